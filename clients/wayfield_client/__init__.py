@@ -1,0 +1,1 @@
+"""The asyncio client and the bundled bots. Internal: use `wayfield`."""

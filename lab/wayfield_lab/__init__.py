@@ -1,0 +1,1 @@
+"""Tools that read replays and hunt for faults. Internal: use `wayfield`."""

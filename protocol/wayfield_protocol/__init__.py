@@ -1,0 +1,1 @@
+"""Schemas and byte formats, with no sockets. Internal: use `wayfield`."""

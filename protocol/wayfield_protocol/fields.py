@@ -1,0 +1,42 @@
+"""Range-checked field types that several schemas share."""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.limits import AMOUNT_MAX, KIND_NAME_MAX, PLAYERS_MAX, TICKS_MAX
+
+EntityId = Annotated[int, Meta(ge=0, le=(1 << 32) - 1)]
+PlayerId = Annotated[int, Meta(ge=0, lt=PLAYERS_MAX)]
+Amount = Annotated[int, Meta(ge=0, le=AMOUNT_MAX)]
+Tick = Annotated[int, Meta(ge=0, le=TICKS_MAX)]
+KindName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*$", max_length=KIND_NAME_MAX)]
+Point = tuple[float, float]
+
+T = TypeVar("T")
+
+
+class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Base of everything that people write by hand: an unknown key is an error."""
+
+
+def _plain(value: Any) -> Any:
+    """Let numpy scalars and arrays stand wherever numbers and lists do."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"cannot use a {type(value).__name__}")
+    return value.tolist()
+
+
+def checked(value: object, schema: type[T] | Any, what: str) -> T:
+    """Validate plain data, or a struct built in Python, against `schema`.
+
+    Building a struct checks nothing, so one that comes from a caller goes through here too.
+    """
+    try:
+        plain = msgspec.to_builtins(value, builtin_types=(bytes,), enc_hook=_plain)
+        result: T = msgspec.convert(plain, schema, builtin_types=(bytes,))
+    except (msgspec.ValidationError, TypeError, OverflowError) as error:
+        raise InputError(f"{what}: {error}") from None
+    return result

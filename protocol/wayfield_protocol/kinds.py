@@ -1,0 +1,126 @@
+"""The table of entity kinds. Distances are world units and durations are ticks."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from wayfield_protocol.codes import DECK, NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
+from wayfield_protocol.fields import Amount, KindName, Schema
+from wayfield_protocol.limits import (
+    FOOTPRINT_CELLS_MAX,
+    KINDS_MAX,
+    RADIUS_MAX,
+    REACH_MAX,
+    SPEED_MAX,
+)
+
+FOOTPRINT_CELLS = {
+    ".": 0,
+    "-": NO_BUILD,
+    "#": NO_WALK | NO_SWIM | NO_BUILD,
+    "X": NO_WALK | NO_SWIM | NO_BUILD | NO_FLY,
+    "^": NO_FLY,
+    "*": NO_FLY | NO_BUILD,
+    "=": DECK | NO_BUILD,
+}
+
+_Row = Annotated[str, Meta(pattern=r"^[-.#X^*=]+$", max_length=FOOTPRINT_CELLS_MAX)]
+Footprint = Annotated[tuple[_Row, ...], Meta(max_length=FOOTPRINT_CELLS_MAX)]
+"""Rows of `FOOTPRINT_CELLS` characters, north first, as the entity stands when it faces 270."""
+
+_Reach = Annotated[int, Meta(ge=0, le=REACH_MAX)]
+_Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+_Period = Annotated[int, Meta(ge=1, le=1_000_000)]
+_Resource = Literal["gold", "lumber"]
+
+
+def check_footprint(rows: Footprint) -> None:
+    """Raise unless the rows make a rectangle with no stray character."""
+    if len({len(row) for row in rows}) > 1 or set("".join(rows)) - set(FOOTPRINT_CELLS):
+        raise ValueError("a footprint's rows must be equally long, of the characters .-#X^*=")
+
+
+class Kind(Schema, frozen=True):
+    """A unit has `movement`; anything else stands still and has a `footprint`."""
+
+    hp: _Period = 100
+    sight: _Reach = 0
+    radius: Annotated[int, Meta(ge=0, le=RADIUS_MAX)] = 0
+
+    movement: Literal["ground", "air", "sea", "amphibious"] | None = None
+    speed: Annotated[int, Meta(ge=0, le=SPEED_MAX)] = 0  # a second
+    turn_rate: Annotated[float, Meta(ge=0.01, le=4)] = 0.6  # radians a tick
+    window: Annotated[float, Meta(ge=0, le=360)] = 60  # degrees
+    hovers: bool = False  # stands on the water's surface, not its bed
+    height: _Reach = 0  # a flyer's altitude, or a deck's height over the ground
+
+    footprint: Footprint = ()
+    gate_reach: _Reach = 0  # half the side of a Way Gate's entry rectangle
+    lift: _Reach = 0  # what each elevator level adds to the deck
+
+    damage: _Count = 0
+    damage_spread: _Count = 0  # a blow does damage + 0..damage_spread
+    range: _Reach = 0
+    cooldown: _Period = 15
+    acquire: _Reach = 0  # how far it looks for enemies unbidden
+    hits_air: bool = False
+
+    gold: _Count = 0
+    lumber: _Count = 0
+    food: _Count = 0
+    feeds: _Count = 0
+    build_ticks: _Period = 1
+    builds: tuple[KindName, ...] = ()
+    trains: tuple[KindName, ...] = ()
+
+    gold_load: _Count = 0
+    lumber_load: _Count = 0
+    chop: _Count = 0  # lumber a blow
+    chop_ticks: _Period = 11
+    tree_reach: _Reach = 116
+    lives_in_tree: bool = False  # a wisp: no trips, and the tree keeps its lumber
+    accepts: tuple[_Resource, ...] = ()
+
+    resource: _Resource | None = None
+    amount: Amount = 0
+    capacity: _Period = 1  # workers inside a mine
+    stay_ticks: _Period = 10
+
+    def __post_init__(self) -> None:
+        check_footprint(self.footprint)
+        if self.movement is None and not self.footprint:
+            raise ValueError("a kind needs `movement` or a `footprint`")
+        if self.movement and (self.footprint or self.resource or self.accepts or self.trains):
+            raise ValueError("a kind with `movement` cannot have a footprint, stock or train")
+        if self.movement and (self.speed < 10 or self.radius < 1):
+            raise ValueError("a kind with `movement` needs a `speed` of 10 or more and a `radius`")
+        if self.lumber_load and not self.chop:
+            raise ValueError("a kind with a `lumber_load` needs a `chop`")
+
+
+Kinds = Annotated[dict[KindName, Kind], Meta(min_length=1, max_length=KINDS_MAX)]
+"""Kinds by name. Snapshots name a kind by its place in this table."""
+
+
+def check_kinds(kinds: Kinds) -> None:
+    """Raise unless everything that a kind builds or trains is in the table, and of that sort."""
+    for name, kind in kinds.items():
+        for made in (*kind.builds, *kind.trains):
+            if made not in kinds:
+                raise ValueError(f"kind `{name}` makes `{made}`, which is not a kind")
+            if (made in kind.trains) != (kinds[made].movement is not None):
+                raise ValueError(f"kind `{name}`: units are trained and buildings built: `{made}`")
+
+
+@cache
+def _bundled() -> Kinds:
+    text = files("wayfield_protocol").joinpath("kinds.toml").read_bytes()
+    return msgspec.toml.decode(text, type=dict[str, Kind])
+
+
+def bundled_kinds() -> Kinds:
+    """A fresh copy of the table that scenarios start from."""
+    return dict(_bundled())

@@ -1,0 +1,175 @@
+"""Every order, as a typed class that converts to and from a dict of the same shape."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from wayfield_protocol.fields import EntityId, PlayerId, Point, Schema, checked
+from wayfield_protocol.limits import NAME_MAX, SELECTION_MAX
+
+Units = Annotated[tuple[EntityId, ...], Meta(min_length=1, max_length=SELECTION_MAX)]
+Kind = Annotated[str, Meta(max_length=NAME_MAX)]
+
+
+class BaseOrder(Schema, frozen=True, tag_field="type"):
+    @property
+    def type(self) -> str:
+        """The order's name, as a dict of the same shape has it."""
+        return str(self.__struct_config__.tag)
+
+
+class UnitOrder(BaseOrder, frozen=True):
+    units: Units
+
+
+class PointOrder(UnitOrder, frozen=True):
+    to: Point
+    queue: bool = False
+
+
+class TargetOrder(UnitOrder, frozen=True):
+    target: EntityId
+    queue: bool = False
+
+
+class Move(PointOrder, frozen=True, tag="move"):
+    """Walk to a point. A group gets a formation slot each."""
+
+
+class AttackMove(PointOrder, frozen=True, tag="attack_move"):
+    """Walk to a point, fighting whatever comes into reach on the way."""
+
+
+class Patrol(PointOrder, frozen=True, tag="patrol"):
+    """Attack-move between here and a point until told otherwise."""
+
+
+class Rally(PointOrder, frozen=True, tag="rally"):
+    """Send the units that these buildings train to a point."""
+
+
+class Attack(TargetOrder, frozen=True, tag="attack"):
+    """Chase a target and fight it."""
+
+
+class Follow(TargetOrder, frozen=True, tag="follow"):
+    """Stay near a target."""
+
+
+class Harvest(TargetOrder, frozen=True, tag="harvest"):
+    """Work a mine or a tree, carrying each load to the nearest depot."""
+
+
+class Repair(TargetOrder, frozen=True, tag="repair"):
+    """Mend a friendly building, or carry on building an unfinished one."""
+
+
+class UseGate(TargetOrder, frozen=True, tag="use_gate"):
+    """Walk into a Way Gate and come out at its exit."""
+
+
+class Stop(UnitOrder, frozen=True, tag="stop"):
+    """Drop every order. A building's training is refunded."""
+
+    queue: bool = False
+
+
+class Hold(UnitOrder, frozen=True, tag="hold"):
+    """Stand fast: fight what is in range, but never chase or step aside."""
+
+    queue: bool = False
+
+
+class ReturnResources(UnitOrder, frozen=True, tag="return_resources"):
+    """Carry the present load to a depot."""
+
+    queue: bool = False
+
+
+class Build(UnitOrder, frozen=True, tag="build"):
+    """Put up a building. The first unit founds it and the others help."""
+
+    kind: Kind
+    at: Point
+    queue: bool = False
+
+
+class Train(UnitOrder, frozen=True, tag="train"):
+    """Add a unit to each building's training queue. It always appends."""
+
+    kind: Kind
+    queue: bool = False
+
+
+class Resign(BaseOrder, frozen=True, tag="resign"):
+    """Give up the match."""
+
+
+class Spawn(BaseOrder, frozen=True, tag="spawn"):
+    """Script: make an entity."""
+
+    kind: Kind
+    at: Point
+    owner: PlayerId | None = None
+
+
+class Remove(BaseOrder, frozen=True, tag="remove"):
+    """Script: take an entity out of the world."""
+
+    target: EntityId
+
+
+class SetPosition(UnitOrder, frozen=True, tag="set_position"):
+    """Script: put units at the first free place on a spiral round a point."""
+
+    to: Point
+
+
+class SetXY(UnitOrder, frozen=True, tag="set_xy"):
+    """Script: put units exactly at a point, legal or not."""
+
+    to: Point
+
+
+class SetPropWindow(UnitOrder, frozen=True, tag="set_prop_window"):
+    """Script: set the propulsion window in degrees. At zero a unit turns but holds."""
+
+    value: float
+
+
+class SetPathing(UnitOrder, frozen=True, tag="set_pathing"):
+    """Script: switch all collision off (false or 0) or on for these units."""
+
+    value: bool | int
+
+
+class SetElevator(UnitOrder, frozen=True, tag="set_elevator"):
+    """Script: set elevators to level 1, 2 or 3."""
+
+    value: int
+
+
+PlayerOrder = (
+    Move
+    | AttackMove
+    | Patrol
+    | Attack
+    | Follow
+    | Harvest
+    | Repair
+    | UseGate
+    | Stop
+    | Hold
+    | ReturnResources
+    | Build
+    | Train
+    | Rally
+    | Resign
+)
+ScriptOrder = Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator
+Order = PlayerOrder | ScriptOrder
+
+
+def parse_order(order: Order | dict[str, Any]) -> Order:
+    """Check an order's shape. Whether it is legal is the simulation's question."""
+    return checked(order, Order, "malformed order")

@@ -1,0 +1,150 @@
+"""A scenario with every file resolved: all that a match needs besides its seed and orders."""
+
+import math
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from wayfield_protocol.fields import Amount, KindName, PlayerId, Point, Schema, Tick
+from wayfield_protocol.kinds import Footprint, Kinds, bundled_kinds, check_footprint, check_kinds
+from wayfield_protocol.limits import (
+    CELL,
+    ENTITIES_MAX,
+    MAP_CELLS_MAX,
+    NAME_MAX,
+    ORIGIN_MAX,
+    PLAYERS_MAX,
+    TILE,
+)
+from wayfield_protocol.orders import Order
+
+HEIGHT_STEPS = 4  # stored heights are quarters of a world unit
+NO_WATER = -(1 << 15)
+COST_MAX = 254
+
+_Side = Annotated[int, Meta(ge=1, le=MAP_CELLS_MAX)]
+_Origin = Annotated[int, Meta(ge=-ORIGIN_MAX, le=ORIGIN_MAX)]
+
+
+class Ground(Schema, frozen=True):
+    """The terrain before any footprint. Every grid runs west to east, the south row first."""
+
+    width: _Side
+    height: _Side
+    cells: bytes  # a byte of channels for each cell
+    origin: tuple[_Origin, _Origin] = (0, 0)  # the south-west corner
+    costs: bytes = b""  # 1 to COST_MAX for each cell; empty means all 1
+    heights: bytes = b""  # a little-endian int16 for each tile corner; empty means flat
+    water: bytes = b""  # the same for the water's surface, or NO_WATER
+
+    def __post_init__(self) -> None:
+        count = self.width * self.height
+        if len(self.cells) != count or len(self.costs) not in (0, count):
+            raise ValueError("the terrain's grids do not match its size")
+        if 0 in self.costs or COST_MAX + 1 in self.costs:
+            raise ValueError(f"a cell's cost must be 1 to {COST_MAX}")
+        if not {len(self.heights), len(self.water)} <= {0, 2 * math.prod(self.corner_shape)}:
+            raise ValueError("the terrain's heights do not match its size")
+
+    @property
+    def corner_shape(self) -> tuple[int, int]:
+        """Rows and columns of tile corners."""
+        return -(-self.height // TILE) + 1, -(-self.width // TILE) + 1
+
+    def grid(self) -> NDArray[np.uint8]:
+        """The channels as a read-only array indexed [y, x]."""
+        return np.frombuffer(self.cells, np.uint8).reshape(self.height, self.width)
+
+    def contains(self, point: Point) -> bool:
+        """Whether a world point is on the map. One that is not finite is not."""
+        x, y = point[0] - self.origin[0], point[1] - self.origin[1]
+        return 0 <= x < self.width * CELL and 0 <= y < self.height * CELL
+
+
+class Rules(Schema, frozen=True):
+    """The switches of one match. docs/rules.md explains each."""
+
+    routing: Literal["auto", "field", "sectors"] = "auto"
+    path_work_budget: Annotated[int, Meta(ge=256, le=65_536)] = 65_536
+    victory: bool = False
+    crowd_policy: Literal["queue_pass_right", "alternating_slide", "direct_wait"] = (
+        "queue_pass_right"
+    )
+    worker_collision: bool = False
+    fog: bool | None = None  # left out, a server turns it on and a local simulation off
+
+
+class Player(Schema, frozen=True):
+    gold: Amount = 0
+    lumber: Amount = 0
+    team: PlayerId | None = None  # left out, the player is a team of their own
+
+
+class Placement(Schema, frozen=True):
+    """One entity at the start. Ids count from 1 in the scenario's order."""
+
+    kind: KindName
+    at: Point
+    owner: PlayerId | None = None
+    facing: Annotated[float, Meta(ge=-3600, le=3600)] | None = None  # units 0, the rest 270
+    amount: Amount | None = None
+    hp: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+    exit: Point | None = None  # a Way Gate's
+    z: Annotated[float, Meta(ge=-8000, le=8000)] | None = None  # a deck's own height
+    footprint: Footprint = ()  # replaces the kind's
+
+    def __post_init__(self) -> None:
+        check_footprint(self.footprint)
+
+
+class TimedOrder(Schema, frozen=True):
+    """An order that is submitted when the simulation's tick equals `tick`."""
+
+    tick: Tick
+    player: PlayerId | None
+    order: Order
+
+
+class Scenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset", tag="rts"):
+    """A real-time match. `players` has an entry for every owner."""
+
+    ground: Ground
+    name: Annotated[str, Meta(max_length=4 * NAME_MAX)] = ""
+    rules: Rules = Rules()
+    players: Annotated[tuple[Player, ...], Meta(max_length=PLAYERS_MAX)] = ()
+    entities: Annotated[tuple[Placement, ...], Meta(max_length=ENTITIES_MAX)] = ()
+    orders: tuple[TimedOrder, ...] = ()
+    kinds: Kinds = msgspec.field(default_factory=bundled_kinds)
+
+    def __post_init__(self) -> None:
+        check_kinds(self.kinds)
+        for number, entity in enumerate(self.entities, 1):
+            if fault := self._fault(entity):
+                raise ValueError(f"entity {number}: {fault}")
+
+    def _fault(self, entity: Placement) -> str | None:
+        if entity.kind not in self.kinds:
+            return f"unknown kind `{entity.kind}`"
+        if entity.owner is not None and entity.owner >= len(self.players):
+            return f"there is no player {entity.owner}"
+        for point in (entity.at, entity.exit):
+            if point is not None and not self.ground.contains(point):
+                return f"{list(point)} is off the map"
+        if entity.footprint and self.kinds[entity.kind].movement:
+            return "a unit cannot have a footprint"
+        if entity.exit is not None and not self.kinds[entity.kind].gate_reach:
+            return "only a Way Gate takes `exit`"
+        return None
+
+    @property
+    def teams(self) -> tuple[int, ...]:
+        """Each player's team, renumbered from 0 in order of first appearance."""
+        numbers: dict[tuple[bool, int], int] = {}
+        keys = (
+            (player.team is None, seat if player.team is None else player.team)
+            for seat, player in enumerate(self.players)
+        )
+        return tuple(numbers.setdefault(key, len(numbers)) for key in keys)

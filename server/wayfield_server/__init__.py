@@ -1,0 +1,1 @@
+"""Matches, seats, transports and recording. Internal: use `wayfield`."""

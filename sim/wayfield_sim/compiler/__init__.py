@@ -1,0 +1,1 @@
+"""How annotated Python becomes machine code. docs/architecture.md gives the reasons."""

@@ -1,0 +1,185 @@
+"""`@kernel` and `@entry`: integer-only functions compiled for their annotated types.
+
+A kernel is called by other kernels; an entry is called from Python. Left to itself numba
+optimises each function again inside every caller. Here a kernel is only translated, and each
+entry is optimised once, as a whole program. Compiled code cannot allocate or hold a float.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, update_wrapper
+from typing import Any, ParamSpec, TypeVar, cast
+
+from llvmlite import binding as llvm
+from numba import config, types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import AnalysisPass, register_pass
+from numba.core.errors import TypingError
+from numba.core.imputils import lower_builtin
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typing.templates import AbstractTemplate, infer_global
+
+from wayfield_sim.compiler.cache import SourceKeyedCache
+from wayfield_sim.compiler.native import native_type
+from wayfield_sim.compiler.store import hints
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class _IntegersOnly(AnalysisPass):  # type: ignore[misc]
+    """Refuses a function in which any value is a float, as mixing uint64 with int64 makes one."""
+
+    _name = "wayfield_integers_only"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for name, found in state.typemap.items():
+            if isinstance(getattr(found, "dtype", found), types.Float | types.Complex):
+                where = state.func_id.func_qualname
+                raise TypingError(f"{where}: {name} is a {found}; kernels are integer-only")
+        return False
+
+
+register_pass(mutates_CFG=False, analysis_only=True)(_IntegersOnly)
+
+
+class _Fragment(JITCodeLibrary):  # type: ignore[misc]
+    """One kernel's unoptimised code, and the libraries that it calls."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _Program(JITCodeLibrary):  # type: ignore[misc]
+    """An entry with every kernel that it reaches, each linked once and private to it."""
+
+    _linking_libraries: list[Any]
+
+    def finalize(self) -> None:
+        reached = list(dict.fromkeys(self._linking_libraries))
+        for library in reached:
+            if isinstance(library, _Fragment):
+                reached += [
+                    new for new in dict.fromkeys(library._linking_libraries) if new not in reached
+                ]
+        own = {each.name for each in self._final_module.functions if not each.is_declaration}
+        for library in reached:
+            if isinstance(library, _Fragment):
+                self._final_module.link_in(library._final_module, preserve=True)
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.name not in own:
+                function.linkage = llvm.Linkage.internal
+        self._linking_libraries = [each for each in reached if not isinstance(each, _Fragment)]
+        super().finalize()
+
+
+class _Pipeline(compiler.Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        library = _Fragment if state.flags.no_compile else _Program
+        state.library = library(state.targetctx.codegen(), "wayfield")
+        state.library.enable_object_caching()
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
+        passes.add_pass_after(_IntegersOnly, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
+
+
+@cache
+def _signature(function: Callable[..., Any]) -> Any:
+    declared = hints(function)
+    parameters = inspect.signature(function)
+    arguments = [native_type(declared[name]) for name in parameters.parameters]
+    return native_type(declared["return"])(*arguments).replace(pysig=parameters)
+
+
+@cache
+def _translate(function: Callable[..., Any]) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt = False
+    flags.error_model = "numpy"
+    flags.boundscheck = bool(config.BOUNDSCHECK)
+    signature = _signature(function)
+    return compiler.compile_extra(
+        cpu_target.typing_context,
+        cpu_target.target_context,
+        function,
+        signature.args,
+        signature.return_type,
+        flags,
+        {},
+        pipeline_class=_Pipeline,
+    )
+
+
+def kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """Let compiled code call this function. Arguments are converted to its annotated types.
+
+    They may be passed by name, but none may be keyword-only or have a default.
+    """
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, args: Any, keywords: Any) -> Any:
+            signature = _signature(function)
+            given = signature.pysig.bind(*args, **keywords).args
+            convertible = map(self.context.can_convert, given, signature.args)
+            return None if any(each is None for each in convertible) else signature
+
+    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        callee = _translate(function)
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, signature, args)
+
+    infer_global(function, types.Function(Call))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
+
+
+class Entry:
+    """A compiled function for Python to call. It releases the GIL, and is cached on disk."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._compiled: Callable[..., Any] | None = None
+
+    def __call__(self, *args: Any) -> Any:
+        return (self._compiled or self.load())(*args)
+
+    def load(self) -> Callable[..., Any]:
+        """Read the machine code from the cache, or compile it."""
+        with global_compiler_lock:
+            if self._compiled is None:
+                options = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy"}
+                dispatcher = CPUDispatcher(self._function, {}, options, pipeline_class=_Pipeline)
+                dispatcher._cache = SourceKeyedCache(self._function)
+                signature = _signature(self._function)
+                with dispatcher._cache.sole_writer():
+                    dispatcher.compile(signature.return_type(*signature.args))
+                dispatcher.disable_compile()
+                self._compiled = dispatcher
+            return self._compiled
+
+
+def entry(function: Callable[P, T]) -> Callable[P, T]:
+    """Compile this function, at its first call, for Python to call with positional arguments."""
+    return cast(Callable[P, T], Entry(function))
+
+
+def preload(*entries: Callable[..., Any]) -> None:
+    """Have these entries ready now, so that no later call stops to compile."""
+    for each in entries:
+        assert isinstance(each, Entry)
+        each.load()

@@ -1,0 +1,191 @@
+"""Hash, save, restore and diff, all read off a store's declaration so that none omits a field."""
+
+import enum
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+import xxhash
+
+from wayfield_protocol.errors import InputError
+from wayfield_sim.compiler.store import (
+    DERIVED,
+    Record,
+    Running,
+    Store,
+    Used,
+    Within,
+    array_layout,
+    hints,
+    members,
+    unwrap,
+)
+from wayfield_sim.digest import full_digest
+
+Array = np.typing.NDArray[Any]
+M = TypeVar("M")
+
+_ANY_COUNT = Within(-(1 << 47), 1 << 47)
+_SCALAR = ""  # the one column of an array of plain integers
+
+
+class SavedArray(msgspec.Struct):
+    """The elements that are not zero, as a column for each named field."""
+
+    shape: tuple[int, ...]
+    present: bytes  # a bit for each element
+    columns: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Member:
+    """One array or single record of state."""
+
+    path: str
+    owner: Store
+    array: Array
+    element: Any
+    marks: tuple[Any, ...]
+
+    def mark(self, kind: type[M]) -> M | None:
+        return next((each for each in self.marks if isinstance(each, kind)), None)
+
+    def in_use(self) -> Array:
+        used = self.mark(Used)
+        return self.array[: attrgetter(used.path)(self.owner)] if used else self.array
+
+    def fields(self) -> dict[str, Any]:
+        """Each column's annotation."""
+        return hints(self.element) if issubclass(self.element, Record) else {_SCALAR: int}
+
+    def digest_cell(self) -> Array | None:
+        """A one-element view of where the running digest is kept, if there is one."""
+        running = self.mark(Running)
+        if running is None:
+            return None
+        record, field = running.path.split(".")
+        return self.owner.arrays[record][field]
+
+
+def _column(array: Array, field: str) -> Array:
+    return array[field] if field else array
+
+
+def state_of(store: Store, prefix: str = "") -> Iterator[Member]:
+    """Every member that is state, those of nested stores included."""
+    for name, hint in members(type(store)).items():
+        kind, marks = unwrap(hint)
+        if DERIVED in marks:
+            continue
+        if name in store.arrays:
+            element = layout[0] if (layout := array_layout(kind)) else kind
+            yield Member(prefix + name, store, store.arrays[name], element, marks)
+        else:
+            yield from state_of(getattr(store, name), f"{prefix}{name}.")
+
+
+class Hasher:
+    """Hashes a store: small members whole, and large ones through their running digests."""
+
+    def __init__(self, store: Store, salt: bytes) -> None:
+        self._salt = salt
+        self._parts = [
+            (member.array if cell is None else cell).view(np.uint8).data
+            for member in state_of(store)
+            for cell in [member.digest_cell()]
+        ]
+
+    def hexdigest(self) -> str:
+        return xxhash.xxh3_64_hexdigest(self._salt + b"".join(self._parts))
+
+
+def stale_digests(store: Store) -> list[str]:
+    """The members whose running digest no longer matches their contents."""
+    return [
+        member.path
+        for member in state_of(store)
+        if (cell := member.digest_cell()) is not None and cell[0] != full_digest(member.in_use())
+    ]
+
+
+def dump(store: Store) -> dict[str, SavedArray]:
+    """The state by name, with no trace of its layout in memory."""
+    saved = {}
+    for member in state_of(store):
+        array = member.in_use()
+        flat = array.reshape(-1)
+        words = flat.view(np.int64).reshape(-1, flat.itemsize // 8) if flat.dtype.names else None
+        present = flat != 0 if words is None else words.any(axis=1)
+        elements = flat[present]
+        columns = {field: _column(elements, field).tobytes() for field in member.fields()}
+        saved[member.path] = SavedArray(array.shape, np.packbits(present).tobytes(), columns)
+    return saved
+
+
+def load(store: Store, saved: Mapping[str, SavedArray], limits: Mapping[str, int]) -> None:
+    """Fill a zeroed store from `dump`, refusing any value outside its declared range.
+
+    A field that the save lacks takes its default. `limits` gives the named bounds of `Within`.
+    """
+    state = {member.path: member for member in state_of(store)}
+    if unknown := saved.keys() - state.keys():
+        raise InputError(f"saved state: unknown member {min(unknown)!r}, from a later release?")
+    for path, array in saved.items():
+        _load_member(state[path], array, limits)
+    for path, member in state.items():
+        used = member.mark(Used)
+        rows = attrgetter(used.path)(member.owner) if used else len(member.array)
+        if not (saved[path].shape[0] if path in saved else 0) <= rows <= len(member.array):
+            raise InputError(f"saved state: {path} does not match its count")
+        if (cell := member.digest_cell()) is not None:
+            cell[0] = full_digest(member.in_use())
+
+
+def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -> None:
+    shape, size = saved.shape, math.prod(saved.shape)
+    if (
+        len(shape) != member.array.ndim
+        or not all(0 <= ours <= room for ours, room in zip(shape, member.array.shape, strict=True))
+        or len(saved.present) != -(-size // 8)
+        or saved.columns.keys() - member.fields().keys()
+    ):
+        raise InputError(f"saved state: {member.path} does not fit this match")
+    present = np.unpackbits(np.frombuffer(saved.present, np.uint8), count=size)
+    places = np.nonzero(present.reshape(shape))
+    for field, hint in member.fields().items():
+        column = _column(member.array, field)
+        if field not in saved.columns:
+            column[places] = getattr(member.element, field, 0)
+            continue
+        where = f"{member.path}.{field}".rstrip(".")
+        if len(saved.columns[field]) != len(places[0]) * column.itemsize:
+            raise InputError(f"saved state: {where} has the wrong length")
+        values = np.frombuffer(saved.columns[field], np.uint8 if hint is bool else column.dtype)
+        low, high = _bounds(hint, member.mark(Within), limits)
+        if len(values) and not low <= int(values.min()) <= int(values.max()) < high:
+            raise InputError(f"saved state: {where} is out of range")
+        column[places] = values
+
+
+def _bounds(hint: Any, fallback: Within | None, limits: Mapping[str, int]) -> tuple[int, int]:
+    kind, marks = unwrap(hint)
+    if kind is bool:
+        return 0, 2
+    if issubclass(kind, enum.IntEnum):
+        return 0, len(kind)
+    within = next((each for each in marks if isinstance(each, Within)), fallback or _ANY_COUNT)
+    return within.low, limits[within.high] if isinstance(within.high, str) else within.high
+
+
+def differences(ours: Store, theirs: Store) -> Iterator[tuple[str, str, tuple[int, ...], int, int]]:
+    """For each field that differs, its first such value: member, field, index, ours, theirs."""
+    for one, other in zip(state_of(ours), state_of(theirs), strict=True):
+        rows = max(len(one.in_use()), len(other.in_use()))
+        for field in one.fields():
+            left, right = _column(one.array[:rows], field), _column(other.array[:rows], field)
+            for index in map(tuple, np.argwhere(left != right)[:1].tolist()):
+                yield one.path, field, index, int(left[index]), int(right[index])

@@ -1,0 +1,64 @@
+"""The few methods that a server or a replay tool needs from a ruleset."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.events import Event, Outcome, Resources
+from wayfield_protocol.fields import Point
+from wayfield_protocol.orders import Order
+
+
+class Difference(NamedTuple):
+    """One value that two states disagree on. `entity` is 0 where it belongs to none."""
+
+    entity: int
+    field: str
+    ours: int
+    theirs: int
+
+
+class Game(Protocol):
+    """One match. Only `submit` and `step` change it, and one thread uses it at a time.
+
+    Wherever a method takes a player, None stands for a script or an all-seeing observer.
+    """
+
+    @property
+    def tick(self) -> int:
+        """The steps taken so far."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Who won, once the match is over."""
+
+    @property
+    def refusals(self) -> Sequence[str | None]:
+        """For each order submitted before the last step, in turn: why it was refused, or None."""
+
+    def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
+        """Queue an order for the next step. A malformed one raises `ValueError`."""
+
+    def step(self) -> list[Event]:
+        """Apply the queued orders and advance one tick."""
+
+    def state_hash(self) -> str:
+        """Sixteen hex digits over all state but the queued orders."""
+
+    def save(self) -> bytes:
+        """The whole match, scenario and queued orders included."""
+
+    def diff(self, other: Any) -> list[Difference]:
+        """The first values that differ from another game of the same ruleset."""
+
+    def observe(self, player: int | None = None) -> Rows:
+        """A new `entities.ROW` table of what the player's team knows, sorted by id."""
+
+    def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
+        """Those of the last step's events that the player may learn of."""
+
+    def resources(self, player: int) -> Resources:
+        """The player's stock."""
+
+    def route(self, player: int | None, unit: int, to: Point) -> list[Point]:
+        """The way one of the player's units would take. Raises `ValueError` with the reason."""

@@ -1,0 +1,141 @@
+"""Fixed-point lengths and angles.
+
+Positions count 1/FINE world unit from the map's south-west corner, so they stay under 2**24 and
+a product of two differences fits easily. Angles count 1/TURN of a circle, anticlockwise from east.
+"""
+
+import math
+
+import numpy as np
+
+from wayfield_protocol.limits import CELL, FINE
+from wayfield_sim.compiler.bits import leading_zeros
+from wayfield_sim.compiler.jit import kernel
+
+CELL_SHIFT = 13
+FINE_CELL = CELL * FINE
+HALF_CELL = FINE_CELL // 2
+assert FINE_CELL == 1 << CELL_SHIFT
+
+TURN = 1 << 14
+HALF_TURN = TURN // 2
+QUARTER_TURN = TURN // 4
+UNIT_SHIFT = 16
+UNIT = 1 << UNIT_SHIFT  # the length of a direction vector
+_TANGENT_STEPS = 1 << 12
+
+_SCALE = 1 << 60
+_PI = 0x3243F6A8885A308D  # times _SCALE
+
+
+def _sine(angle: int) -> int:
+    """The Taylor series in big integers, times _SCALE, so no platform's maths library is used."""
+    radians = 2 * _PI * angle // TURN
+    total = term = radians
+    for power in range(3, 21, 2):
+        term = -(term * radians * radians // (_SCALE * _SCALE * power * (power - 1)))
+        total += term
+    return total
+
+
+def _tables() -> tuple[np.typing.NDArray[np.int32], np.typing.NDArray[np.int16]]:
+    exact = [_sine(angle) for angle in range(QUARTER_TURN + 1)]
+    sines = np.array([(each * UNIT + _SCALE // 2) // _SCALE for each in exact], np.int32)
+    # The tangent half way between each angle and the next: a ratio past it rounds up.
+    edges = [
+        (exact[a] + exact[a + 1]) * _TANGENT_STEPS // (exact[-1 - a] + exact[-2 - a])
+        for a in range(TURN // 8)
+    ]
+    return sines, np.searchsorted(edges, np.arange(_TANGENT_STEPS + 1)).astype(np.int16)
+
+
+_SINES, _ARCTANGENTS = _tables()
+_ROOTS = np.array([math.isqrt((top + 1) << 16) + 1 for top in range(1024)], np.int32)
+
+
+@kernel
+def sine(angle: int) -> int:
+    """The sine of any angle, times UNIT."""
+    part = angle & (HALF_TURN - 1)
+    size: int = _SINES[min(part, HALF_TURN - part)]
+    return -size if angle & HALF_TURN else size
+
+
+@kernel
+def cosine(angle: int) -> int:
+    return sine(angle + QUARTER_TURN)
+
+
+@kernel
+def angle_of(dx: int, dy: int) -> int:
+    """The direction of a vector, within one step; 0 for the zero vector."""
+    low, high = min(abs(dx), abs(dy)), max(abs(dx), abs(dy), 1)
+    angle: int = _ARCTANGENTS[(low * _TANGENT_STEPS + (high >> 1)) // high] + 0
+    if abs(dy) > abs(dx):
+        angle = QUARTER_TURN - angle
+    if dx < 0:
+        angle = HALF_TURN - angle
+    return (-angle if dy < 0 else angle) & (TURN - 1)
+
+
+@kernel
+def turn_between(start: int, end: int) -> int:
+    """The shorter turn from one angle to another; positive is to the left."""
+    return ((end - start + HALF_TURN) & (TURN - 1)) - HALF_TURN
+
+
+@kernel
+def isqrt(value: int) -> int:
+    """The square root, rounded down, by Newton's method from just above it."""
+    if value <= 0:
+        return 0
+    shift = max(0, (55 - leading_zeros(value)) >> 1)
+    root: int = ((_ROOTS[value >> (2 * shift)] << shift) >> 8) + 1
+    root = (root + value // root) >> 1
+    while root * root > value:
+        root = min(root - 1, (root + value // root) >> 1)
+    return root
+
+
+@kernel
+def squared(dx: int, dy: int) -> int:
+    return dx * dx + dy * dy
+
+
+@kernel
+def length(dx: int, dy: int) -> int:
+    """A vector's length, rounded down."""
+    return isqrt(dx * dx + dy * dy)
+
+
+@kernel
+def divide(numerator: int, denominator: int) -> int:
+    """Division by a positive number, rounded towards zero so that mirror images stay alike."""
+    size = abs(numerator) // denominator
+    return -size if numerator < 0 else size
+
+
+@kernel
+def along(angle: int, distance: int) -> tuple[int, int]:
+    """The vector of this direction and length, rounded towards zero."""
+    return divide(cosine(angle) * distance, UNIT), divide(sine(angle) * distance, UNIT)
+
+
+@kernel
+def clamp(value: int, low: int, high: int) -> int:
+    return max(low, min(value, high))
+
+
+@kernel
+def cell_of(position: int) -> int:
+    return position >> CELL_SHIFT
+
+
+@kernel
+def centre_of(cell: int) -> int:
+    return (cell << CELL_SHIFT) + HALF_CELL
+
+
+def degrees(amount: float) -> int:
+    """Degrees as an angle, for constants and for input at the boundary."""
+    return round(amount * TURN / 360)

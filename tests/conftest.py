@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real maps and benchmark problems, which are not ours to distribute."""
+    if not DATA.is_dir():
+        complain = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        complain("the sample maps are absent from ../shared/data")
+    return DATA

@@ -1,0 +1,41 @@
+"""Wayfield: a deterministic headless RTS server. Everything named here is public and stays so.
+
+Names load on first use, so a client never pays for importing the simulation.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wayfield import orders as orders
+    from wayfield_protocol.codes import OrderType as OrderType
+    from wayfield_protocol.codes import Phase as Phase
+    from wayfield_protocol.codes import Resource as Resource
+    from wayfield_protocol.codes import Wait as Wait
+    from wayfield_protocol.errors import InputError as InputError
+    from wayfield_protocol.events import Event as Event
+    from wayfield_protocol.scenario import Scenario as Scenario
+
+_HOMES = {
+    "Event": "wayfield_protocol.events",
+    "InputError": "wayfield_protocol.errors",
+    "OrderType": "wayfield_protocol.codes",
+    "Phase": "wayfield_protocol.codes",
+    "Resource": "wayfield_protocol.codes",
+    "Scenario": "wayfield_protocol.scenario",
+    "Wait": "wayfield_protocol.codes",
+}
+
+__all__ = ["orders", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "orders":
+        return import_module("wayfield.orders")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wayfield' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,28 @@
+"""The tree of commands, and the one place where bad input becomes an exit status."""
+
+import sys
+
+import typer
+
+from wayfield.cli.output import BAD_INPUT
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
+
+app = typer.Typer(
+    help="A deterministic headless RTS server.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+replay_app = typer.Typer(help="Work on a .wfr replay.", no_args_is_help=True)
+map_app = typer.Typer(help="Inspect a map.", no_args_is_help=True)
+app.add_typer(replay_app, name="replay")
+app.add_typer(map_app, name="map")
+
+
+def main() -> None:
+    try:
+        app(prog_name="wayfield")
+    except (InputError, OSError) as error:
+        print(f"wayfield: {printable(error)}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
