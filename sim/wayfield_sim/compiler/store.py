@@ -151,7 +151,7 @@ def dtype_of(element: Any) -> np.dtype[Any]:
         "itemsize": 8 * (len(words) + math.ceil(len(flags) / 8)),
     }
     fields: np.dtype[Any] = np.dtype(typing.cast(Any, layout), align=True)
-    return np.dtype((np.record, fields))
+    return typing.cast(np.dtype[Any], np.dtype((np.record, fields)))
 
 
 def array_layout(hint: Any) -> tuple[Any, int] | None:

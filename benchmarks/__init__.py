@@ -1,0 +1,1 @@
+"""Each module measures one topic, beside its peer in the same process."""
