@@ -1,0 +1,175 @@
+"""The entity table on the wire and in replays: a keyframe, then a delta for each tick.
+
+A reader keeps the table sorted by id, and applies a `Delta` in the order of its fields. Every
+number is little-endian, and each column has its type in `entities.ROW`. A row number counts from 0
+in the table as it stands after `removed` and `added`. It is a u16, or a u32 if `wide` is set.
+
+    moved, for each row:   | row number | dx i16 | dy i16 | facing u8 | dz i8 |
+    changed[column]:       | n row numbers | n values |
+
+`dx`, `dy` and `dz` are added and `facing` replaces. After a jump too long for them, `changed`
+holds the true value. A reader skips columns that it does not know, so the table can grow.
+"""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from wayfield_protocol.entities import ROW, Rows
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.limits import ENTITIES_MAX, KINDS_MAX
+
+NARROW_ROWS_MAX = 1 << 16
+
+_Words = NDArray[np.uint64]
+_WORDS = ROW.itemsize // 8
+_ID = ROW["id"]
+_COLUMNS = {name: ROW[name] for name in ROW.names or () if name != "id"}
+_COLUMN_AT_BYTE = [name for name in ROW.names or () for _ in range(ROW[name].itemsize)]
+_NUMBER: dict[bool, np.dtype[Any]] = {False: np.dtype("<u2"), True: np.dtype("<u4")}
+_MOVE = {
+    wide: np.dtype([("row", number), ("x", "<i2"), ("y", "<i2"), ("facing", "u1"), ("z", "i1")])
+    for wide, number in _NUMBER.items()
+}
+_STEPPED = ("x", "y", "z")
+
+
+class Delta(msgspec.Struct, omit_defaults=True, gc=False):
+    """What turns one tick's table into the next."""
+
+    keyframe: bool = False  # start from an empty table
+    removed: bytes = b""  # u32 ids
+    added: bytes = b""  # u32 ids, ascending
+    columns: dict[str, bytes] = {}  # a value for each added id; a column left out is all zero
+    wide: bool = False
+    moved: bytes = b""
+    changed: dict[str, bytes] = {}
+
+
+def no_rows() -> Rows:
+    """The table before any keyframe."""
+    return np.zeros(0, ROW)
+
+
+def encode(old: Rows | None, new: Rows) -> Delta:
+    """The delta from `old` to `new`, or a keyframe of `new` if there is no `old`."""
+    if old is None:
+        return _adding(new, Delta(keyframe=True))
+    if len(old) == len(new):
+        numbers, before, after = _differing(old, new)
+        if before["id"].tobytes() == after["id"].tobytes():
+            return _changing(numbers, before, after, Delta(wide=len(new) > NARROW_ROWS_MAX))
+    kept = np.isin(old["id"], new["id"], assume_unique=True)
+    known = np.isin(new["id"], old["id"], assume_unique=True)
+    delta = Delta(removed=old["id"][~kept].tobytes(), wide=len(new) > NARROW_ROWS_MAX)
+    aligned = _words(new).copy()
+    aligned[known] = _words(old)[kept]
+    return _changing(*_differing(_rows(aligned), new), _adding(new[~known], delta))
+
+
+def apply(old: Rows, delta: Delta, kinds: int = KINDS_MAX) -> Rows:
+    """A new table: `old` with the delta applied. `kinds` is the length of the table of kinds.
+
+    Raises `InputError` if the delta does not fit.
+    """
+    rows = no_rows() if delta.keyframe else _rows(_words(old).copy())
+    try:
+        if delta.removed or delta.added:
+            rows = _with_members(rows, delta)
+        if delta.moved:
+            _move(rows, np.frombuffer(delta.moved, _MOVE[delta.wide]))
+        for name, blob in delta.changed.items():
+            if name in _COLUMNS:
+                _change(rows[name], blob, _NUMBER[delta.wide])
+        if (delta.added or "kind" in delta.changed) and rows["kind"].max(initial=0) >= kinds:
+            raise ValueError("a row is of an unknown kind")
+    except (ValueError, IndexError) as error:
+        raise InputError(f"bad snapshot: {error}") from None
+    return rows
+
+
+def _words(rows: Rows) -> _Words:
+    """The same memory as [row, word]: numpy copies and compares words far faster than records."""
+    return np.frombuffer(rows, np.uint64).reshape(-1, _WORDS)
+
+
+def _rows(words: _Words) -> Rows:
+    return np.frombuffer(words, ROW)
+
+
+def _differing(old: Rows, new: Rows) -> tuple[NDArray[np.intp], Rows, Rows]:
+    """The numbers of the rows that differ, and copies of those rows from each table."""
+    before, after = _words(old), _words(new)
+    differs = np.zeros(len(new), bool)
+    differs[(before != after).ravel().nonzero()[0] // _WORDS] = True
+    numbers = differs.nonzero()[0]
+    return numbers, _rows(before.take(numbers, 0)), _rows(after.take(numbers, 0))
+
+
+def _adding(rows: Rows, delta: Delta) -> Delta:
+    delta.added = rows["id"].tobytes()
+    delta.columns = {name: rows[name].tobytes() for name in _COLUMNS if rows[name].any()}
+    return delta
+
+
+def _changing(numbers: NDArray[np.intp], before: Rows, after: Rows, delta: Delta) -> Delta:
+    """Fill in `moved`, take those steps in `before`, and put what still differs in `changed`."""
+    if not len(numbers):
+        return delta
+    moves = np.empty(len(numbers), _MOVE[delta.wide])
+    moves["row"] = numbers
+    moves["facing"] = facing = after["facing"]
+    moving = before["facing"] != facing
+    before["facing"] = facing
+    for name in _STEPPED:
+        start, end = before[name], after[name]
+        if start.tobytes() == end.tobytes():
+            moves[name] = 0
+            continue
+        moves[name] = end - start
+        moving |= start != end
+        start += moves[name]
+    delta.moved = moves.compress(moving).tobytes()
+    if before.tobytes() != after.tobytes():
+        bits = np.bitwise_or.reduce(_words(before) ^ _words(after)).tobytes()
+        for name in dict.fromkeys(n for n, bit in zip(_COLUMN_AT_BYTE, bits, strict=True) if bit):
+            values = after[name]
+            differs = before[name] != values
+            delta.changed[name] = moves["row"][differs].tobytes() + values[differs].tobytes()
+    return delta
+
+
+def _with_members(rows: Rows, delta: Delta) -> Rows:
+    kept = ~np.isin(rows["id"], np.frombuffer(delta.removed, _ID))
+    count = len(delta.added) // _ID.itemsize
+    if np.count_nonzero(kept) + count > ENTITIES_MAX:
+        raise ValueError(f"more than {ENTITIES_MAX:,} entities")
+    added = np.zeros(count, ROW)
+    added["id"] = np.frombuffer(delta.added, _ID)
+    for name, blob in delta.columns.items():
+        if name in _COLUMNS:
+            if len(blob) != count * _COLUMNS[name].itemsize:
+                raise ValueError(f"column {name} has the wrong length")
+            added[name] = np.frombuffer(blob, _COLUMNS[name])
+    words = np.concatenate([_words(rows)[kept], _words(added)])
+    rows = _rows(words.take(_rows(words)["id"].argsort(kind="stable"), 0))
+    if (rows["id"][1:] == rows["id"][:-1]).any():
+        raise ValueError("an id is added twice")
+    return rows
+
+
+def _move(rows: Rows, moves: Rows) -> None:
+    numbers = moves["row"].astype(np.intp)
+    rows["facing"][numbers] = moves["facing"]
+    for name in _STEPPED:
+        rows[name][numbers] += moves[name]
+
+
+def _change(column: NDArray[Any], blob: bytes, number: np.dtype[Any]) -> None:
+    count, spare = divmod(len(blob), number.itemsize + column.itemsize)
+    if spare:
+        raise ValueError("a changed column has the wrong length")
+    values = np.frombuffer(blob, column.dtype, offset=count * number.itemsize)
+    column[np.frombuffer(blob, number, count).astype(np.intp)] = values
