@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wayfield import orders as orders
+    from wayfield_maps.loading import bundled_names as bundled_names
+    from wayfield_maps.loading import load_scenario as load_scenario
     from wayfield_protocol.codes import OrderType as OrderType
     from wayfield_protocol.codes import Phase as Phase
     from wayfield_protocol.codes import Resource as Resource
@@ -24,6 +26,8 @@ _HOMES = {
     "Resource": "wayfield_protocol.codes",
     "Scenario": "wayfield_protocol.scenario",
     "Wait": "wayfield_protocol.codes",
+    "bundled_names": "wayfield_maps.loading",
+    "load_scenario": "wayfield_maps.loading",
 }
 
 __all__ = ["orders", *_HOMES]

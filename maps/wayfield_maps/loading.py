@@ -1,0 +1,177 @@
+"""From a file, a folder, a bundled name or a dict to a Scenario."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wayfield_maps import bases
+from wayfield_maps.document import (
+    Document,
+    beside,
+    own_ground,
+    read_entities,
+    read_kinds,
+    read_orders,
+    with_costs,
+)
+from wayfield_maps.files import naming, read_document
+from wayfield_maps.layout import Layout
+from wayfield_maps.movingai import read_movingai
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.fields import Point, checked
+from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX
+from wayfield_protocol.orders import Spawn
+from wayfield_protocol.scenario import Placement, Player, Rules, Scenario, TimedOrder
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+DEFAULT_PLAYERS = 2
+
+_BUNDLED = Path(__file__).with_name("bundled")
+_SCENARIO_SUFFIXES = (".toml", ".json")
+_MAP_READERS = {".map": read_movingai}
+
+
+def bundled_names() -> list[str]:
+    """The names that `load_scenario` takes in place of a path."""
+    return sorted(path.stem for path in _BUNDLED.glob("*.toml"))
+
+
+def load_scenario(source: Source, players: int | None = None) -> Scenario:
+    """Read a scenario or a map: a path, a bundled name, or a dict of a scenario file's shape.
+
+    `players` is how many of the starts get a base. It is two by default, or all if there are
+    fewer. Whatever is wrong with the input raises `InputError`, naming the cause and the place.
+    """
+    return load_with_layout(source, players)[0]
+
+
+def load_with_layout(source: Source, players: int | None = None) -> tuple[Scenario, Layout]:
+    """The scenario, and the map under it, which knows every start and what was left out."""
+    if isinstance(source, Mapping):
+        return _from_table(source, Path(), "", players)
+    with naming(os.fspath(source)):
+        path = _locate(os.fspath(source), Path(source))
+        name = os.fsencode(path.resolve().stem).decode(errors="replace")[:NAME_MAX]
+        if _is_scenario(path):
+            return _from_table(read_document(path), path.parent, name, players)
+        layout = _read_map(path)
+        starts = _starts_in_play(layout, players)
+        bare = Document(name=name, map=name or "/", rules=Rules(victory=len(starts) > 1))
+        return _assemble(bare, path.parent, (), layout, starts), layout
+
+
+def _locate(name: str, path: Path) -> Path:
+    """A file comes before a bundled map of the same name."""
+    if not name or "\0" in name:
+        raise InputError("not a file's name")
+    if name in bundled_names() and not path.is_file():
+        return _BUNDLED / f"{name}.toml"
+    if not path.exists():
+        hint = "" if path.suffix else f"; the bundled maps are {', '.join(bundled_names())}"
+        raise InputError(f"no such file{hint}")
+    return path
+
+
+def _is_scenario(path: Path) -> bool:
+    return path.suffix.lower() in _SCENARIO_SUFFIXES and not path.is_dir()
+
+
+def _read_map(path: Path) -> Layout:
+    if path.suffix.lower() not in _MAP_READERS:
+        endings = ", ".join([*_SCENARIO_SUFFIXES, *_MAP_READERS])
+        raise InputError(f"not a map or a scenario: its name must end in one of {endings}")
+    return _MAP_READERS[path.suffix.lower()](path)
+
+
+def _from_table(
+    table: Mapping[str, Any], folder: Path, name: str, players: int | None
+) -> tuple[Scenario, Layout]:
+    document: Document = checked({"name": name, **table}, Document, "scenario")
+    entities = read_entities(document.entity, folder)
+    layout = _layout(document, folder)
+    wanted = document.bases
+    if wanted is None:
+        unowned = all(entity.owner is None for entity in entities)
+        wanted = bool(document.starts or (layout.starts and unowned))
+    starts = _starts_in_play(layout, players) if wanted else ()
+    return _assemble(document, folder, entities, layout, starts), layout
+
+
+def _layout(document: Document, folder: Path) -> Layout:
+    """The map that a scenario file plays on, without the file's own entities."""
+    if document.map is None:
+        layout = Layout(own_ground(document))
+    else:
+        with naming(document.map):
+            path = _locate(document.map, beside(folder, document.map))
+            layout = _scenario_as_map(path) if _is_scenario(path) else _read_map(path)
+    starts = layout.starts if document.starts is None else document.starts
+    for start in starts:
+        if not layout.ground.contains(start):
+            raise InputError(f"the start {list(start)} is off the map")
+    return dataclasses.replace(
+        layout, ground=with_costs(layout.ground, document.cost), starts=starts
+    )
+
+
+def _scenario_as_map(path: Path) -> Layout:
+    document: Document = checked(read_document(path), Document, "scenario")
+    if document.map is not None:
+        raise InputError("a scenario that serves as a `map` cannot have a `map` itself")
+    entities = read_entities(document.entity, path.parent)
+    return dataclasses.replace(_layout(document, path.parent), entities=entities)
+
+
+def _starts_in_play(layout: Layout, players: int | None) -> tuple[Point, ...]:
+    if players is None:
+        return layout.starts[:DEFAULT_PLAYERS]
+    if not 0 <= players <= len(layout.starts):
+        raise InputError(f"cannot seat {players} players: the map has {len(layout.starts)} starts")
+    return layout.starts[:players]
+
+
+def _assemble(
+    document: Document,
+    folder: Path,
+    own: tuple[Placement, ...],
+    layout: Layout,
+    starts: tuple[Point, ...],
+) -> Scenario:
+    """Ids run through the file's own entities, the bases, and then the rest of the map."""
+    if len(own) + len(starts) * (1 + bases.WORKERS) + len(layout.entities) > ENTITIES_MAX:
+        raise InputError(f"more than the limit of {ENTITIES_MAX:,} entities")
+    orders = read_orders(document.order)
+    entities = own + layout.entities
+    fields = {
+        "ground": layout.ground,
+        "name": document.name or "",
+        "rules": document.rules,
+        "players": _seats(document.player, len(starts), entities, orders),
+        "entities": entities,
+        "orders": orders,
+        "kinds": read_kinds(document.kinds, folder),
+    }
+    scenario: Scenario = checked(fields, Scenario, "scenario")
+    if not starts:
+        return scenario
+    placed = bases.place_bases(scenario, starts)
+    return msgspec.structs.replace(scenario, entities=(*own, *placed, *layout.entities))
+
+
+def _seats(
+    declared: tuple[Player, ...],
+    based: int,
+    entities: tuple[Placement, ...],
+    orders: tuple[TimedOrder, ...],
+) -> tuple[Player, ...]:
+    """A player for everyone whom the scenario mentions."""
+    mentioned = {entity.owner for entity in entities} | {timed.player for timed in orders}
+    mentioned |= {timed.order.owner for timed in orders if isinstance(timed.order, Spawn)}
+    count = max([based, *(seat + 1 for seat in mentioned if seat is not None)])
+    rest = range(len(declared), count)
+    return (*declared, *(bases.STOCK if seat < based else Player() for seat in rest))
