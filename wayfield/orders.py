@@ -4,8 +4,10 @@ from wayfield_protocol.orders import (
     Attack,
     AttackMove,
     Build,
+    Defend,
     Follow,
     Harvest,
+    HexMove,
     Hold,
     Move,
     Order,
@@ -24,14 +26,17 @@ from wayfield_protocol.orders import (
     Stop,
     Train,
     UseGate,
+    WaitTurn,
 )
 
 __all__ = [
     "Attack",
     "AttackMove",
     "Build",
+    "Defend",
     "Follow",
     "Harvest",
+    "HexMove",
     "Hold",
     "Move",
     "Order",
@@ -50,4 +55,5 @@ __all__ = [
     "Stop",
     "Train",
     "UseGate",
+    "WaitTurn",
 ]

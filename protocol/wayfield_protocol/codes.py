@@ -54,6 +54,9 @@ class OrderType(IntEnum):
     SET_PROP_WINDOW = auto()
     SET_PATHING = auto()
     SET_ELEVATOR = auto()
+    HEX_MOVE = auto()
+    WAIT = auto()
+    DEFEND = auto()
 
 
 class Phase(IntEnum):
@@ -74,6 +77,8 @@ class Phase(IntEnum):
     TO_SITE = auto()
     WORKING = auto()  # building or repairing
     TRAINING = auto()
+    CHOOSING = auto()  # a hex stack whose turn it is
+    DEFENDING = auto()
 
 
 class Wait(IntEnum):
@@ -101,6 +106,7 @@ class RouterKind(IntEnum):
     FIELD = auto()
     SECTORS = auto()
     HULL = auto()
+    HEX = auto()
 
 
 class EventType(IntEnum):
@@ -124,6 +130,9 @@ class EventType(IntEnum):
     TELEPORTED = auto()
     DEFEATED = auto()
     MATCH_OVER = auto()
+    TURN_BEGAN = auto()
+    STEPPED = auto()
+    DAMAGED = auto()
 
 
 class Reason(IntEnum):
@@ -164,3 +173,19 @@ class Reason(IntEnum):
     # Which resource an event is about.
     GOLD = auto()
     LUMBER = auto()
+    # Why a hex battle refuses an order.
+    NOT_YOUR_TURN = auto()
+    OUT_OF_RANGE = auto()
+    HEX_TAKEN = auto()
+    ALREADY_WAITED = auto()
+    # Which rule chose a hex step.
+    SHORTEST = auto()
+    STRAIGHTEST = auto()
+    PRIORITY = auto()
+    FLIGHT = auto()
+    # What hurt a hex stack, or ended its turn or the battle.
+    MELEE = auto()
+    RETALIATION = auto()
+    FIRE_WALL = auto()
+    QUICKSAND = auto()
+    DEADLINE = auto()

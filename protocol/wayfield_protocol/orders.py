@@ -105,6 +105,21 @@ class Resign(BaseOrder, frozen=True, tag="resign"):
     """Give up the match."""
 
 
+class HexMove(UnitOrder, frozen=True, tag="hex_move"):
+    """Hex battle: go to a hex by its number, and strike `target` from there if one is given."""
+
+    hex: int
+    target: EntityId | None = None
+
+
+class WaitTurn(UnitOrder, frozen=True, tag="wait"):
+    """Hex battle: put this turn off until the end of the round."""
+
+
+class Defend(UnitOrder, frozen=True, tag="defend"):
+    """Hex battle: spend the turn on a better defence, which lasts until the next one."""
+
+
 class Spawn(BaseOrder, frozen=True, tag="spawn"):
     """Script: make an entity."""
 
@@ -165,6 +180,9 @@ PlayerOrder = (
     | Train
     | Rally
     | Resign
+    | HexMove
+    | WaitTurn
+    | Defend
 )
 ScriptOrder = Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator
 Order = PlayerOrder | ScriptOrder
