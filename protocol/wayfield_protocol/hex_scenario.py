@@ -29,8 +29,7 @@ SIDES = 2
 HEX_SPEED_MAX = SPEED_MAX // HEX_WIDTH
 STACK_COUNT_MAX = 100_000
 CREATURE_HP_MAX = 10_000
-NARROW_RADIUS = 24
-WIDE_RADIUS = 30  # how a table of kinds says that a creature covers two hexes
+_DRAWN_RADIUS = 24
 
 assert STACK_COUNT_MAX * CREATURE_HP_MAX < 1 << 31
 
@@ -62,7 +61,7 @@ class Creature(Schema, frozen=True):
     def as_kind(self) -> Kind:
         return Kind(
             hp=self.hp,
-            radius=WIDE_RADIUS if self.wide else NARROW_RADIUS,
+            radius=_DRAWN_RADIUS,
             movement="air" if self.flies else "ground",
             speed=self.speed * HEX_WIDTH,
             damage=self.damage,
@@ -170,7 +169,7 @@ class HexScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset",
     def kinds(self) -> Kinds:
         """The creatures, then the features, as the table that snapshots index."""
         features = {
-            name: Kind(radius=NARROW_RADIUS, footprint=("#" if name == "obstacle" else "-",))
+            name: Kind(radius=_DRAWN_RADIUS, footprint=("#" if name == "obstacle" else "-",))
             for name in FEATURE_KINDS
         }
         return {name: each.as_kind() for name, each in self.creatures.items()} | features

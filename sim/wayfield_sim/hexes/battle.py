@@ -31,7 +31,8 @@ class HexBattle:
     RULES_VERSION = 1
 
     def __init__(self, scenario: HexScenario, seed: int = 0) -> None:
-        self.scenario = scenario = checked(scenario, HexScenario, "scenario")
+        scenario = checked(scenario, HexScenario, "scenario")
+        self.scenario = scenario
         self.seed = check_word(seed, "seed")
         self._field = Field(self.scenario, self.seed)
         self._view = View(self._field)
