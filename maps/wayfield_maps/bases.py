@@ -96,4 +96,5 @@ def _door(hall: Point, mines: Sequence[Point], reach: float) -> tuple[Point, flo
     dx, dy = (mine[0] - hall[0], mine[1] - hall[1]) if mine != hall else (0, -1)
     scale = reach / max(abs(dx), abs(dy))
     facing = (0.0 if dx > 0 else 180.0) if abs(dx) > abs(dy) else (90.0 if dy > 0 else 270.0)
-    return (hall[0] + dx * scale, hall[1] + dy * scale), facing
+    # A slight turn settles ties between spots, the same way round for opposite bases.
+    return (hall[0] + (dx - dy / 997) * scale, hall[1] + (dy + dx / 997) * scale), facing

@@ -37,10 +37,10 @@ def check_regular(path: Path) -> None:
         raise InputError("not a regular file")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, size_max: int = FILE_BYTES_MAX) -> bytes:
     check_regular(path)
-    if path.stat().st_size > FILE_BYTES_MAX:
-        raise InputError(f"larger than the limit of {FILE_BYTES_MAX >> 20} MiB")
+    if path.stat().st_size > size_max:
+        raise InputError(f"larger than the limit of {size_max >> 20} MiB")
     return path.read_bytes()
 
 

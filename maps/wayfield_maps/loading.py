@@ -21,6 +21,7 @@ from wayfield_maps.document import (
 from wayfield_maps.files import naming, read_document
 from wayfield_maps.layout import Layout
 from wayfield_maps.movingai import read_movingai
+from wayfield_maps.warcraft.reading import read_warcraft
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX
@@ -29,11 +30,12 @@ from wayfield_protocol.scenario import Placement, Player, Rules, Scenario, Timed
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
+DEFAULT_MAP = "two-fords"
 DEFAULT_PLAYERS = 2
 
 _BUNDLED = Path(__file__).with_name("bundled")
 _SCENARIO_SUFFIXES = (".toml", ".json")
-_MAP_READERS = {".map": read_movingai}
+_MAP_READERS = {".map": read_movingai, ".w3x": read_warcraft, ".w3m": read_warcraft}
 
 
 def bundled_names() -> list[str]:
@@ -82,6 +84,8 @@ def _is_scenario(path: Path) -> bool:
 
 
 def _read_map(path: Path) -> Layout:
+    if path.is_dir():
+        return read_warcraft(path)
     if path.suffix.lower() not in _MAP_READERS:
         endings = ", ".join([*_SCENARIO_SUFFIXES, *_MAP_READERS])
         raise InputError(f"not a map or a scenario: its name must end in one of {endings}")

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from wayfield.cli import maps
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -18,6 +19,8 @@ replay_app = typer.Typer(help="Work on a .wfr replay.", no_args_is_help=True)
 map_app = typer.Typer(help="Inspect a map.", no_args_is_help=True)
 app.add_typer(replay_app, name="replay")
 app.add_typer(map_app, name="map")
+map_app.command("info")(maps.info)
+map_app.command("render")(maps.render)
 
 
 def main() -> None:

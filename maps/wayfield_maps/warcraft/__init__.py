@@ -1,0 +1,1 @@
+"""Warcraft III maps: `archive` finds the members, `members` parses them, `reading` joins them."""

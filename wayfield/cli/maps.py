@@ -1,0 +1,72 @@
+"""`wayfield map info` and `wayfield map render`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wayfield.cli.output import JsonFlag, print_json, results
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
+
+MapArgument = Annotated[
+    str, typer.Argument(metavar="FILE", help="A map, a map's folder, a scenario or a bundled name.")
+]
+PlayersOption = Annotated[int | None, typer.Option(help="How many of the starts get a base.")]
+
+
+def info(source: MapArgument, players: PlayersOption = None, as_json: JsonFlag = False) -> None:
+    """Print a map's size, terrain, starts and resources, and what was left out of it."""
+    from wayfield_maps.loading import load_with_layout
+    from wayfield_maps.summary import summarise
+
+    summary = summarise(*load_with_layout(source, players))
+    if as_json:
+        print_json(summary)
+        return
+    for line in summary.lines():
+        results.print(printable(line))
+
+
+def render(
+    source: MapArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "--out", "-o", help="The PNG to write. By default, named after FILE."
+        ),
+    ] = None,
+    scale: Annotated[int | None, typer.Option(help="Pixels along a cell.")] = None,
+    area: Annotated[
+        str | None, typer.Option(metavar="X,Y,X,Y", help="Two world corners to crop to.")
+    ] = None,
+    players: PlayersOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Draw a map to a PNG file, north up."""
+    from wayfield_maps.loading import load_with_layout
+    from wayfield_maps.picture import Picture
+
+    if output and output.suffix.lower() != ".png":
+        raise InputError(f"{output}: the picture's name must end in .png")
+    corners = None if area is None else _corners(area)
+    scenario, layout = load_with_layout(source, players)
+    picture = Picture(scenario.ground, scale, corners)
+    picture.scenario(scenario)
+    for number, start in enumerate(layout.starts):
+        picture.label(start, str(number), size=16)
+    output = output or Path(f"{Path(source).resolve().stem}.png")
+    picture.save(output)
+    width, height = picture.image.size
+    if as_json:
+        print_json({"file": printable(output), "width": width, "height": height})
+    else:
+        results.print(printable(f"wrote {output} ({width} x {height} pixels)"))
+
+
+def _corners(text: str) -> tuple[float, float, float, float]:
+    try:
+        west, south, east, north = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f"--area takes four numbers, X,Y,X,Y, not {text!r}") from None
+    return west, south, east, north
