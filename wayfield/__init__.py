@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from wayfield_protocol.errors import InputError as InputError
     from wayfield_protocol.events import Event as Event
     from wayfield_protocol.scenario import Scenario as Scenario
+    from wayfield_sim.hexes.battle import HexBattle as HexBattle
+    from wayfield_sim.hexes.routes import hex_route as hex_route
 
 _HOMES = {
     "Event": "wayfield_protocol.events",
+    "HexBattle": "wayfield_sim.hexes.battle",
     "InputError": "wayfield_protocol.errors",
     "OrderType": "wayfield_protocol.codes",
     "Phase": "wayfield_protocol.codes",
@@ -27,6 +30,7 @@ _HOMES = {
     "Scenario": "wayfield_protocol.scenario",
     "Wait": "wayfield_protocol.codes",
     "bundled_names": "wayfield_maps.loading",
+    "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
 }
 

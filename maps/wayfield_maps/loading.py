@@ -19,6 +19,7 @@ from wayfield_maps.document import (
     with_costs,
 )
 from wayfield_maps.files import naming, read_document
+from wayfield_maps.hex_file import read_battle
 from wayfield_maps.layout import Layout
 from wayfield_maps.movingai import read_movingai
 from wayfield_maps.warcraft.reading import read_warcraft
@@ -26,6 +27,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX
 from wayfield_protocol.orders import Spawn
+from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import Placement, Player, Rules, Scenario, TimedOrder
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -43,7 +45,7 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in _BUNDLED.glob("*.toml"))
 
 
-def load_scenario(source: Source, players: int | None = None) -> Scenario:
+def load_scenario(source: Source, players: int | None = None) -> AnyScenario:
     """Read a scenario or a map: a path, a bundled name, or a dict of a scenario file's shape.
 
     `players` is how many of the starts get a base. It is two by default, or all if there are
@@ -52,7 +54,7 @@ def load_scenario(source: Source, players: int | None = None) -> Scenario:
     return load_with_layout(source, players)[0]
 
 
-def load_with_layout(source: Source, players: int | None = None) -> tuple[Scenario, Layout]:
+def load_with_layout(source: Source, players: int | None = None) -> tuple[AnyScenario, Layout]:
     """The scenario, and the map under it, which knows every start and what was left out."""
     if isinstance(source, Mapping):
         return _from_table(source, Path(), "", players)
@@ -94,7 +96,10 @@ def _read_map(path: Path) -> Layout:
 
 def _from_table(
     table: Mapping[str, Any], folder: Path, name: str, players: int | None
-) -> tuple[Scenario, Layout]:
+) -> tuple[AnyScenario, Layout]:
+    if table.get("ruleset") == "hex":
+        battle = read_battle({"name": name, **table})
+        return battle, Layout(battle.ground)
     document: Document = checked({"name": name, **table}, Document, "scenario")
     entities = read_entities(document.entity, folder)
     layout = _layout(document, folder)
@@ -124,7 +129,10 @@ def _layout(document: Document, folder: Path) -> Layout:
 
 
 def _scenario_as_map(path: Path) -> Layout:
-    document: Document = checked(read_document(path), Document, "scenario")
+    table = read_document(path)
+    if table.get("ruleset") == "hex":
+        raise InputError("a hex battle cannot serve as a `map`")
+    document: Document = checked(table, Document, "scenario")
     if document.map is not None:
         raise InputError("a scenario that serves as a `map` cannot have a `map` itself")
     entities = read_entities(document.entity, path.parent)

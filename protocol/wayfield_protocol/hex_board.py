@@ -68,13 +68,15 @@ def centre(place: int) -> tuple[int, int]:
     return column * HEX_WIDTH + shift, _TOP_ROW_Y - row * ROW_PITCH
 
 
-_CENTRES = tuple(map(centre, range(HEXES)))
-
-
 def hex_at(point: Point) -> int:
     """The hex under a world point; NOWHERE for one that is off the board or not finite."""
     if not (0 <= point[0] < BOARD_WIDTH and 0 <= point[1] < BOARD_HEIGHT):
         return NOWHERE
     x, y = int(point[0]), int(point[1])
-    squares = [(x - centre_x) ** 2 + (y - centre_y) ** 2 for centre_x, centre_y in _CENTRES]
-    return squares.index(min(squares))
+    above = min(max((_TOP_ROW_Y - y) // ROW_PITCH, 0), ROWS - 2)
+    nearest = []
+    for first in (above * COLUMNS, (above + 1) * COLUMNS):
+        west, middle = centre(first)
+        column = min(max((x - west + HEX_WIDTH // 2) // HEX_WIDTH, 0), COLUMNS - 1)
+        nearest.append(((x - west - column * HEX_WIDTH) ** 2 + (y - middle) ** 2, first + column))
+    return min(nearest)[1]

@@ -31,8 +31,8 @@ class HexBattle:
     RULES_VERSION = 1
 
     def __init__(self, scenario: HexScenario, seed: int = 0) -> None:
-        scenario = checked(scenario, HexScenario, "scenario")
-        self.scenario = scenario
+        valid: HexScenario = checked(scenario, HexScenario, "scenario")
+        self.scenario = valid
         self.seed = check_word(seed, "seed")
         self._field = Field(self.scenario, self.seed)
         self._view = View(self._field)
@@ -40,7 +40,7 @@ class HexBattle:
         self._pending: list[_Given] = []
         self._refusals: list[str | None] = []
         self._scripted: dict[int, list[_Given]] = defaultdict(list)
-        for timed in scenario.orders:
+        for timed in valid.orders:
             self._scripted[timed.tick].append((timed.player, timed.order))
         turns.deploy(self._field)
 
