@@ -7,13 +7,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wayfield_maps import footprints
-from wayfield_maps.grids import Grid
+from wayfield_protocol import shapes
 from wayfield_protocol.codes import NO_WALK
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.limits import CELL
 from wayfield_protocol.scenario import Ground, Placement, Player, Scenario
+from wayfield_protocol.shapes import Grid
 
 HALL = "town_hall"
 WORKER = "peasant"
@@ -60,7 +61,7 @@ def place_bases(scenario: Scenario, starts: Sequence[Point]) -> list[Placement]:
     for entity in scenario.entities:
         if kinds[entity.kind].movement:
             side, _ = body_size(kinds[entity.kind].radius + CELL // 2)
-            footprints.stamp(taken, np.full((side, side), 0xFF, np.uint8), entity.at, ground.origin)
+            shapes.stamp(taken, np.full((side, side), 0xFF, np.uint8), entity.at, ground.origin)
 
     def room(owner: int, near: Point, size: tuple[int, int]) -> Point:
         if (at := claim(taken, ground, near, size)) is None:
@@ -82,7 +83,7 @@ def place_bases(scenario: Scenario, starts: Sequence[Point]) -> list[Placement]:
 
 def _solid_size(kinds: Kinds) -> tuple[int, int]:
     """The centred rectangle that holds all the cells of a hall that stop walkers."""
-    cells = footprints.shape(kinds[HALL].footprint)
+    cells = shapes.shape(kinds[HALL].footprint)
     rows, columns = cells.shape
     y, x = np.nonzero(cells & NO_WALK)
     if not len(y):

@@ -6,14 +6,11 @@ import zlib
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import MAP_CELLS_MAX
-
-Grid = NDArray[np.uint8]
-"""A byte for each cell, indexed [y, x] with the south row first."""
+from wayfield_protocol.shapes import Grid
 
 GROUND = NO_SWIM
 SHALLOWS = NO_BUILD

@@ -17,8 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from wayfield_maps import footprints
-from wayfield_maps.grids import Grid
+from wayfield_protocol import shapes
 from wayfield_protocol.codes import DECK, NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.entities import FACING_STEPS, HIDDEN, Rows
 from wayfield_protocol.errors import InputError
@@ -26,6 +25,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CELL, FINE, TILE
 from wayfield_protocol.scenario import HEIGHT_STEPS, Ground, Placement, Scenario
+from wayfield_protocol.shapes import Grid
 
 Colour = tuple[int, int, int]
 Area = tuple[float, float, float, float]  # west, south, east, north, in world units
@@ -137,7 +137,7 @@ class Picture:
         self.draw.text(self.pixel(at), text, colour, font, "mm", stroke_width=2, stroke_fill=PAPER)
 
     def footprint(self, cells: Grid, at: Point, colour: Colour) -> None:
-        """Fill the cells of a `footprints.shape` that block or carry someone, and outline them."""
+        """Fill the cells of a `shapes.shape` that block or carry someone, and outline them."""
         solid = (cells & (NO_WALK | NO_FLY | DECK) != 0)[::-1]
         solid = solid.repeat(self.scale, 0).repeat(self.scale, 1)
         around = np.pad(solid, 1)
@@ -151,7 +151,7 @@ class Picture:
         if kind.movement:
             self._unit(entity, kind, colour)
             return
-        cells = footprints.shape(entity.footprint or kind.footprint, entity.facing)
+        cells = shapes.shape(entity.footprint or kind.footprint, entity.facing)
         west, north, east, south = self._box(cells, entity.at)
         if east < 0 or south < 0 or west > self.image.width or north > self.image.height:
             return
@@ -215,7 +215,7 @@ class Picture:
 
     def _box(self, cells: Grid, at: Point) -> tuple[int, int, int, int]:
         """The pixels that a shape covers: left, top, right and bottom."""
-        column, row = footprints.corner_cell(cells, at, self.ground.origin)
+        column, row = shapes.corner_cell(cells, at, self.ground.origin)
         left = (column - self._columns.start) * self.scale
         bottom = (self._rows.stop - row) * self.scale
         rows, columns = cells.shape

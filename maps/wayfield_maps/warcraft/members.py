@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wayfield_maps.grids import Grid, check_size
+from wayfield_maps.grids import check_size
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import ENTITIES_MAX, TILE
 from wayfield_protocol.scenario import NO_WATER
+from wayfield_protocol.shapes import Grid
 
 _LEVEL_ZERO = 8192  # stored heights are quarters of a world unit, from here
 _LAYER_ZERO = 2

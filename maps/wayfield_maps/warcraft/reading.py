@@ -8,19 +8,19 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
-from wayfield_maps import footprints
 from wayfield_maps.files import naming
-from wayfield_maps.grids import Grid
 from wayfield_maps.layout import Layout
 from wayfield_maps.warcraft import members
 from wayfield_maps.warcraft.archive import read_members
 from wayfield_maps.warcraft.members import MapObject
+from wayfield_protocol import shapes
 from wayfield_protocol.codes import CHANNELS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Footprint
 from wayfield_protocol.limits import AMOUNT_MAX, ORIGIN_MAX, PLAYERS_MAX, TILE
 from wayfield_protocol.scenario import NO_WATER, Ground, Placement
+from wayfield_protocol.shapes import Grid
 
 T = TypeVar("T")
 
@@ -118,7 +118,7 @@ def _with_blockers(ground: Ground, doodads: list[MapObject]) -> Ground:
     grid = ground.grid().copy()
     for each in doodads:
         if each.id in BLOCKERS:
-            footprints.stamp(grid, footprints.shape(BLOCKERS[each.id]), each.at, ground.origin)
+            shapes.stamp(grid, shapes.shape(BLOCKERS[each.id]), each.at, ground.origin)
     return msgspec.structs.replace(ground, cells=grid.tobytes())
 
 

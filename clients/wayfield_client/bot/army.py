@@ -1,0 +1,142 @@
+"""Gathers soldiers at home, defends it, and sends them out in waves."""
+
+import math
+import random
+
+import numpy as np
+
+from wayfield_client.bot.roles import Roles, is_soldier
+from wayfield_client.bot.scouting import Scouting
+from wayfield_client.bot.situation import Situation, Thing, distances, nearest
+from wayfield_protocol.codes import Phase
+from wayfield_protocol.entities import HIDDEN, REMEMBERED
+from wayfield_protocol.fields import Point
+from wayfield_protocol.orders import Attack, AttackMove, Move
+from wayfield_protocol.scenario import Ground
+
+WAVE_SIZES = (5, 14)  # each wave's is drawn from these, so two bots do not stay in step
+WAVE_TICKS_MAX = 3000  # a wave that does not fill up leaves anyway
+LAST_STAND_TICK = 18_000  # from here on the workers fight too, so that every match ends
+THREAT = 900  # an enemy this near to one of our buildings is attacking it
+ENGAGE = 800  # an idle soldier this near to the objective attacks it by name
+RETARGET = 300  # a goal that moves less than this needs no new order
+REPEAT_TICKS = 50  # before an idle soldier is sent to the same goal again
+
+_BUSY = (Phase.CHASING, Phase.FIGHTING)
+
+
+class Army:
+    def __init__(self, ground: Ground, roles: Roles, dice: random.Random) -> None:
+        self._dice = dice
+        self._scouting = Scouting(ground, roles)
+        self._wave: set[int] = set()
+        self._scout: int | None = None
+        self._wave_size = dice.randint(*WAVE_SIZES)
+        self._last_wave_tick = 0
+        self._objective = 0
+        self._sent: dict[int, tuple[Point, int]] = {}  # each soldier's last goal, and when
+
+    def think(self, now: Situation) -> None:
+        soldiers = [unit for unit in now.units if is_soldier(unit.kind)]
+        if last_stand := self._is_last_stand(now):
+            soldiers += (w for w in now.workers if w.kind.damage and not w.flags & HIDDEN)
+        now.reserve(soldier.id for soldier in soldiers)
+        self._sent = {each.id: self._sent[each.id] for each in soldiers if each.id in self._sent}
+        if not soldiers:
+            return
+
+        guard = [each for each in soldiers if each.id not in self._wave]
+        threat = self._threat(now)
+        overdue = now.tick - self._last_wave_tick > WAVE_TICKS_MAX
+        if last_stand or (not threat and guard and (len(guard) >= self._wave_size or overdue)):
+            self._launch(now, guard)
+        wave = [each for each in soldiers if each.id in self._wave]
+        guard = [each for each in soldiers if each.id not in self._wave]
+
+        if wave:
+            self._attack(now, wave)
+        elif not now.enemy_buildings and not threat:
+            self._scout = guard[0].id
+            self._search(now, [guard.pop(0)])
+        if threat:
+            self._march(now, guard, threat.at)
+        elif now.enemy_buildings or wave:
+            self._recall(now, guard)
+
+    def _is_last_stand(self, now: Situation) -> bool:
+        """Whether there is nothing left to work for."""
+        hostile = bool(now.enemy_buildings) or len(now.enemy_units) > 0
+        ruined = hostile and bool(now.buildings) and not (now.mines and now.halls)
+        return now.tick >= LAST_STAND_TICK or (ruined and now.tick > WAVE_TICKS_MAX)
+
+    def _launch(self, now: Situation, soldiers: list[Thing]) -> None:
+        self._wave.update(soldier.id for soldier in soldiers)
+        self._wave_size = self._dice.randint(*WAVE_SIZES)
+        self._last_wave_tick = now.tick
+
+    def _threat(self, now: Situation) -> Thing | None:
+        """The enemy unit that is nearest to any of our buildings, if it is near."""
+        if not now.buildings or not len(now.enemy_units):
+            return None
+        gaps = np.min([distances(now.enemy_units, each.at) for each in now.buildings], axis=0)
+        closest = int(gaps.argmin())
+        return now.things(now.enemy_units[closest:][:1])[0] if gaps[closest] < THREAT else None
+
+    def _attack(self, now: Situation, wave: list[Thing]) -> None:
+        targets = now.enemy_buildings or now.things(now.enemy_units)
+        kept = next((each for each in targets if each.id == self._objective), None)
+        objective = kept or nearest(targets, wave[0].at)
+        if objective is None:
+            self._search(now, wave)
+            return
+        self._objective = objective.id
+        if not objective.flags & REMEMBERED:
+            airborne = objective.kind.movement == "air"
+            close = [
+                each
+                for each in wave
+                if each.idle
+                and math.dist(each.at, objective.at) < ENGAGE
+                and (each.kind.hits_air or not airborne)
+            ]
+            if close:
+                now.give(Attack(tuple(each.id for each in close), objective.id))
+                wave = [each for each in wave if each not in close]
+        self._march(now, wave, objective.at)
+
+    def _search(self, now: Situation, party: list[Thing]) -> None:
+        lead = self._scouting.lead(now, [each.at for each in party])
+        first = party[0]
+        if first.idle and first.id in self._sent and self._sent[first.id][0] == lead:
+            self._scouting.give_up()
+        elif lead:
+            self._march(now, party, lead)
+
+    def _recall(self, now: Situation, guard: list[Thing]) -> None:
+        """Bring back the scout, and those whom a chase drew away."""
+        strays = [
+            each
+            for each in guard
+            if each.id == self._scout
+            or (each.id in self._sent and each.idle and math.dist(each.at, now.home) > 2 * THREAT)
+        ]
+        self._scout = None
+        for each in strays:
+            self._sent.pop(each.id, None)
+        if strays:
+            now.give(Move(tuple(each.id for each in strays), now.home))
+
+    def _march(self, now: Situation, soldiers: list[Thing], goal: Point) -> None:
+        """Attack-move those who are neither fighting nor already on their way."""
+
+        def needs_order(soldier: Thing) -> bool:
+            if soldier.id not in self._sent:
+                return True
+            old_goal, tick = self._sent[soldier.id]
+            if math.dist(old_goal, goal) > RETARGET:
+                return soldier.phase not in _BUSY
+            return soldier.idle and now.tick - tick >= REPEAT_TICKS
+
+        if ids := tuple(each.id for each in soldiers if needs_order(each)):
+            self._sent.update(dict.fromkeys(ids, (goal, now.tick)))
+            now.give(AttackMove(ids, goal))
