@@ -1,0 +1,1 @@
+"""How to get there. docs/routing.md says which router does what."""
