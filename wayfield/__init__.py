@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wayfield import orders as orders
+    from wayfield_lab.replay import open_replay as open_replay
+    from wayfield_lab.replay import record as record
     from wayfield_maps.loading import bundled_names as bundled_names
     from wayfield_maps.loading import load_scenario as load_scenario
     from wayfield_protocol.codes import OrderType as OrderType
@@ -32,6 +34,8 @@ _HOMES = {
     "bundled_names": "wayfield_maps.loading",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
+    "open_replay": "wayfield_lab.replay",
+    "record": "wayfield_lab.replay",
 }
 
 __all__ = ["orders", *_HOMES]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wayfield.cli import maps
+from wayfield.cli import maps, replays, run
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -19,6 +19,10 @@ replay_app = typer.Typer(help="Work on a .wfr replay.", no_args_is_help=True)
 map_app = typer.Typer(help="Inspect a map.", no_args_is_help=True)
 app.add_typer(replay_app, name="replay")
 app.add_typer(map_app, name="map")
+app.command("run")(run.run)
+replay_app.command("info")(replays.info)
+replay_app.command("verify")(replays.verify)
+replay_app.command("diff")(replays.diff)
 map_app.command("info")(maps.info)
 map_app.command("render")(maps.render)
 

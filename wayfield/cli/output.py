@@ -1,10 +1,16 @@
 """What every command shares: exit statuses, `--json`, and the two consoles."""
 
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
 from rich.console import Console
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
 
 FINDING = 1
 BAD_INPUT = 2
@@ -18,3 +24,27 @@ progress = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, s
 
 def print_json(value: object) -> None:
     print(msgspec.json.encode(value).decode())
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        results.print(printable(line))
+
+
+def require_suffix(output: Path, *suffixes: str) -> None:
+    """Refuse a name that could be one of the user's other files, typed in the wrong place."""
+    if output.suffix.lower() not in suffixes:
+        raise InputError(f"{output}: the name must end in {' or '.join(suffixes)}")
+
+
+@contextmanager
+def progress_bar(doing: str, first: int, last: int | None) -> Iterator[Callable[[int], object]]:
+    """Yields a function to tell how far the work has got. Only a terminal shows the bar."""
+    if not progress.is_terminal:
+        yield lambda _: None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=progress, transient=True) as bar:
+        task = bar.add_task(doing, total=None if last is None else last - first)
+        yield lambda reached: bar.update(task, completed=reached - first)

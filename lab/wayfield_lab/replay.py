@@ -1,0 +1,80 @@
+"""The Python face of replays: recording a simulation, and opening, seeking and iterating one."""
+
+from collections.abc import Iterator
+from os import PathLike
+from types import TracebackType
+from typing import Any, Self
+
+from wayfield_lab.playing import frames_of
+from wayfield_protocol.events import Event
+from wayfield_protocol.fields import PlayerId, checked
+from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server.recording import Recorder
+from wayfield_sim.game import Game
+
+
+class Replay:
+    """A recorded match. It keeps no file open, so there is nothing to close."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self._file = file = ReplayFile(path)
+        self.scenario: AnyScenario = file.header.scenario
+        self.seed = file.header.seed
+        self.rules_version = file.header.rules_version
+        self.first_tick = file.first_tick
+        self.last_tick = file.last_tick
+        self.truncated = file.truncated
+
+    def seek(self, tick: int) -> Frame:
+        """The match at one tick."""
+        return next(self.frames(tick, tick))
+
+    def frames(self, start: int | None = None, end: int | None = None) -> Iterator[Frame]:
+        """Each tick from `start` to `end`, both included."""
+        return frames_of(self._file, start, end)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+
+def open_replay(path: str | PathLike[str]) -> Replay:
+    """Open a .wfr file. A cut one reads to its last whole record; a bad one raises `InputError`."""
+    return Replay(path)
+
+
+class Recording:
+    """Drives a game and records it. Inside the `with`, submit and step only through this."""
+
+    def __init__(self, game: Game, recorder: Recorder) -> None:
+        self._game = game
+        self._recorder = recorder
+
+    def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
+        valid = parse_order(order)
+        giver: int | None = checked(player, PlayerId | None, "player")
+        self._recorder.order(giver, valid)
+        self._game.submit(giver, valid)
+
+    def step(self) -> list[Event]:
+        events = self._game.step()
+        self._recorder.tick(events)
+        return events
+
+    def run(self, ticks: int) -> list[Event]:
+        return [event for _ in range(ticks) for event in self.step()]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        self._recorder.close("finished" if kind is None else "interrupted")
+
+
+def record(game: Any, path: str | PathLike[str], *, track: bool = True) -> Recording:
+    """Start recording a `Simulation` at its present tick, replacing any file at `path`."""
+    recorder = Recorder.create(path, game, game.scenario, game.seed, track=track, overwrite=True)
+    return Recording(game, recorder)

@@ -1,0 +1,239 @@
+"""A replay opened for reading: its header, orders and hashes, checkpoints and track."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from wayfield_protocol.entities import Rows, describe
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.kinds import Kinds
+from wayfield_protocol.limits import UNPACKED_BYTES_MAX
+from wayfield_protocol.replay_format import (
+    FORMAT_VERSION,
+    LAST_BLOCK,
+    End,
+    Header,
+    Note,
+    RecordedOrder,
+    RecordKind,
+    Stamp,
+    Track,
+    Versions,
+)
+from wayfield_protocol.replay_records import Place, Records, unpacker
+from wayfield_protocol.replay_scenario import stored_scenario
+from wayfield_protocol.snapshots import apply, no_rows
+
+
+@dataclass(slots=True)
+class Frame:
+    """The match as an observer saw it at one tick."""
+
+    tick: int
+    rows: Rows
+    events: Sequence[Event]  # of the step that ended here
+    resources: Sequence[Resources]  # for each player
+    kinds: Kinds
+    orders: Sequence[RecordedOrder] = ()  # from outside the scenario, applied in that step
+    hash: str = ""
+
+    def entities(self, kind: str | None = None) -> Rows:
+        """The living entities, as `Simulation.entities` gives them."""
+        return describe(self.rows, self.kinds, kind)
+
+
+class Step(NamedTuple):
+    """The orders that led to a tick, and its record."""
+
+    orders: list[RecordedOrder]
+    stamp: Stamp
+    place: Place
+
+
+class _Segment(NamedTuple):
+    tick: int
+    start: int
+    lead_in: int  # where the tick's first order would be: a resumed match may have some already
+    checkpoint: Place | None
+
+
+class ReplayFile:
+    """Opening reads the header and the records' heads; the rest is read and checked on demand.
+
+    A cut file reads to its last whole record. Any other fault raises `InputError`.
+    """
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self.notes: list[Note] = []
+        self.end: End | None = None
+        self.last_tick = 0
+        self.append_at = 0  # the end of the last whole record but the end record
+        self._records = Records(self.path)
+        self._segments: list[_Segment] = []
+        with self.path.open("rb") as file:
+            places = self._records.walk(file)
+            first = next(places, None)
+            if first is not None:
+                self.header = self._read_header(file, first)
+                self._index(file, places)
+        if not self._segments:
+            raise InputError(f"{self.path}: cut short before its first tick")
+        self.first_tick = self._segments[0].tick
+        self._kinds: Kinds = self.header.scenario.kinds
+
+    @property
+    def truncated(self) -> bool:
+        return self.end is None
+
+    @property
+    def checkpoints(self) -> list[int]:
+        """The ticks that have a saved game."""
+        return [each.tick for each in self._segments if each.checkpoint]
+
+    def checkpoint(self, tick: int) -> bytes:
+        """The saved game at one of `checkpoints`."""
+        place = next(s.checkpoint for s in self._segments if s.checkpoint and s.tick == tick)
+        with self.path.open("rb") as file:
+            return self._records.payload(file, place)
+
+    def check(self) -> None:
+        """Test every record's checksum."""
+        with self.path.open("rb") as file:
+            for place in self._records.walk(file):
+                self._records.payload(file, place)
+
+    def orders(self) -> Iterator[tuple[int, RecordedOrder]]:
+        """Each order, with the tick at which it was submitted. `last_tick`'s never ran."""
+        tick = self.first_tick
+        with self.path.open("rb") as file:
+            for place in self._walk(file, self._segments[0]):
+                if place.kind == RecordKind.ORDER:
+                    yield tick, self._order(file, place)
+                tick += place.kind == RecordKind.TICK
+
+    def steps(self, start: int) -> Iterator[Step]:
+        """The tick `start`, then each later one. Only the later ones come with their orders."""
+        index = bisect_right(self._segments, start, key=lambda each: each.tick) - 1
+        tick = start
+        for step in self._steps(self._segments[index]):
+            if step.stamp.tick == tick:
+                yield step if tick > start else step._replace(orders=[])
+                tick += 1
+
+    def frames(self, start: int | None = None, end: int | None = None) -> Iterator[Frame]:
+        """The track from tick `start` to tick `end`, both included. It simulates nothing."""
+        if not self.header.track:
+            raise InputError(f"{self.path}: recorded without a track")
+        tick = self.first_tick if start is None else self.checked_tick(start)
+        end = self.last_tick if end is None else self.checked_tick(end)
+        # A segment repeats the tick that ended the one before, but without its events.
+        first = max(0, bisect_left(self._segments, tick, key=lambda each: each.tick) - 1)
+        for segment in self._segments[first:]:
+            for frame in self._frames(segment):
+                if tick <= end and frame.tick == tick:
+                    yield frame
+                    tick += 1
+                if tick > end:
+                    return
+
+    def checked_tick(self, tick: int) -> int:
+        if not self.first_tick <= tick <= self.last_tick:
+            held = f"{self.first_tick} to {self.last_tick}"
+            raise InputError(f"{self.path}: no tick {tick}; it holds ticks {held}")
+        return tick
+
+    def _read_header(self, file: BinaryIO, place: Place) -> Header:
+        records = self._records
+        if place.kind != RecordKind.HEADER:
+            raise records.corrupt(place.start, "the header is missing")
+        data = records.unpack(unpacker(records.payload(file, place)), UNPACKED_BYTES_MAX, place)
+        version = records.decode(data, place, Versions).format
+        if version != FORMAT_VERSION:
+            raise InputError(
+                f"{self.path}: written in replay format {version}, "
+                f"but this release reads format {FORMAT_VERSION}"
+            )
+        header = records.decode(data, place, Header)
+        try:
+            header.scenario = stored_scenario(header.scenario)
+        except InputError as error:
+            raise records.corrupt(place.start, error) from None
+        return header
+
+    def _index(self, file: BinaryIO, places: Iterator[Place]) -> None:
+        records, checkpoint, lead_in = self._records, None, 0
+        for place in places:
+            kind = place.kind
+            if self.end or (kind in (RecordKind.TICK, RecordKind.ORDER) and not self._segments):
+                raise records.corrupt(place.start, "a record is out of place")
+            if kind == RecordKind.TICK:
+                self.last_tick += 1
+                lead_in = place.end
+            elif kind == RecordKind.SEGMENT:
+                tick = records.read(file, place, Stamp).tick
+                if self._segments and tick != self.last_tick:
+                    raise records.corrupt(place.start, f"tick {tick} is out of place")
+                lead_in = lead_in or place.start
+                self._segments.append(_Segment(tick, place.start, lead_in, checkpoint))
+                self.last_tick = tick
+            elif kind == RecordKind.NOTE:
+                self.notes.append(records.read(file, place, Note))
+            elif kind == RecordKind.END:
+                self.end = records.read(file, place, End)
+            checkpoint = place if kind == RecordKind.CHECKPOINT else None
+            if not self.end:
+                self.append_at = place.end
+
+    def _walk(self, file: BinaryIO, segment: _Segment) -> Iterator[Place]:
+        places = self._records.walk(file, segment.lead_in)
+        return takewhile(lambda place: place.end <= self.append_at, places)
+
+    def _order(self, file: BinaryIO, place: Place) -> RecordedOrder:
+        recorded = self._records.read(file, place, RecordedOrder)
+        if not isinstance(recorded.order, dict):
+            raise self._records.corrupt(place.start, "an order is not a map")
+        return recorded
+
+    def _steps(self, segment: _Segment) -> Iterator[Step]:
+        """Every tick and segment record from this segment on."""
+        tick, orders = segment.tick, []
+        with self.path.open("rb") as file:
+            for place in self._walk(file, segment):
+                if place.kind == RecordKind.ORDER:
+                    orders.append(self._order(file, place))
+                elif place.kind in (RecordKind.TICK, RecordKind.SEGMENT):
+                    stamp = self._records.read(file, place, Stamp)
+                    tick += place.kind == RecordKind.TICK
+                    if stamp.tick != tick:
+                        cause = f"tick {stamp.tick} is out of place"
+                        raise self._records.corrupt(place.start, cause)
+                    if place.kind == RecordKind.SEGMENT:
+                        yield Step([], stamp, place)
+                    else:
+                        yield Step(orders, stamp, place)
+                        orders = []
+
+    def _frames(self, segment: _Segment) -> Iterator[Frame]:
+        def within(step: Step) -> bool:
+            return step.place.kind == RecordKind.TICK or step.place.start == segment.start
+
+        records, kinds = self._records, self._kinds
+        later = (step for step in self._steps(segment) if step.place.start >= segment.start)
+        steps = list(takewhile(within, later))
+        stream = unpacker(b"".join(step.stamp.blocks for step in steps) + LAST_BLOCK)
+        rows = no_rows()
+        resources: Sequence[Resources] = ()
+        for orders, stamp, place in steps:
+            track = records.decode(records.unpack(stream, stamp.size, place), place, Track)
+            try:
+                rows = apply(rows, track.delta, len(kinds))
+            except InputError as error:
+                raise records.corrupt(place.start, error) from None
+            resources = resources if track.resources is None else track.resources
+            yield Frame(stamp.tick, rows, track.events, resources, kinds, orders, stamp.hash.hex())

@@ -1,0 +1,222 @@
+"""Writing a match to a replay as it is played, and picking it up again after a crash."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from io import FileIO
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import zstandard
+
+from wayfield_protocol import snapshots
+from wayfield_protocol.entities import ROW, Rows
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.replay_file import ReplayFile, Step
+from wayfield_protocol.replay_format import (
+    FORMAT_VERSION,
+    MAGIC,
+    End,
+    Header,
+    Note,
+    RecordedOrder,
+    RecordKind,
+    Stamp,
+    Track,
+    pack_record,
+)
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_sim.game import Game
+from wayfield_sim.rulesets import new_game, restore_game, rules_version
+
+SEGMENT_TICKS = 600  # the most that a seek or a recovery has to play through
+
+# Every running match holds one compressor, so its window is small.
+_TRACK_PACKING = zstandard.ZstdCompressionParameters.from_level(1, window_log=17, hash_log=13)
+_encode = msgspec.msgpack.encode
+
+
+class Recorder:
+    """Appends one game to a replay. Each call is one unbuffered write, so a crash loses nothing.
+
+    After a failed write, such as on a full disk, the file reads as cut and takes no more.
+    """
+
+    def __init__(self, path: Path, file: FileIO, game: Game, header: Header) -> None:
+        self.path = path
+        self._file = file
+        self._game = game
+        self._track = header.track
+        self._players = range(len(header.scenario.players))
+        self._stream: zstandard.ZstdCompressionObj | None = None
+        self._rows: Rows | None = None
+        self._resources: tuple[Resources, ...] | None = None
+
+    @classmethod
+    def create(
+        cls,
+        path: str | PathLike[str],
+        game: Game,
+        scenario: AnyScenario,
+        seed: int,
+        *,
+        track: bool = True,
+        meta: Mapping[str, Any] | None = None,
+        overwrite: bool = False,
+    ) -> "Recorder":
+        """Start a replay at the game's present tick. `meta` is for anyone to read: no secrets.
+
+        Orders that are already queued are kept only in a game past tick 0, by its checkpoint.
+        """
+        columns, version = list(ROW.names or ()), rules_version(scenario)
+        header = Header(FORMAT_VERSION, version, seed, scenario, track, columns, dict(meta or {}))
+        opening = MAGIC + pack_record(RecordKind.HEADER, zstandard.compress(_encode(header)))
+        recorder = cls(Path(path), FileIO(path, "w" if overwrite else "x"), game, header)
+        recorder._write(opening + recorder._segment(checkpoint=game.tick > 0))
+        return recorder
+
+    def order(self, player: int | None, order: object, seq: int = 0) -> None:
+        """Record a well-formed order that is being submitted."""
+        self._write(pack_record(RecordKind.ORDER, _encode(RecordedOrder(player, order, seq))))
+
+    def tick(self, events: Sequence[Event], rows: Rows | None = None) -> str:
+        """Record the step just taken, before any new order is submitted, and return the hash.
+
+        `rows` saves work for a caller that has `game.observe(None)` already.
+        """
+        stamp = self._stamp(events, rows)
+        self._write(pack_record(RecordKind.TICK, _encode(stamp)))
+        if stamp.tick % SEGMENT_TICKS == 0:
+            self._write(self._segment(checkpoint=True))
+        return stamp.hash.hex()
+
+    def note(self, type: str, data: Mapping[str, Any] | None = None) -> None:
+        """Record something done to the match that is no order."""
+        note = Note(self._game.tick, type, dict(data or {}))
+        self._write(pack_record(RecordKind.NOTE, _encode(note)))
+
+    def sync(self) -> None:
+        """Wait until all that is written is on the disk. Any thread may, at any time."""
+        with self.path.open("r+b", buffering=0) as own:
+            os.fsync(own)
+
+    def close(self, reason: str = "finished") -> None:
+        """Write the end record, unless the file is closed or has failed."""
+        if not self._file.closed:
+            self._write(pack_record(RecordKind.END, _encode(End(reason, self._game.outcome))))
+            self._file.close()
+        self._stream = self._rows = None
+
+    def _write(self, data: bytes) -> None:
+        if self._file.closed:
+            raise OSError(f"{self.path}: the replay is closed")
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            with suppress(OSError):
+                self._file.close()
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
+
+    def _segment(self, checkpoint: bool) -> bytes:
+        """Records from which the match can be read with nothing earlier but the header."""
+        if self._track:
+            packer = zstandard.ZstdCompressor(compression_params=_TRACK_PACKING)
+            self._stream, self._rows, self._resources = packer.compressobj(), None, None
+        saved = pack_record(RecordKind.CHECKPOINT, self._game.save()) if checkpoint else b""
+        return saved + pack_record(RecordKind.SEGMENT, _encode(self._stamp(())))
+
+    def _stamp(self, events: Sequence[Event], rows: Rows | None = None) -> Stamp:
+        game = self._game
+        stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()))
+        if self._stream is not None:
+            rows = game.observe(None) if rows is None else rows
+            resources = tuple(map(game.resources, self._players))
+            fresh = None if resources == self._resources else resources
+            track = _encode(Track(snapshots.encode(self._rows, rows), list(events), fresh))
+            self._rows, self._resources = rows, resources
+            stamp.size = len(track)
+            stamp.blocks = self._stream.compress(track)
+            stamp.blocks += self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+        return stamp
+
+
+def require_same_rules(replay: ReplayFile) -> None:
+    """Raise unless this release would simulate the replay as it was played."""
+    recorded, present = replay.header.rules_version, rules_version(replay.header.scenario)
+    if recorded != present:
+        advice = "`wayfield replay diff` shows the first tick that differs"
+        raise InputError(
+            f"{replay.path}: recorded under rules version {recorded}, but this release has "
+            f"version {present}; {advice if replay.header.track else 'it has no track to show'}"
+        )
+
+
+def game_at(replay: ReplayFile, tick: int) -> Game:
+    """The game at tick 0 or at one of the replay's checkpoints."""
+    if tick not in replay.checkpoints:
+        if tick:
+            raise InputError(f"{replay.path}: corrupt: it starts at tick {tick} with no checkpoint")
+        return new_game(replay.header.scenario, replay.header.seed)
+    saved = replay.checkpoint(tick)
+    try:
+        game = restore_game(saved)
+    except InputError as error:
+        raise InputError(f"{replay.path}: the checkpoint at tick {tick}: {error}") from None
+    if game.tick != tick:
+        raise InputError(f"{replay.path}: corrupt: the checkpoint at tick {tick} is of another")
+    return game
+
+
+def play(replay: ReplayFile, game: Game) -> Iterator[tuple[Step, list[Event]]]:
+    """Give the game the replay's orders. Yields its present tick, then each one that it reaches."""
+    for step in replay.steps(game.tick):
+        _submit(replay, game, step.orders)
+        yield step, game.step() if step.stamp.tick > game.tick else []
+
+
+def _submit(replay: ReplayFile, game: Game, orders: Sequence[RecordedOrder]) -> None:
+    try:
+        for each in orders:
+            game.submit(each.player, each.order)
+    except ValueError as error:
+        raise InputError(f"{replay.path}: corrupt at tick {game.tick}: {error}") from None
+
+
+class Resumed(NamedTuple):
+    """A match as it was when its replay stopped."""
+
+    game: Game
+    recorder: Recorder
+    header: Header
+    sequences: dict[int | None, int]  # each player's highest sequence number
+    pending: list[RecordedOrder]  # submitted again: they apply in the next step
+    notes: list[Note]
+
+
+def resume(path: str | PathLike[str]) -> Resumed:
+    """Play a replay to its last whole record and carry on writing it.
+
+    A torn last record or an end record is dropped, but only once the rest is known to be good.
+    """
+    replay = ReplayFile(path)
+    require_same_rules(replay)
+    replay.check()
+    game = game_at(replay, max(replay.checkpoints, default=replay.first_tick))
+    for step, _ in play(replay, game):
+        if game.state_hash() != step.stamp.hash.hex():
+            raise InputError(f"{replay.path}: cannot resume: desync at tick {game.tick}")
+    sequences: dict[int | None, int] = {}
+    pending = []
+    for tick, each in replay.orders():
+        sequences[each.player] = max(each.seq, sequences.get(each.player, 0))
+        if tick == replay.last_tick:
+            pending.append(each)
+    _submit(replay, game, pending)
+    os.truncate(replay.path, replay.append_at)
+    recorder = Recorder(replay.path, FileIO(replay.path, "a"), game, replay.header)
+    recorder._write(recorder._segment(checkpoint=False))
+    return Resumed(game, recorder, replay.header, sequences, pending, replay.notes)

@@ -1,0 +1,118 @@
+"""`wayfield replay info`, `verify` and `diff`: what a replay holds, and whether it reproduces."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+
+from wayfield.cli.output import (
+    BAD_INPUT,
+    FINDING,
+    JsonFlag,
+    print_json,
+    print_lines,
+    progress,
+    progress_bar,
+)
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
+
+if TYPE_CHECKING:
+    from wayfield_lab.verify import Verdict
+
+ReplayArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A .wfr replay.")]
+
+
+def info(file: ReplayArgument, as_json: JsonFlag = False) -> None:
+    """Print what a replay holds, and check its checksums."""
+    from wayfield_lab.summary import summarise
+    from wayfield_protocol.replay_file import ReplayFile
+
+    summary = summarise(ReplayFile(file))
+    if as_json:
+        print_json(summary)
+    else:
+        print_lines(summary.lines())
+
+
+def verify(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One or more replays.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Simulate replays again and check every tick's hash."""
+    from wayfield_lab.verify import verify
+    from wayfield_protocol.replay_file import ReplayFile
+
+    status, reports = 0, []
+    for file in files:
+        report: dict[str, object] = {"file": printable(file), "ok": False}
+        reports.append(report)
+        try:
+            replay = ReplayFile(file)
+            with progress_bar("verifying", replay.first_tick, replay.last_tick) as reached:
+                verdict = verify(replay, reached)
+        except (InputError, OSError) as error:
+            if len(files) == 1:
+                raise
+            progress.print(f"wayfield: {printable(error)}")
+            report["error"], status = printable(error), BAD_INPUT
+            continue
+        report |= msgspec.structs.asdict(verdict)
+        status = max(status, 0 if verdict.ok else FINDING)
+        if not as_json:
+            print_lines([f"{file}: {verdict_line(verdict)}"])
+    if as_json:
+        print_json(reports[0] if len(files) == 1 else {"ok": not status, "replays": reports})
+    raise typer.Exit(status)
+
+
+def verdict_line(verdict: "Verdict") -> str:
+    if verdict.mismatch:
+        detail = verdict.mismatch.sentence("recorded", "simulated")
+        return f"desync at tick {verdict.ticks}; first seen at {detail}"
+    cut = "; the file is cut short there" if verdict.truncated else ""
+    return f"ok to tick {verdict.ticks}, hash {verdict.hash}{cut}"
+
+
+def diff(
+    file: ReplayArgument,
+    other: Annotated[
+        Path | None, typer.Argument(metavar="[OTHER]", help="A second replay.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change the seed or one of the rules."),
+    ] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Give the orders to this scenario instead.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find the first tick, entity and field that differ.
+
+    With one replay, compare it with what its orders do under today's rules.
+    """
+    from wayfield_lab.diff import diff_replays, diff_variant, variant
+    from wayfield_maps.loading import load_scenario
+    from wayfield_protocol.replay_file import ReplayFile
+
+    if other and (changes or scenario):
+        raise InputError("--set and --scenario go with one replay, not two")
+    replay = ReplayFile(file)
+    with progress_bar("comparing", replay.first_tick, replay.last_tick) as reached:
+        if other:
+            comparison = diff_replays(replay, ReplayFile(other), reached)
+        else:
+            header = variant(replay, changes or (), scenario and load_scenario(scenario))
+            comparison = diff_variant(replay, header, reached)
+    if as_json:
+        print_json(comparison)
+    else:
+        print_lines(f"setting differs: {line}" for line in comparison.settings)
+        sides = (f"in {file}", f"in {other}") if other else ("recorded", "simulated")
+        if comparison.mismatch:
+            print_lines([f"first difference at {comparison.mismatch.sentence(*sides)}"])
+        else:
+            print_lines([f"no difference in play up to tick {comparison.ticks}"])
+    raise typer.Exit(0 if comparison.same else FINDING)
