@@ -8,6 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wayfield import orders as orders
+    from wayfield_client.channel import ServerError as ServerError
+    from wayfield_client.game import Game as Game
+    from wayfield_client.game import connect as connect
+    from wayfield_client.lobby import lobby as lobby
+    from wayfield_client.views import View as View
     from wayfield_lab.replay import open_replay as open_replay
     from wayfield_lab.replay import record as record
     from wayfield_maps.loading import bundled_names as bundled_names
@@ -18,22 +23,31 @@ if TYPE_CHECKING:
     from wayfield_protocol.codes import Wait as Wait
     from wayfield_protocol.errors import InputError as InputError
     from wayfield_protocol.events import Event as Event
+    from wayfield_protocol.messages import Ack as Ack
+    from wayfield_protocol.messages import Refused as Refused
     from wayfield_protocol.scenario import Scenario as Scenario
     from wayfield_sim.hexes.battle import HexBattle as HexBattle
     from wayfield_sim.hexes.routes import hex_route as hex_route
 
 _HOMES = {
+    "Ack": "wayfield_protocol.messages",
     "Event": "wayfield_protocol.events",
+    "Game": "wayfield_client.game",
     "HexBattle": "wayfield_sim.hexes.battle",
     "InputError": "wayfield_protocol.errors",
     "OrderType": "wayfield_protocol.codes",
     "Phase": "wayfield_protocol.codes",
+    "Refused": "wayfield_protocol.messages",
     "Resource": "wayfield_protocol.codes",
     "Scenario": "wayfield_protocol.scenario",
+    "ServerError": "wayfield_client.channel",
+    "View": "wayfield_client.views",
     "Wait": "wayfield_protocol.codes",
     "bundled_names": "wayfield_maps.loading",
+    "connect": "wayfield_client.game",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
+    "lobby": "wayfield_client.lobby",
     "open_replay": "wayfield_lab.replay",
     "record": "wayfield_lab.replay",
 }

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wayfield.cli import maps, replays, run
+from wayfield.cli import demo, maps, play, replays, run, serve
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -15,6 +15,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("demo")(demo.demo)
+app.command("serve")(serve.serve)
+app.command("bot")(play.bot)
+app.command("admin")(play.admin)
 replay_app = typer.Typer(help="Work on a .wfr replay.", no_args_is_help=True)
 map_app = typer.Typer(help="Inspect a map.", no_args_is_help=True)
 app.add_typer(replay_app, name="replay")

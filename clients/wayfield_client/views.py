@@ -1,0 +1,61 @@
+"""Turning the server's deltas into whole views, and holding them until they are read."""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+
+from wayfield_protocol import snapshots
+from wayfield_protocol.entities import Rows, describe
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.kinds import Kinds
+from wayfield_protocol.messages import Update
+
+UNREAD_MAX = 50
+_EVENTS_MAX = 100_000
+_NOTHING = Resources()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    """What one tick shows. It never changes, so it may be kept."""
+
+    tick: int
+    resources: Resources
+    events: list[Event]
+    stocks: tuple[Resources, ...]  # every player's resources, for an observer
+    hash: str | None  # for an observer
+    rows: Rows = field(repr=False)  # the protocol's own table, read-only
+    _kinds: Kinds = field(repr=False)
+
+    def entities(self, kind: str | None = None) -> Rows:
+        """A new structured array of what is known, by id, as `Simulation.entities` gives."""
+        return describe(self.rows, self._kinds, kind)
+
+
+class Inbox:
+    """A reader that falls far behind skips to the present, and still gets the events between."""
+
+    def __init__(self) -> None:
+        self.unread: deque[View] = deque()
+        self.tick: int | None = None
+        self._rows = snapshots.no_rows()
+        self._own_events: list[Event] = []
+
+    def add_event(self, event: Event) -> None:
+        """Put an event of the client's own into the next view."""
+        if len(self._own_events) < _EVENTS_MAX:
+            self._own_events.append(event)
+
+    def add(self, update: Update, kinds: Kinds) -> None:
+        rows = self._rows = snapshots.apply(self._rows, update.entities, len(kinds))
+        rows.flags.writeable = False
+        if update.tick == self.tick:  # the keyframe after a rejoin, of a tick already shown
+            return
+        self.tick = update.tick
+        events, self._own_events = [*self._own_events, *update.events], []
+        resources = update.resources or _NOTHING
+        view = View(update.tick, resources, events, update.stocks, update.hash, rows, kinds)
+        if len(self.unread) >= UNREAD_MAX:
+            missed = [event for each in (*self.unread, view) for event in each.events]
+            view = replace(view, events=missed[-_EVENTS_MAX:])
+            self.unread.clear()
+        self.unread.append(view)

@@ -1,0 +1,46 @@
+"""Secrets, allowances, and the refusal that either can end in."""
+
+import hashlib
+import hmac
+import secrets
+
+
+class Denied(Exception):
+    """A request that the server turns down. `code` is for programs and the text for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def new_token() -> str:
+    # Hex, because a token that began with a dash would read as a flag on a command line.
+    return secrets.token_hex(20)
+
+
+def digest(secret: str, salt: str = "") -> str:
+    """All that the server keeps of a secret. No secret gives no digest."""
+    return hmac.new(salt.encode(), secret.encode(), hashlib.sha256).hexdigest() if secret else ""
+
+
+def unlocks(secret: str, kept: str, salt: str = "") -> bool:
+    """Whether `kept` is the secret's digest, in constant time. Nothing unlocks an empty one."""
+    return bool(kept) and hmac.compare_digest(digest(secret, salt), kept)
+
+
+class Allowance:
+    """A token bucket that holds two seconds' worth. The caller says what time it is."""
+
+    def __init__(self, per_second: float) -> None:
+        self._per_second = per_second
+        self._left = self._full = 2 * per_second
+        self._seconds = 0.0
+
+    def spend(self, cost: float, seconds: float) -> bool:
+        """Take `cost` if anything is left. The last taking may overdraw."""
+        earned = (seconds - self._seconds) * self._per_second
+        self._left, self._seconds = min(self._full, self._left + earned), seconds
+        if self._left < 1:
+            return False
+        self._left -= cost
+        return True

@@ -1,0 +1,59 @@
+"""When ticks are due, and whether the process is keeping up with them."""
+
+from wayfield_protocol.limits import TICKS_PER_SECOND
+
+PERIOD = 1 / TICKS_PER_SECOND
+_DEBT_SECONDS_MAX = 2.0
+_GOLDEN = 0.6180339887498949
+
+
+class Metronome:
+    """Drift-free: each tick is due a period after the last was due, not after it ran.
+
+    No tick is skipped. A match that falls behind runs them back to back, but forgives itself any
+    debt past two seconds, so that a long stall is not followed by a long sprint.
+    """
+
+    def __init__(self, number: int) -> None:
+        # Golden-ratio offsets spread any number of matches evenly over the period.
+        self._offset = number * _GOLDEN % 1 * PERIOD
+        self.period = PERIOD
+        self.due: float | None = None
+
+    def start(self, now: float, speed: float) -> float:
+        self.period = PERIOD / speed
+        self.due = now + self.period + (self._offset - now) % min(self.period, PERIOD)
+        return self.due
+
+    def stop(self) -> None:
+        self.due = None
+
+    def beat(self, now: float) -> float:
+        """Note that the due tick begins now, and return how late that is."""
+        assert self.due is not None
+        late = now - self.due
+        self.due = max(self.due, now - _DEBT_SECONDS_MAX) + self.period
+        return late
+
+
+class Load:
+    """Overloaded means that over a quarter of recent ticks began a whole period late.
+
+    One slow match among many has few ticks, so it does not close the server to everyone.
+    """
+
+    def __init__(self) -> None:
+        self._since = 0.0
+        self._ticks = self._late = 0
+        self._overloaded_until = 0.0
+
+    def note(self, late: float, now: float) -> None:
+        self._ticks += 1
+        self._late += late > PERIOD
+        if now - self._since >= 1:
+            if 4 * self._late > self._ticks:
+                self._overloaded_until = now + 3
+            self._since, self._ticks, self._late = now, 0, 0
+
+    def overloaded(self, now: float) -> bool:
+        return now < self._overloaded_until

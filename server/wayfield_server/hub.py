@@ -1,0 +1,199 @@
+"""All the matches of one server: making, finding, resuming and freeing them."""
+
+import asyncio
+import logging
+import secrets
+from pathlib import Path
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.messages import Create, MatchInfo, Over
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server.access import Denied, digest, new_token, unlocks
+from wayfield_server.catalogue import Catalogue
+from wayfield_server.logs import log, log_failure
+from wayfield_server.match import SHUTDOWN, Match, Summary
+from wayfield_server.peer import Peer
+from wayfield_server.services import Services
+from wayfield_server.settings import Settings
+from wayfield_server.store import Claim, Terms, Ticket
+
+_RESULTS_KEPT = 256  # for players who were away when their match ended
+_STATES = ("lobby", "starting", "running", "paused")
+
+
+class Hub:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.catalogue = Catalogue(settings.map, settings.maps)
+        self.open_scenario = self.catalogue.load_default(settings.players)
+        self.services = Services(settings)
+        self.metrics = self.services.metrics
+        self.peers: set[Peer] = set()
+        self.matches: dict[str, Match] = {}
+        self.results: dict[str, Over] = {}
+        self._password = digest(settings.password)
+        self._admin = digest(settings.admin_token)
+        self._lives: dict[str, asyncio.Task[Summary]] = {}
+        self._recovering: dict[str, tuple[Claim, asyncio.Task[None]]] = {}
+        self._closing = False
+
+    def start(self) -> None:
+        """Begin compiling, and resuming what an earlier server left unfinished."""
+        self.services.warm(self.open_scenario)
+        for claim, ticket in self.services.store.orphans():
+            task = asyncio.create_task(self._recover(claim, ticket))
+            self._recovering[ticket.terms.id] = claim, task
+
+    async def close(self) -> None:
+        """Close every replay, leaving running matches for the next server."""
+        self._closing = True
+        for claim, task in list(self._recovering.values()):
+            task.cancel()
+            claim.release()
+        for match in self.matches.values():
+            match.driver.end(SHUTDOWN)
+        await asyncio.gather(*self._lives.values())
+        for peer in list(self.peers):
+            peer.drop("shutdown", "the server is stopping")
+        self.services.close()
+
+    # Access.
+
+    def admits(self, password: str) -> bool:
+        return not self._password or unlocks(password, self._password)
+
+    def is_admin(self, token: str, match: Match) -> bool:
+        return unlocks(token, self._admin) | unlocks(token, match.terms.admin_digest)
+
+    # Finding matches.
+
+    @property
+    def overloaded(self) -> bool:
+        return self.services.load.overloaded(self.services.loop.time())
+
+    def listing(self) -> tuple[MatchInfo, ...]:
+        if not self._no_room():
+            self.open_match()
+        return tuple(match.info() for match in self.matches.values())
+
+    def find(self, match_id: str) -> Match:
+        match = self.matches.get(match_id)
+        if match and not match.driver.ending:
+            return match
+        if match or self._closing or match_id in self._recovering:
+            raise Denied("try_again", "the match is being resumed or closed")
+        if match_id in self.results:
+            raise Denied("match_over", "the match is over")
+        raise Denied("no_such_match", f"there is no match {match_id!r}")
+
+    def open_match(self) -> Match:
+        """The lobby that a plain `join` enters. There is a new one whenever the last is full."""
+        for match in self.matches.values():
+            if match.terms.open and match.state == "lobby" and not match.table.full:
+                return match
+        settings = self.settings
+        terms = Terms(
+            id=self._new_id(),
+            name="Open match",
+            map=self.catalogue.default,
+            players=settings.players or len(self.open_scenario.players),
+            ticks=settings.max_ticks,
+            mode=settings.mode,
+            observers=settings.observers,
+            open=True,
+        )
+        return self._add(terms, self.open_scenario, None)
+
+    async def create(self, request: Create, replay: Path | None = None) -> tuple[Match, str]:
+        """A new match and its admin token. One with a `replay` of its own is never resumed."""
+        if denial := self._no_room():
+            raise denial
+        name = request.map or self.catalogue.default
+        scenario = await self.services.on_setup_thread(self.catalogue.load, name, request.players)
+        match_id, admin_token = self._new_id(), new_token()
+        terms = Terms(
+            id=match_id,
+            name=request.name,
+            map=name,
+            players=request.players or len(scenario.players),
+            ticks=min(request.ticks or self.settings.max_ticks, self.settings.max_ticks),
+            mode=request.mode,
+            speed=request.speed,
+            deadline_ms=request.deadline_ms,
+            paused=request.paused,
+            observers=request.observers,
+            password_digest=digest(request.password, salt=match_id),
+            admin_digest=digest(admin_token),
+        )
+        match = self._add(terms, scenario, request.seed)
+        match.replay = replay or match.replay
+        return match, admin_token
+
+    def summary(self, match: Match) -> asyncio.Future[Summary]:
+        """The end of a match that has not yet been freed."""
+        return asyncio.shield(self._lives[match.terms.id])
+
+    def refresh_gauges(self) -> None:
+        metrics = self.metrics
+        metrics.connections.set(len(self.peers))
+        metrics.overloaded.set(self.overloaded)
+        states = [match.state for match in self.matches.values()]
+        for state in _STATES:
+            metrics.matches.labels(state).set(states.count(state))
+        metrics.lag.clear()
+        for match_id, match in self.matches.items():
+            for seat in match.table.seats:
+                if seat.peer:
+                    metrics.lag.labels(match_id, seat.player).set(seat.peer.lag_seconds)
+
+    def _no_room(self) -> Denied | None:
+        if self._closing:
+            return Denied("try_again", "the server is stopping")
+        if len(self.matches) >= self.settings.max_matches:
+            return Denied("server_full", f"the limit is {self.settings.max_matches} matches")
+        if self.overloaded:
+            return Denied("overloaded", "the server is behind with the matches that it has")
+        return None
+
+    def _new_id(self) -> str:
+        while (match_id := secrets.token_hex(4)) in self.matches or match_id in self._recovering:
+            pass
+        return match_id
+
+    def _add(self, terms: Terms, scenario: AnyScenario, seed: int | None) -> Match:
+        if denial := self._no_room():
+            raise denial
+        match = Match(
+            self.services, terms, scenario, secrets.randbits(53) if seed is None else seed
+        )
+        log("match_created", match=terms.id, name=terms.name, map=terms.map, mode=terms.mode)
+        self._host(match)
+        return match
+
+    def _host(self, match: Match) -> None:
+        self.matches[match.terms.id] = match
+        self._lives[match.terms.id] = asyncio.create_task(self._live(match))
+
+    async def _live(self, match: Match) -> Summary:
+        summary = await match.run()
+        del self.matches[match.terms.id], self._lives[match.terms.id]
+        self.results[match.terms.id] = summary.over
+        if len(self.results) > _RESULTS_KEPT:
+            del self.results[next(iter(self.results))]
+        return summary
+
+    async def _recover(self, claim: Claim, ticket: Ticket) -> None:
+        match_id = ticket.terms.id
+        try:
+            match = await Match.recover(self.services, claim, ticket)
+        except Exception as error:
+            if isinstance(error, InputError | OSError):
+                log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
+            else:
+                log_failure("cannot_resume", error, match=match_id)
+            claim.discard()
+            self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")
+        else:
+            log("match_resumed", match=match_id, tick=match.driver.tick)
+            self._host(match)
+        del self._recovering[match_id]

@@ -1,0 +1,61 @@
+"""The seam between a transport and the server, and one client as a match sees it."""
+
+from typing import Protocol
+
+from wayfield_protocol.encodings import Encoding
+from wayfield_protocol.messages import Goodbye, ServerMessage
+from wayfield_server.logs import log
+from wayfield_server.metrics import Metrics
+
+
+class Link(Protocol):
+    """What a transport provides for one connection. No method waits or raises."""
+
+    @property
+    def address(self) -> str:
+        """The far end, for logs."""
+
+    @property
+    def backlog(self) -> int:
+        """Bytes given to `send` that the operating system has not yet taken."""
+
+    @property
+    def taken(self) -> int:
+        """Bytes that it has taken so far. While there is a backlog, this shows progress."""
+
+    def send(self, payload: bytes) -> None:
+        """Queue one whole message."""
+
+    def close(self) -> None:
+        """Close after what is queued, giving up on it within a few seconds."""
+
+
+class Peer:
+    """The sending half of a connection."""
+
+    def __init__(self, link: Link, encoding: Encoding, metrics: Metrics) -> None:
+        self.link = link
+        self.encoding = encoding
+        self.metrics = metrics
+        self.name = ""
+        self.open = True
+        self.lag_seconds = 0.0
+
+    def send(self, message: ServerMessage) -> None:
+        if self.open:
+            payload = self.encoding.encode(message)
+            self.metrics.sent_bytes.inc(len(payload))
+            self.link.send(payload)
+
+    def drop(self, code: str, message: str) -> None:
+        """Say why, and close."""
+        if self.open:
+            self.send(Goodbye(code, message))
+            self.metrics.drops.labels(code).inc()
+            log("dropped", address=self.link.address, name=self.name, reason=code)
+            self.link.close()
+            self.closed()
+
+    def closed(self) -> None:
+        """The connection is gone."""
+        self.open = False

@@ -1,0 +1,69 @@
+"""A seat: who holds it, and which of its orders have been taken."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wayfield_protocol.messages import Ack, Refused, SeatInfo
+from wayfield_protocol.orders import Order
+from wayfield_server.access import Allowance
+from wayfield_server.peer import Peer
+
+ANSWERS_KEPT = 4096
+
+
+class Entry(NamedTuple):
+    """An order on its way into a step. A script's has no player."""
+
+    player: int | None
+    seq: int
+    order: Order
+
+
+@dataclass(eq=False)
+class Seat:
+    player: int
+    team: int
+    allowance: Allowance
+    name: str = ""
+    token_digest: str = ""  # empty while nobody holds the seat
+    peer: Peer | None = None
+    ready: bool = False
+    away_since: float | None = None  # set during the rejoin period
+    done_tick: int = -1  # the last view that it has answered, in step mode
+    last_seq: int = 0
+    waiting: dict[int, Order] = field(default_factory=dict)  # by seq, until answered
+    answers: dict[int, Ack | Refused] = field(default_factory=dict)
+
+    @property
+    def expected(self) -> bool:
+        """Whether its player is here, or may yet come back in time."""
+        return self.peer is not None or self.away_since is not None
+
+    def info(self, started: bool) -> SeatInfo:
+        if not started:
+            state = "free" if self.peer is None else "ready" if self.ready else "taken"
+        else:
+            state = "playing" if self.peer else "away" if self.expected else "gone"
+        return SeatInfo(self.name, self.team, state)
+
+    def is_new(self, seq: int) -> bool:
+        """Take a sequence number. An old one gets its first answer again, and is not run."""
+        if seq > self.last_seq:
+            self.last_seq = seq
+            return True
+        if self.peer and seq not in self.waiting:
+            stale = Refused(seq, "stale_seq", message=f"this seat has reached {self.last_seq}")
+            self.peer.send(self.answers.get(seq, stale))
+        return False
+
+    def answer(self, answer: Ack | Refused) -> None:
+        self.waiting.pop(answer.seq, None)
+        self.answers[answer.seq] = answer
+        if len(self.answers) > ANSWERS_KEPT:
+            del self.answers[next(iter(self.answers))]
+        if self.peer:
+            self.peer.send(answer)
+
+
+def answer_for(seq: int, tick: int, refusal: str | None) -> Ack | Refused:
+    return Ack(seq, tick) if refusal is None else Refused(seq, refusal, tick)

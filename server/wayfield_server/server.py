@@ -1,0 +1,60 @@
+"""A hub behind its two ports."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import NamedTuple
+
+from aiohttp import web
+
+from wayfield_server.hub import Hub
+from wayfield_server.settings import Settings
+from wayfield_server.tcp import TcpLink
+from wayfield_server.web import make_app
+
+Extension = Callable[[web.Application], None]
+"""Adds routes before the HTTP side starts. It finds the hub at `app[web.HUB]`."""
+
+
+class Server(NamedTuple):
+    hub: Hub
+    address: str  # HOST:PORT
+    http_address: str
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings, extensions: Iterable[Extension] = ()
+) -> AsyncIterator[Server]:
+    """Host matches for the length of the block, and close every replay at its end."""
+    hub = Hub(settings)
+    app = make_app(hub)
+    for extend in extensions:
+        extend(app)
+    async with AsyncExitStack() as stack:
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        stack.push_async_callback(hub.close)
+        listener = await asyncio.get_running_loop().create_server(
+            lambda: TcpLink(hub),
+            settings.host,
+            settings.port,
+            backlog=settings.max_connections,
+            ssl=settings.tls,
+            ssl_handshake_timeout=settings.timeout_seconds if settings.tls else None,
+            start_serving=False,
+        )
+        stack.callback(listener.close)
+        await web.TCPSite(
+            runner, settings.host, settings.http_port, ssl_context=settings.tls
+        ).start()
+        hub.start()
+        await listener.start_serving()
+        yield Server(
+            hub, _address(*listener.sockets[0].getsockname()), _address(*runner.addresses[0])
+        )
+
+
+def _address(host: str, port: int, *_: object) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

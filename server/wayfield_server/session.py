@@ -1,0 +1,325 @@
+"""One client's conversation, whatever carries it.
+
+A transport makes `Session(hub, link, encoding)` for each connection, and then calls:
+
+    heard()            whenever any bytes arrive, even part of a message
+    receive(payload)   with each whole message, of at most CLIENT_FRAME_BYTES_MAX
+    drop(code, text)   to refuse the connection with a reason
+    closed()           when the connection is gone
+
+None of them waits or raises. Heartbeats, limits, seats and fog all happen from here on.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from wayfield_protocol import messages as wire
+from wayfield_protocol.encodings import BadMessage, Encoding
+from wayfield_protocol.framing import SERVER_FRAME_BYTES_MAX
+from wayfield_server.access import Allowance, Denied, unlocks
+from wayfield_server.hub import Hub
+from wayfield_server.logs import log_failure
+from wayfield_server.match import Match
+from wayfield_server.peer import Link, Peer
+from wayfield_server.seats import Seat
+
+T = TypeVar("T")
+
+_WRONG_SECRET_SECONDS = 0.2  # of the request allowance, which keeps guessing slow
+
+
+class Session(Peer):
+    def __init__(self, hub: Hub, link: Link, encoding: Encoding) -> None:
+        super().__init__(link, encoding, hub.metrics)
+        self._hub = hub
+        self._settings = hub.settings
+        self._loop = hub.services.loop
+        self._greeted = False
+        self._match: Match | None = None
+        self._created: list[str] = []
+        self._creating = 0
+        self._replies: set[asyncio.Future[Any]] = set()
+        self._requests = Allowance(hub.settings.requests_per_second)
+        self._silent_beats = self._stalled_beats = self._taken_bytes = 0
+        self._ping: tuple[int, float] | None = None  # the one being timed
+        self._nonce = 0
+        self._timer = self._loop.call_later(hub.settings.timeout_seconds, self._hello_is_late)
+        hub.peers.add(self)
+        if len(hub.peers) > hub.settings.max_connections:
+            self.drop("server_full", f"the limit is {hub.settings.max_connections} connections")
+
+    @property
+    def match(self) -> Match | None:
+        """The match that it plays in or watches."""
+        if self._match is not None and self not in self._match.table.audience:
+            self._match = None
+        return self._match
+
+    @property
+    def seat(self) -> Seat | None:
+        return self._match.table.seat_of(self) if self._match else None
+
+    def heard(self) -> None:
+        self._silent_beats = 0
+
+    def receive(self, payload: bytes) -> None:
+        if not self.open:
+            return
+        self.metrics.received_bytes.inc(len(payload))
+        try:
+            self._dispatch(self.encoding.from_client(payload))
+        except BadMessage as fault:
+            self._refuse_malformed(fault)
+        except Exception as error:
+            log_failure("session_failed", error, address=self.link.address)
+            self.drop("internal", "the server met an internal error")
+        if self.link.backlog > SERVER_FRAME_BYTES_MAX // 2:
+            self.drop("slow_reader", "this connection asks for more than it reads")
+
+    def closed(self) -> None:
+        super().closed()
+        self._timer.cancel()
+        self._hub.peers.discard(self)
+        if match := self.match:
+            self._match = None
+            match.release(self, for_good=False)
+
+    def _dispatch(self, message: wire.ClientMessage) -> None:
+        if not self._greeted:
+            self._greet(message)
+            return
+        try:
+            if isinstance(message, wire.Request) and not self._spend(1):
+                limit = self._settings.requests_per_second
+                raise Denied("rate_limited", f"the limit is {limit} requests a second")
+            _HANDLERS[type(message)](self, message)
+        except Denied as denial:
+            self._deny(getattr(message, "ref", 0), denial)
+
+    def _spend(self, requests: float) -> bool:
+        return self._requests.spend(requests, self._loop.time())
+
+    def _deny(self, ref: int, denial: Denied) -> None:
+        if denial.code in ("bad_password", "bad_token"):
+            self._spend(_WRONG_SECRET_SECONDS * self._settings.requests_per_second)
+        self.metrics.errors.labels(denial.code).inc()
+        self.send(wire.Error(ref, denial.code, str(denial)))
+
+    def _refuse_malformed(self, fault: BadMessage) -> None:
+        if not self._greeted:
+            self.drop("bad_hello", str(fault))
+        elif fault.seq:
+            self.metrics.orders.labels("malformed").inc()
+            self.send(wire.Refused(fault.seq, "malformed", message=str(fault)))
+        else:
+            self._deny(fault.ref, Denied("malformed", str(fault)))
+
+    def _reply(
+        self, ref: int, work: Awaitable[T], reply: Callable[[T], wire.ServerMessage]
+    ) -> None:
+        """Answer a request once its work is done, without holding up the next message."""
+
+        def finish(done: asyncio.Future[T]) -> None:
+            self._replies.discard(done)
+            try:
+                self.send(reply(done.result()))
+            except Denied as denial:
+                self._deny(ref, denial)
+            except asyncio.CancelledError:
+                pass
+            except Exception as error:
+                log_failure("request_failed", error, address=self.link.address)
+                self._deny(ref, Denied("internal", "the server met an internal error"))
+
+        self._replies.add(future := asyncio.ensure_future(work))
+        future.add_done_callback(finish)
+
+    # Greeting and heartbeats.
+
+    def _greet(self, hello: wire.ClientMessage) -> None:
+        settings = self._settings
+        if not isinstance(hello, wire.Hello):
+            self.drop("bad_hello", "the first message must be `hello`")
+        elif hello.protocol != wire.VERSION:
+            self.drop("bad_version", f"this server speaks protocol version {wire.VERSION}")
+        elif not self._hub.admits(hello.password):
+            self.drop("bad_password", "wrong server password")
+        else:
+            self._greeted, self.name = True, hello.name
+            seconds = settings.heartbeat_seconds, settings.timeout_seconds, settings.rejoin_seconds
+            self.send(wire.Welcome(wire.VERSION, *(round(1000 * each) for each in seconds)))
+            self._timer.cancel()
+            self._timer = self._loop.call_later(settings.heartbeat_seconds, self._beat)
+
+    def _hello_is_late(self) -> None:
+        self.drop("hello_timeout", "no `hello` came in time")
+
+    def _beat(self) -> None:
+        """Count beats, not seconds, so that a stall of our own is never held against a client."""
+        beats_max = self._settings.timeout_seconds / self._settings.heartbeat_seconds
+        backlog, taken = self.link.backlog, self.link.taken
+        stalled = backlog > 0 and taken <= self._taken_bytes
+        self._stalled_beats = self._stalled_beats + 1 if stalled else 0
+        self._taken_bytes = taken
+        # Our ping may be stuck behind a large message, so reading that counts as being heard.
+        self._silent_beats = 0 if backlog and not stalled else self._silent_beats + 1
+        if self._stalled_beats > beats_max:
+            self.drop("slow_reader", "this connection has stopped reading")
+        elif self._silent_beats > beats_max:
+            self.drop("timeout", "nothing was heard from this connection")
+        else:
+            self._nonce += 1
+            self._ping = self._ping or (self._nonce, self._loop.time())
+            self.send(wire.Ping(self._nonce))
+            self._timer = self._loop.call_later(self._settings.heartbeat_seconds, self._beat)
+
+    def _on_ping(self, ping: wire.Ping) -> None:
+        self.send(wire.Pong(ping.nonce))
+
+    def _on_pong(self, pong: wire.Pong) -> None:
+        if self._ping and pong.nonce >= self._ping[0]:
+            self.lag_seconds, self._ping = self._loop.time() - self._ping[1], None
+            self.metrics.round_trips.observe(self.lag_seconds)
+
+    def _on_hello(self, _: wire.Hello) -> None:
+        raise Denied("malformed", "`hello` is sent only once")
+
+    # The lobby.
+
+    def _on_list(self, request: wire.ListMatches) -> None:
+        self._require_reading()
+        self.send(wire.Matches(request.ref, self._hub.listing(), self._hub.catalogue.names))
+
+    def _on_create(self, request: wire.Create) -> None:
+        self._created = [each for each in self._created if each in self._hub.matches]
+        if len(self._created) + self._creating >= self._settings.max_matches_each:
+            limit = self._settings.max_matches_each
+            raise Denied("too_many_matches", f"the limit is {limit} matches for each connection")
+        self._creating += 1
+        self._reply(request.ref, self._create(request), lambda created: created)
+
+    async def _create(self, request: wire.Create) -> wire.Created:
+        try:
+            match, admin_token = await self._hub.create(request)
+        finally:
+            self._creating -= 1
+        self._created.append(match.terms.id)
+        return wire.Created(request.ref, match.info(), admin_token)
+
+    def _on_join(self, request: wire.Join) -> None:
+        match = self._match_to_enter(request.match)
+        if request.token:
+            seat, token = match.table.retake(self, request.token), request.token
+        else:
+            _require_password(match, request.password)
+            seat, token = match.table.take(self, request.seat)
+        self._match = match
+        match.admit(self, request.ref, seat, token)
+
+    def _on_spectate(self, request: wire.Spectate) -> None:
+        match = self._match_to_enter(request.match)
+        if request.admin_token:
+            self._require_admin(match, request.admin_token)
+        elif not match.terms.observers:
+            raise Denied("no_observers", "this match does not allow observers")
+        else:
+            _require_password(match, request.password)
+        self._match = match
+        match.admit(self, request.ref, None)
+
+    def _match_to_enter(self, match_id: str) -> Match:
+        if self.match:
+            raise Denied("already_joined", "leave this connection's match first")
+        self._require_reading()
+        if over := self._hub.results.get(match_id):
+            self.send(over)
+        return self._hub.find(match_id) if match_id else self._hub.open_match()
+
+    def _require_reading(self) -> None:
+        if self.link.backlog > self._settings.buffer_bytes:
+            raise Denied("try_again", "read what has been sent before asking for more")
+
+    def _on_leave(self, request: wire.Leave) -> None:
+        match = self._joined()
+        match.release(self, for_good=True)
+        self._match = None
+        self.send(wire.Ok(request.ref, match.driver.tick))
+
+    def _joined(self) -> Match:
+        if match := self.match:
+            return match
+        raise Denied("not_joined", "this connection is in no match")
+
+    # Playing.
+
+    def _on_ready(self, _: wire.Ready) -> None:
+        match, seat = self._joined(), self.seat
+        if seat and not seat.ready:
+            seat.ready = True
+            match.changed()
+
+    def _on_order(self, message: wire.Submit) -> None:
+        match, seat = self._match, self.seat
+        if match and seat:
+            match.table.submit(seat, message.seq, message.order, match.driver.tick)
+        else:
+            self.metrics.orders.labels("no_seat").inc()
+            self.send(wire.Refused(message.seq, "no_seat", message="this connection has no seat"))
+
+    def _on_done(self, done: wire.Done) -> None:
+        match, seat = self._match, self.seat
+        if match and seat and done.tick > seat.done_tick:
+            seat.done_tick = done.tick
+            match.driver.wake()
+
+    def _on_route(self, request: wire.AskRoute) -> None:
+        match, seat = self._joined(), self.seat
+        work = match.route(seat.player if seat else None, request.unit, request.to)
+        self._reply(request.ref, work, lambda points: wire.Path(request.ref, tuple(points)))
+
+    # Admins.
+
+    def _require_admin(self, match: Match, token: str) -> Match:
+        if not self._hub.is_admin(token, match):
+            raise Denied("bad_token", "that is not an admin token for this match")
+        return match
+
+    def _on_control(self, request: wire.Control) -> None:
+        match = self._require_admin(self._hub.find(request.match), request.admin_token)
+        work = match.control(request) or self._hub.summary(match)
+        self._reply(request.ref, work, lambda _: wire.Ok(request.ref, match.driver.tick))
+
+    def _on_script(self, request: wire.Script) -> None:
+        match = self._require_admin(self._hub.find(request.match), request.admin_token)
+
+        def reply(answer: wire.Ack | wire.Refused) -> wire.Ok:
+            if isinstance(answer, wire.Refused):
+                raise Denied("refused", answer.reason)
+            return wire.Ok(request.ref, answer.tick)
+
+        self._reply(request.ref, match.driver.script(request.order), reply)
+
+
+def _require_password(match: Match, password: str) -> None:
+    kept = match.terms.password_digest
+    if kept and not unlocks(password, kept, salt=match.terms.id):
+        raise Denied("bad_password", "wrong match password")
+
+
+_HANDLERS: dict[type, Callable[[Session, Any], None]] = {
+    wire.Hello: Session._on_hello,
+    wire.Ping: Session._on_ping,
+    wire.Pong: Session._on_pong,
+    wire.ListMatches: Session._on_list,
+    wire.Create: Session._on_create,
+    wire.Join: Session._on_join,
+    wire.Spectate: Session._on_spectate,
+    wire.Leave: Session._on_leave,
+    wire.Ready: Session._on_ready,
+    wire.Submit: Session._on_order,
+    wire.Done: Session._on_done,
+    wire.AskRoute: Session._on_route,
+    wire.Control: Session._on_control,
+    wire.Script: Session._on_script,
+}

@@ -1,0 +1,43 @@
+"""What an operator chooses. docs/server.md explains each."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from ssl import SSLContext
+
+from wayfield_maps.loading import DEFAULT_MAP
+from wayfield_protocol.messages import Mode
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    replays: Path
+    host: str = "127.0.0.1"
+    port: int = 0
+    http_port: int = 0
+    tls: SSLContext | None = None
+    password: str = field(default="", repr=False)
+    admin_token: str = field(default="", repr=False)
+    maps: Path | None = None
+    record_track: bool = True
+
+    # The open match.
+    map: str = DEFAULT_MAP
+    players: int | None = None
+    mode: Mode = "realtime"
+    observers: bool = False
+    ready_seconds: float = 10  # how long it waits for `ready` once it is full
+
+    max_connections: int = 512
+    max_matches: int = 200
+    max_matches_each: int = 8  # unfinished matches that one connection has created
+    max_ticks: int = 864_000
+    orders_per_second: int = 500  # of match time, so step mode may run at any pace
+    requests_per_second: int = 200
+    buffer_bytes: int = 256 * 1024  # unsent to one client, before its views are skipped
+
+    heartbeat_seconds: float = 2
+    timeout_seconds: float = 10  # of silence, of not reading, or without a hello
+    rejoin_seconds: float = 60
+
+    log_route_waits: bool = False
+    log_harvest: int = 0

@@ -1,0 +1,128 @@
+"""A game, its replay and its views. Nothing here is async, and one thread uses it at a time."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wayfield_protocol import snapshots
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.events import Event
+from wayfield_protocol.messages import Ack, Refused, Update
+from wayfield_protocol.replay_file import ReplayFile
+from wayfield_protocol.replay_format import Note
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.snapshots import Delta
+from wayfield_server.diagnostics import Diagnostics
+from wayfield_server.recording import Recorder, resume
+from wayfield_server.seats import Entry, answer_for
+from wayfield_sim import rulesets
+from wayfield_sim.game import Game
+
+
+class Want(NamedTuple):
+    """One form of a tick's view. A player of None is an observer."""
+
+    player: int | None
+    keyframe: bool
+
+
+class Stage:
+    def __init__(self, game: Game, recorder: Recorder, scenario: AnyScenario) -> None:
+        self.game = game
+        self.recorder = recorder
+        self.scenario = scenario
+        self.events: list[Event] = []
+        self.diagnostics: Diagnostics | None = None
+        self._teams = scenario.teams
+        self._hash: str | None = None
+        self._rows: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
+        self._rows_before: dict[int | None, Rows] = {}
+
+    @classmethod
+    def create(
+        cls, path: Path, scenario: AnyScenario, seed: int, track: bool, meta: Mapping[str, Any]
+    ) -> "Stage":
+        game = rulesets.new_game(scenario, seed)
+        return cls(
+            game,
+            Recorder.create(path, game, scenario, seed, track=track, meta=meta, overwrite=True),
+            scenario,
+        )
+
+    @classmethod
+    def recover(cls, path: Path) -> "Stage":
+        """Pick a replay up, first finishing any step that a crash interrupted."""
+        resumed = resume(path)
+        stage = cls(resumed.game, resumed.recorder, resumed.header.scenario)
+        if resumed.pending:
+            stage._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
+        return stage
+
+    def step(self, entries: Sequence[Entry], observed: bool) -> Sequence[str | None]:
+        """Record and apply the orders, take one step, and return each order's refusal."""
+        for player, seq, order in entries:
+            self.recorder.order(player, order, seq)
+            self.game.submit(player, order)
+        return self._advance([entry[:2] for entry in entries], observed)
+
+    def _advance(
+        self, givers: Sequence[tuple[int | None, int]], observed: bool
+    ) -> Sequence[str | None]:
+        self.events = self.game.step()
+        self._rows_before, self._rows = self._rows, {}
+        refusals = self.game.refusals if givers else ()
+        if any(refusals):
+            # After a crash, this is how a resent order gets the answer that it had before.
+            pairs = zip(givers, refusals, strict=True)
+            self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
+        self._hash = self.recorder.tick(self.events, self._observe(None) if observed else None)
+        if self.diagnostics:
+            self.diagnostics.look(self.game.tick, self._observe(None), self.events)
+        return refusals
+
+    def views(self, wants: Collection[Want]) -> dict[Want, Update]:
+        """This tick's views. A delta needs that team's view to have been made last tick too."""
+        deltas: dict[tuple[int | None, bool], Delta] = {}
+        views = {}
+        for want in wants:
+            team = self._team(want.player)
+            delta = deltas.get((team, want.keyframe))
+            if delta is None:
+                before = None if want.keyframe else self._rows_before[team]
+                delta = snapshots.encode(before, self._observe(want.player))
+                deltas[team, want.keyframe] = delta
+            views[want] = self._view(want.player, delta)
+        return views
+
+    def _view(self, player: int | None, delta: Delta) -> Update:
+        game = self.game
+        events = tuple(game.events_for(player, self.events)) if self.events else ()
+        if player is not None:
+            return Update(game.tick, delta, events, game.resources(player))
+        stocks = tuple(map(game.resources, range(len(self._teams))))
+        return Update(game.tick, delta, events, None, stocks, self._hash or game.state_hash())
+
+    def _team(self, player: int | None) -> int | None:
+        return None if player is None else self._teams[player]
+
+    def _observe(self, player: int | None) -> Rows:
+        team = self._team(player)
+        if team not in self._rows:
+            self._rows[team] = self.game.observe(player)
+        return self._rows[team]
+
+
+def recorded_answers(replay: ReplayFile) -> Iterator[tuple[int, Ack | Refused]]:
+    """Each player's order in a replay, as that player and the answer that it was given."""
+    refusals = {
+        (player, seq): reason
+        for note in _notes(replay, "refused")
+        for player, seq, reason in note.data["orders"]
+    }
+    for tick, each in replay.orders():
+        if each.player is not None:
+            yield each.player, answer_for(each.seq, tick + 1, refusals.get((each.player, each.seq)))
+
+
+def _notes(replay: ReplayFile, type: str) -> list[Note]:
+    return [note for note in replay.notes if note.type == type]

@@ -1,0 +1,106 @@
+"""The replays folder, and the private notes that let a restarted server carry on.
+
+    20260301-142233-5f3a9c1e.wfr     a replay: safe to share
+    .live/5f3a9c1e.json              while it is unfinished: its terms and its secrets' digests
+    .live/5f3a9c1e.lock              held by the process that hosts it
+
+The operating system releases a lock when its process dies, so servers can share one folder.
+"""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from wayfield_protocol.messages import Mode
+from wayfield_server.logs import log
+
+
+class Terms(msgspec.Struct, frozen=True, kw_only=True):
+    """What was settled when a match was made."""
+
+    id: str
+    name: str
+    map: str
+    players: int
+    ticks: int
+    mode: Mode = "realtime"
+    speed: float = 1.0
+    deadline_ms: int = 10_000
+    paused: bool = False
+    open: bool = False
+    observers: bool = False
+    password_digest: str = ""
+    admin_digest: str = ""
+
+
+class Holder(msgspec.Struct, frozen=True):
+    name: str
+    token_digest: str
+
+
+class Ticket(msgspec.Struct, frozen=True):
+    """All that a match needs to resume, besides its replay."""
+
+    terms: Terms
+    holders: tuple[Holder, ...]
+    replay: str  # a file in the replays folder
+    version: int = 1
+
+
+class Claim:
+    """One process's hold on an unfinished match. Every method touches the disk."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
+        self._lock.acquire()
+
+    def read(self) -> Ticket:
+        return msgspec.json.decode(self._path.read_bytes(), type=Ticket)
+
+    def write(self, ticket: Ticket) -> None:
+        with self._path.open("wb") as file:
+            file.write(msgspec.json.encode(ticket))
+            file.flush()
+            os.fsync(file.fileno())
+
+    def release(self) -> None:
+        """Leave the match for the next server to resume."""
+        self._lock.release()
+
+    def discard(self) -> None:
+        """The match will never resume."""
+        with suppress(OSError):
+            self._path.unlink(missing_ok=True)
+        self._lock.release()
+        with suppress(OSError):
+            self._path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._live = folder / ".live"
+        folder.mkdir(parents=True, exist_ok=True)
+        self._live.mkdir(mode=0o700, exist_ok=True)
+
+    def claim(self, match_id: str) -> Claim:
+        return Claim(self._live / f"{match_id}.json")
+
+    def orphans(self) -> Iterator[tuple[Claim, Ticket]]:
+        """Claim each unfinished match that no living server holds."""
+        for path in sorted(self._live.glob("*.json")):
+            try:
+                claim = Claim(path)
+            except Timeout:
+                continue
+            try:
+                yield claim, claim.read()
+            except (OSError, msgspec.MsgspecError) as error:
+                log("cannot_resume", level=logging.ERROR, match=path.stem, cause=error)
+                claim.discard()

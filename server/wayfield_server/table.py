@@ -1,0 +1,122 @@
+"""The people at a match: taking seats, watching, dropping out and giving orders."""
+
+from collections.abc import Callable
+
+from wayfield_protocol.limits import TICKS_PER_SECOND
+from wayfield_protocol.messages import Refused
+from wayfield_protocol.orders import Order
+from wayfield_server.access import Allowance, Denied, digest, new_token, unlocks
+from wayfield_server.audience import Audience
+from wayfield_server.peer import Peer
+from wayfield_server.seats import Entry, Seat
+from wayfield_server.services import Services
+
+_UNITS_PER_ORDER = 256  # a larger selection counts as more orders against the allowance
+
+
+class Table:
+    """`changed` is called whenever a seat does."""
+
+    def __init__(
+        self, services: Services, teams: tuple[int, ...], changed: Callable[[], None]
+    ) -> None:
+        self._services = services
+        self._changed = changed
+        settings = services.settings
+        self.seats = [
+            Seat(player, team, Allowance(settings.orders_per_second))
+            for player, team in enumerate(teams)
+        ]
+        self.audience = Audience(settings.buffer_bytes)
+        self.started = False
+        self._held: dict[Peer, Seat] = {}
+
+    @property
+    def full(self) -> bool:
+        return len(self._held) == len(self.seats)
+
+    @property
+    def deserted(self) -> bool:
+        return not any(seat.expected for seat in self.seats)
+
+    def seat_of(self, peer: Peer) -> Seat | None:
+        return self._held.get(peer)
+
+    def take(self, peer: Peer, wanted: int | None) -> tuple[Seat, str]:
+        """Seat a newcomer, and return the token that stands for the seat."""
+        if self.started:
+            raise Denied("already_started", "the match has started")
+        free = (seat for seat in self.seats if seat.peer is None and wanted in (None, seat.player))
+        seat = next(free, None)
+        if seat is None:
+            raise Denied("no_free_seat", "the match has no such seat free")
+        token = new_token()
+        seat.name, seat.token_digest = peer.name, digest(token)
+        self._hold(seat, peer)
+        return seat, token
+
+    def retake(self, peer: Peer, token: str) -> Seat:
+        """Give a seat back to its token's bearer. The newest connection wins."""
+        seat = next((each for each in self.seats if unlocks(token, each.token_digest)), None)
+        if seat is None:
+            raise Denied("bad_token", "no seat in this match has that token")
+        if old := seat.peer:
+            del self._held[old]
+            self.audience.remove(old)
+            old.drop("replaced", "a newer connection has taken this seat")
+        self._hold(seat, peer)
+        return seat
+
+    def _hold(self, seat: Seat, peer: Peer) -> None:
+        seat.peer, seat.away_since = peer, None
+        self._held[peer] = seat
+        self.audience.add(peer, seat.player)
+
+    def release(self, peer: Peer, for_good: bool) -> None:
+        """Before the start a seat is simply freed. After it, a dropped one is kept for a while."""
+        self.audience.remove(peer)
+        seat = self._held.pop(peer, None)
+        if seat is None:
+            return
+        seat.peer = None
+        if not self.started:
+            allowance = Allowance(self._services.settings.orders_per_second)
+            self.seats[seat.player] = Seat(seat.player, seat.team, allowance)
+        elif for_good:
+            seat.token_digest = ""
+        else:
+            seat.away_since = self._services.loop.time()
+        self._changed()
+
+    def expire(self, now: float) -> None:
+        """Stop waiting for those whose rejoin period is over. Their tokens still work."""
+        for seat in self.seats:
+            since = seat.away_since
+            if since is not None and now - since >= self._services.settings.rejoin_seconds:
+                seat.away_since = None
+                self._changed()
+
+    def submit(self, seat: Seat, seq: int, order: Order, tick: int) -> None:
+        if not seat.is_new(seq):
+            return
+        cost = 1 + len(getattr(order, "units", ())) // _UNITS_PER_ORDER
+        if seat.allowance.spend(cost, tick / TICKS_PER_SECOND):
+            seat.waiting[seq] = order
+        else:
+            limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
+            self._services.metrics.orders.labels("rate_limited").inc()
+            seat.answer(Refused(seq, "rate_limited", message=limit))
+
+    def entries(self) -> list[Entry]:
+        """The waiting orders, by seat: which packet happened to come first never matters."""
+        return [
+            Entry(seat.player, seq, order)
+            for seat in self.seats
+            for seq, order in seat.waiting.items()
+        ]
+
+    def clear(self) -> None:
+        self.audience.clear()
+        self._held.clear()
+        for seat in self.seats:
+            seat.peer = None

@@ -1,0 +1,115 @@
+"""`wayfield serve`."""
+
+import asyncio
+import gc
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from wayfield.cli.network import Password, on_stop_signal, server_tls, setting
+
+if TYPE_CHECKING:
+    from wayfield_server.server import Extension, Server
+    from wayfield_server.settings import Settings
+
+_PORT, _HTTP_PORT = 7777, 7778
+_PORTS = {"min": 0, "max": 65535}
+
+
+def serve(
+    map: Annotated[str, setting("map", "The open match's map: a file or a bundled name.")] = "",
+    players: Annotated[int | None, setting("players", "Seats in the open match.", min=1)] = None,
+    step: Annotated[bool, setting("step", "Run the open match in step mode.")] = False,
+    observers: Annotated[
+        bool, setting("observers", "Let anyone see all of the open match.")
+    ] = False,
+    host: Annotated[str, setting("host", "The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, setting("port", "0 picks a free one.", **_PORTS)] = _PORT,
+    http_port: Annotated[
+        int | None, setting("http-port", "7778 beside port 7777, or else a free one.", **_PORTS)
+    ] = None,
+    replays: Annotated[Path | None, setting("replays", "The folder for replays.")] = None,
+    record_track: Annotated[
+        Literal["on", "off"], setting("record-track", "Off gives lean replays.")
+    ] = "on",
+    maps: Annotated[Path | None, setting("maps", "A folder of maps for clients to choose.")] = None,
+    password: Password = "",
+    admin_token: Annotated[str, setting("admin-token", "Controls every match.")] = "",
+    tls_cert: Annotated[Path | None, setting("tls-cert", "A PEM chain, for both ports.")] = None,
+    tls_key: Annotated[Path | None, setting("tls-key", "Its key, if kept apart.")] = None,
+    max_connections: Annotated[int, setting("max-connections", "At once.", min=1)] = 512,
+    max_matches: Annotated[int, setting("max-matches", "At once, lobbies included.", min=1)] = 200,
+    max_ticks: Annotated[int, setting("max-ticks", "In one match.", min=1, max=10**9)] = 864_000,
+    orders_per_second: Annotated[int, setting("orders-per-second", "For a seat.", min=1)] = 500,
+    timeout_seconds: Annotated[
+        float, setting("timeout-seconds", "Of silence, before a drop.", min=0.1, max=3600)
+    ] = 10,
+    rejoin_seconds: Annotated[
+        float, setting("rejoin-seconds", "How long a seat is waited for.", min=0, max=86_400)
+    ] = 60,
+    log_level: Annotated[
+        Literal["info", "warning", "error"], setting("log-level", "For the JSON on stderr.")
+    ] = "info",
+    log_route_waits: Annotated[bool, setting("log-route-waits", "Log each route wait.")] = False,
+    log_harvest: Annotated[
+        int, setting("log-harvest", "1 transitions, 2 approaches, 3 footprints.", min=0, max=3)
+    ] = 0,
+) -> None:
+    """Host matches until stopped, and resume any that an earlier server left unfinished."""
+    from platformdirs import user_data_path
+
+    from wayfield_maps.loading import DEFAULT_MAP
+    from wayfield_server.logs import log_to_stderr
+    from wayfield_server.settings import Settings
+
+    settings = Settings(
+        map=map or DEFAULT_MAP,
+        players=players,
+        mode="step" if step else "realtime",
+        observers=observers,
+        host=host,
+        port=port,
+        http_port=(_HTTP_PORT if port == _PORT else 0) if http_port is None else http_port,
+        replays=replays or user_data_path("wayfield") / "replays",
+        record_track=record_track == "on",
+        maps=maps,
+        password=password,
+        admin_token=admin_token,
+        tls=server_tls(tls_cert, tls_key),
+        max_connections=max_connections,
+        max_matches=max_matches,
+        max_ticks=max_ticks,
+        orders_per_second=orders_per_second,
+        heartbeat_seconds=timeout_seconds / 5,
+        timeout_seconds=timeout_seconds,
+        rejoin_seconds=rejoin_seconds,
+        log_route_waits=log_route_waits,
+        log_harvest=log_harvest,
+    )
+    log_to_stderr(log_level)
+    if asyncio.run(_serve(settings)).hub.services.compiling:
+        os._exit(0)  # everything is closed, and a compiler's thread cannot be interrupted
+
+
+def extensions() -> list["Extension"]:
+    """What the front door adds to the HTTP side of `serve` and `demo`."""
+    return []
+
+
+async def _serve(settings: "Settings") -> "Server":
+    from wayfield_server.logs import log
+    from wayfield_server.server import serving
+
+    stop = asyncio.Event()
+    on_stop_signal(stop.set)
+    # A thread that is running Python keeps the event loop waiting for this long at a time.
+    sys.setswitchinterval(0.001)
+    async with serving(settings, extensions()) as server:
+        print(f"listening on {server.address}\nhttp on {server.http_address}", flush=True)
+        log("started", address=server.address, http=server.http_address, replays=settings.replays)
+        # The compiler's objects live for good. Collecting among them would make ticks late.
+        server.hub.services.warm(server.hub.open_scenario).add_done_callback(lambda _: gc.freeze())
+        await stop.wait()
+    log("stopped")
+    return server
