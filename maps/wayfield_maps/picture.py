@@ -86,7 +86,8 @@ class Picture:
         self._columns, self._rows = _cells_in(ground, area)
         longer = max(self._columns.stop - self._columns.start, self._rows.stop - self._rows.start)
         self.scale = min(max(round(SIDE_PIXELS / longer), 1), CELL) if scale is None else scale
-        if not 1 <= self.scale <= (most := min(SCALE_MAX, SIDE_PIXELS_MAX // longer)):
+        most = min(SCALE_MAX, SIDE_PIXELS_MAX // longer)
+        if not 1 <= self.scale <= most:
             raise InputError(f"the scale of this picture must be 1 to {most} pixels a cell")
         self.image = self._enlarged(_terrain_colours(ground))
         self.draw = ImageDraw.Draw(self.image)
@@ -127,9 +128,10 @@ class Picture:
     ) -> None:
         """A circle that is never too small to see. Without `fill` it is a ring."""
         x, y = self.pixel(at)
-        reach = max(self.pixels(radius), 1.5)
-        box = round(x - reach), round(y - reach), round(x + reach) - 1, round(y + reach) - 1
-        self.draw.ellipse(box, fill, outline if reach >= 3 else None, width=1 if fill else 2)
+        across = max(round(2 * self.pixels(radius)), 4)
+        left, top = round(x - across / 2), round(y - across / 2)
+        box = left, top, left + across - 1, top + across - 1
+        self.draw.ellipse(box, fill, outline if across >= 6 else None, width=1 if fill else 2)
 
     def label(self, at: Point, text: str, colour: Colour = INK, size: int = 14) -> None:
         """Text centred on a point, with a halo that keeps it legible on any ground."""

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 import numpy as np
@@ -10,8 +10,10 @@ import numpy as np
 from wayfield_maps.layout import Layout
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.fields import Point
+from wayfield_protocol.hex_scenario import Feature, HexScenario, Stack
 from wayfield_protocol.limits import CELL
-from wayfield_protocol.scenario import HEIGHT_STEPS, Placement, Scenario
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.scenario import HEIGHT_STEPS, Placement
 
 _OPEN_UNLESS = {"walkable": NO_WALK, "buildable": NO_BUILD, "water": NO_SWIM, "flyable": NO_FLY}
 _FATES = {"doodads": "they block only where the path map says so", "units": "left out"}
@@ -24,7 +26,7 @@ class Mine(msgspec.Struct):
     gold: int
 
 
-class Summary(msgspec.Struct):
+class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
     name: str
     width: int
     height: int
@@ -42,11 +44,7 @@ class Summary(msgspec.Struct):
     notes: tuple[str, ...]
 
     def lines(self) -> Iterator[str]:
-        for label, text in self._facts():
-            # A no-break space keeps each item of a list on one line.
-            for line in textwrap.wrap(text, _TEXT_WIDTH, break_on_hyphens=False):
-                yield f"{label:{_LABEL_WIDTH}}{line}".replace("\xa0", " ")
-                label = ""
+        return _aligned(self._facts())
 
     def _facts(self) -> Iterator[tuple[str, str]]:
         west, south = self.origin
@@ -71,6 +69,29 @@ class Summary(msgspec.Struct):
             yield "note", note
 
 
+class BattleSummary(msgspec.Struct, tag_field="ruleset", tag="hex"):
+    name: str
+    stacks: tuple[Stack, ...]
+    features: tuple[Feature, ...]
+
+    def lines(self) -> Iterator[str]:
+        facts = [("name", self.name), ("ruleset", "hex")]
+        facts += (
+            (f"player {each.owner}", f"{each.count} {each.kind} on hex {each.hex}")
+            for each in self.stacks
+        )
+        facts += ((each.kind, ", ".join(map(str, each.hexes))) for each in self.features)
+        return _aligned(facts)
+
+
+def _aligned(facts: Iterable[tuple[str, str]]) -> Iterator[str]:
+    for label, text in facts:
+        # A no-break space keeps each item of a list on one line.
+        for line in textwrap.wrap(text, _TEXT_WIDTH, break_on_hyphens=False):
+            yield f"{label:{_LABEL_WIDTH}}{line}".replace("\xa0", " ")
+            label = ""
+
+
 def _point(at: Point) -> str:
     return f"({at[0]:.7g},\xa0{at[1]:.7g})"
 
@@ -79,7 +100,9 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count}\xa0{name}" for name, count in counts.items())
 
 
-def summarise(scenario: Scenario, layout: Layout) -> Summary:
+def summarise(scenario: AnyScenario, layout: Layout) -> Summary | BattleSummary:
+    if isinstance(scenario, HexScenario):
+        return BattleSummary(scenario.name, scenario.stacks, scenario.features)
     ground, kinds = scenario.ground, scenario.kinds
 
     def stock(entity: Placement) -> int:
