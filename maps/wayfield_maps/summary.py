@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 import numpy as np
 
+from wayfield_maps.hex_summary import HexSummary, summarise_battle
 from wayfield_maps.layout import Layout
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.fields import Point
-from wayfield_protocol.hex_scenario import Feature, HexScenario, Stack
+from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import CELL
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import HEIGHT_STEPS, Placement
@@ -69,21 +70,6 @@ class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
             yield "note", note
 
 
-class BattleSummary(msgspec.Struct, tag_field="ruleset", tag="hex"):
-    name: str
-    stacks: tuple[Stack, ...]
-    features: tuple[Feature, ...]
-
-    def lines(self) -> Iterator[str]:
-        facts = [("name", self.name), ("ruleset", "hex")]
-        facts += (
-            (f"player {each.owner}", f"{each.count} {each.kind} on hex {each.hex}")
-            for each in self.stacks
-        )
-        facts += ((each.kind, ", ".join(map(str, each.hexes))) for each in self.features)
-        return _aligned(facts)
-
-
 def _aligned(facts: Iterable[tuple[str, str]]) -> Iterator[str]:
     for label, text in facts:
         # A no-break space keeps each item of a list on one line.
@@ -100,9 +86,9 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count}\xa0{name}" for name, count in counts.items())
 
 
-def summarise(scenario: AnyScenario, layout: Layout) -> Summary | BattleSummary:
+def summarise(scenario: AnyScenario, layout: Layout) -> Summary | HexSummary:
     if isinstance(scenario, HexScenario):
-        return BattleSummary(scenario.name, scenario.stacks, scenario.features)
+        return summarise_battle(scenario)
     ground, kinds = scenario.ground, scenario.kinds
 
     def stock(entity: Placement) -> int:

@@ -44,20 +44,14 @@ def render(
     as_json: JsonFlag = False,
 ) -> None:
     """Draw a map to a PNG file, north up."""
-    from wayfield_maps.hex_picture import draw_battle
+    from wayfield_maps.hex_picture import opening_picture
     from wayfield_maps.loading import load_with_layout
-    from wayfield_maps.picture import Picture
-    from wayfield_protocol.hex_scenario import HexScenario
 
     if output and output.suffix.lower() != ".png":
         raise InputError(f"{output}: the picture's name must end in .png")
     corners = None if area is None else _corners(area)
     scenario, layout = load_with_layout(source, players)
-    picture = Picture(scenario.ground, scale, corners)
-    if isinstance(scenario, HexScenario):
-        draw_battle(picture, scenario)
-    else:
-        picture.scenario(scenario)
+    picture = opening_picture(scenario, scale, corners)
     for number, start in enumerate(layout.starts):
         picture.label(start, str(number), size=16)
     output = output or Path(f"{Path(source).resolve().stem}.png")
