@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,6 +21,7 @@ from wayfield_protocol.kinds import Footprint, Kind, Kinds, bundled_kinds
 from wayfield_protocol.limits import (
     CELL,
     ENTITIES_MAX,
+    KIND_NAME_MAX,
     KINDS_MAX,
     MAP_CELLS_MAX,
     ORIGIN_MAX,
@@ -27,6 +29,7 @@ from wayfield_protocol.limits import (
 )
 from wayfield_protocol.orders import Order
 from wayfield_protocol.scenario import COST_MAX, Ground, Placement, Player, Rules, TimedOrder
+from wayfield_protocol.text import printable
 
 COST_AREAS_MAX = 4096
 OWN_FOOTPRINT_CELLS_MAX = MAP_CELLS_MAX**2  # over all entities that have a footprint of their own
@@ -182,7 +185,7 @@ def _footprint_reader(folder: Path) -> Callable[[str], Footprint]:
     return footprint
 
 
-def read_entities(tables: tuple[Table, ...], folder: Path) -> tuple[Placement, ...]:
+def read_entities(tables: tuple[Table, ...], folder: Path, kinds: Kinds) -> tuple[Placement, ...]:
     """One entity for each table, or for each point where `at` is a list of points."""
     spots = [_spots(table.get("at")) for table in tables]
     if sum(len(points) or 1 for points in spots) > ENTITIES_MAX:
@@ -191,8 +194,9 @@ def read_entities(tables: tuple[Table, ...], folder: Path) -> tuple[Placement, .
     entities: list[Placement] = []
     own_cells = 0
     for table, points in zip(tables, spots, strict=True):
-        if isinstance(table.get("footprint"), str):
-            with naming(f"entity {len(entities) + 1}"):
+        with naming(f"entity {len(entities) + 1}"):
+            _check_kind(table.get("kind"), kinds)
+            if isinstance(table.get("footprint"), str):
                 table = table | {"footprint": footprint(table["footprint"])}
         for each in [table | {"at": point} for point in points] or [table]:
             entities.append(checked(each, Placement, f"entity {len(entities) + 1}"))
@@ -202,9 +206,18 @@ def read_entities(tables: tuple[Table, ...], folder: Path) -> tuple[Placement, .
     return tuple(entities)
 
 
+def _check_kind(name: object, kinds: Kinds) -> None:
+    if isinstance(name, str) and name not in kinds:
+        name = name[: 2 * KIND_NAME_MAX]
+        hints = (f"; did you mean `{near}`?" for near in get_close_matches(name.lower(), kinds, 1))
+        raise InputError(f"unknown kind `{printable(name)}`{''.join(hints)}")
+
+
 def _spots(at: object) -> list[object]:
-    several = isinstance(at, list | tuple) and at and isinstance(at[0], list | tuple)
-    return list(at) if several and isinstance(at, list | tuple) else []
+    """The points, if `at` is a list of points and not a point itself."""
+    if isinstance(at, list | tuple) and at and isinstance(at[0], list | tuple):
+        return list(at)
+    return []
 
 
 def read_orders(tables: tuple[Table, ...]) -> tuple[TimedOrder, ...]:

@@ -25,6 +25,7 @@ from wayfield_maps.movingai import read_movingai
 from wayfield_maps.warcraft.reading import read_warcraft
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
+from wayfield_protocol.kinds import Kinds, bundled_kinds
 from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX
 from wayfield_protocol.orders import Spawn
 from wayfield_protocol.rulesets import AnyScenario
@@ -66,7 +67,7 @@ def load_with_layout(source: Source, players: int | None = None) -> tuple[AnySce
         layout = _read_map(path)
         starts = _starts_in_play(layout, players)
         bare = Document(name=name, map=name or "/", rules=Rules(victory=len(starts) > 1))
-        return _assemble(bare, path.parent, (), layout, starts), layout
+        return _assemble(bare, bundled_kinds(), (), layout, starts), layout
 
 
 def _locate(name: str, path: Path) -> Path:
@@ -101,24 +102,25 @@ def _from_table(
         battle = read_battle({"name": name, **table})
         return battle, Layout(battle.ground)
     document: Document = checked({"name": name, **table}, Document, "scenario")
-    entities = read_entities(document.entity, folder)
-    layout = _layout(document, folder)
+    kinds = read_kinds(document.kinds, folder)
+    entities = read_entities(document.entity, folder, kinds)
+    layout = _layout(document, folder, kinds)
     wanted = document.bases
     if wanted is None:
         unowned = all(entity.owner is None for entity in entities)
         wanted = bool(document.starts or (layout.starts and unowned))
     starts = _starts_in_play(layout, players) if wanted else ()
-    return _assemble(document, folder, entities, layout, starts), layout
+    return _assemble(document, kinds, entities, layout, starts), layout
 
 
-def _layout(document: Document, folder: Path) -> Layout:
+def _layout(document: Document, folder: Path, kinds: Kinds) -> Layout:
     """The map that a scenario file plays on, without the file's own entities."""
     if document.map is None:
         layout = Layout(own_ground(document))
     else:
         with naming(document.map):
             path = _locate(document.map, beside(folder, document.map))
-            layout = _scenario_as_map(path) if _is_scenario(path) else _read_map(path)
+            layout = _scenario_as_map(path, kinds) if _is_scenario(path) else _read_map(path)
     starts = layout.starts if document.starts is None else document.starts
     for start in starts:
         if not layout.ground.contains(start):
@@ -128,15 +130,15 @@ def _layout(document: Document, folder: Path) -> Layout:
     )
 
 
-def _scenario_as_map(path: Path) -> Layout:
+def _scenario_as_map(path: Path, kinds: Kinds) -> Layout:
     table = read_document(path)
     if table.get("ruleset") == "hex":
         raise InputError("a hex battle cannot serve as a `map`")
     document: Document = checked(table, Document, "scenario")
     if document.map is not None:
         raise InputError("a scenario that serves as a `map` cannot have a `map` itself")
-    entities = read_entities(document.entity, path.parent)
-    return dataclasses.replace(_layout(document, path.parent), entities=entities)
+    entities = read_entities(document.entity, path.parent, kinds)
+    return dataclasses.replace(_layout(document, path.parent, kinds), entities=entities)
 
 
 def _starts_in_play(layout: Layout, players: int | None) -> tuple[Point, ...]:
@@ -149,7 +151,7 @@ def _starts_in_play(layout: Layout, players: int | None) -> tuple[Point, ...]:
 
 def _assemble(
     document: Document,
-    folder: Path,
+    kinds: Kinds,
     own: tuple[Placement, ...],
     layout: Layout,
     starts: tuple[Point, ...],
@@ -166,7 +168,7 @@ def _assemble(
         "players": _seats(document.player, len(starts), entities, orders),
         "entities": entities,
         "orders": orders,
-        "kinds": read_kinds(document.kinds, folder),
+        "kinds": kinds,
     }
     scenario: Scenario = checked(fields, Scenario, "scenario")
     if not starts:

@@ -94,6 +94,14 @@ def test_a_name_cannot_drive_the_terminal(tmp_path):
     assert "\\x1b[2J[bold]" in wayfield("map", "info", "a.json", folder=tmp_path).stdout
 
 
+def test_a_name_prints_in_any_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (tmp_path / "a.json").write_text('{"size": [4, 4], "name": "caf\\u00e9"}')
+    assert "caf\\xe9" in wayfield("map", "info", "a.json", folder=tmp_path).stdout
+    facts = json.loads(wayfield("map", "info", "a.json", "--json", folder=tmp_path).stdout)
+    assert facts["name"] == "café"
+
+
 def test_bad_input_is_one_line_and_loses_nothing(tmp_path):
     (tmp_path / "bad.w3x").write_text("not an archive")
     (tmp_path / "bad.png").write_text("kept")

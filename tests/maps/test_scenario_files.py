@@ -94,6 +94,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ({"terrain": "...\n.."}, "row 2 has 2 cells, but row 1 has 3"),
         (OPEN | {"entity": [TREE, TREE | {"colour": 1}]}, "entity 2: Object contains unknown"),
         (OPEN | {"entity": [TREE | {"kind": "oak"}]}, "entity 1: unknown kind `oak`"),
+        (OPEN | {"entity": [TREE | {"kind": "Town Hall"}]}, "did you mean `town_hall`?"),
         (OPEN | {"entity": [TREE | {"at": [2048, 0]}]}, "off the map"),
         (OPEN | {"entity": [TREE | {"at": [float("nan"), 0]}]}, "off the map"),
         (OPEN | {"entity": [TREE | {"at": []}]}, "entity 1"),

@@ -1,5 +1,6 @@
 """The tree of commands, and the one place where bad input becomes an exit status."""
 
+import io
 import sys
 
 import typer
@@ -32,6 +33,8 @@ map_app.command("render")(maps.render)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
     try:
         app(prog_name="wayfield")
     except (InputError, OSError) as error:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wayfield.cli.output import JsonFlag, print_json, results
+from wayfield.cli.output import JsonFlag, print_json, print_lines, require_suffix
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
 
@@ -23,9 +23,8 @@ def info(source: MapArgument, players: PlayersOption = None, as_json: JsonFlag =
     summary = summarise(*load_with_layout(source, players))
     if as_json:
         print_json(summary)
-        return
-    for line in summary.lines():
-        results.print(printable(line))
+    else:
+        print_lines(summary.lines())
 
 
 def render(
@@ -47,8 +46,8 @@ def render(
     from wayfield_maps.hex_picture import opening_picture
     from wayfield_maps.loading import load_with_layout
 
-    if output and output.suffix.lower() != ".png":
-        raise InputError(f"{output}: the picture's name must end in .png")
+    if output:
+        require_suffix(output, ".png")
     corners = None if area is None else _corners(area)
     scenario, layout = load_with_layout(source, players)
     picture = opening_picture(scenario, scale, corners)
@@ -60,7 +59,7 @@ def render(
     if as_json:
         print_json({"file": printable(output), "width": width, "height": height})
     else:
-        results.print(printable(f"wrote {output} ({width} x {height} pixels)"))
+        print_lines([f"wrote {output} ({width} x {height} pixels)"])
 
 
 def _corners(text: str) -> tuple[float, float, float, float]:

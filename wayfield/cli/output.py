@@ -23,7 +23,7 @@ progress = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, s
 
 
 def print_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode())
+    typer.echo(msgspec.json.encode(value))  # as bytes, so that it is UTF-8 in any locale
 
 
 def print_lines(lines: Iterable[str]) -> None:
