@@ -14,6 +14,10 @@ SWEEP_CELLS = 24  # between the leads of a sweep
 TOO_NEAR_HOME = 2500  # for an enemy's start
 
 
+def _unseen(leads: list[Point], searchers: list[Point]) -> list[Point]:
+    return [lead for lead in leads if all(math.dist(lead, at) > SEEN for at in searchers)]
+
+
 class Scouting:
     def __init__(self, ground: Ground, roles: Roles) -> None:
         self._ground = ground
@@ -26,9 +30,8 @@ class Scouting:
         if self._leads is None:
             mines = (mine.at for mine in now.mines)
             self._leads = [at for at in mines if math.dist(at, now.home) > TOO_NEAR_HOME]
-        self._leads = [
-            lead for lead in self._leads if all(math.dist(lead, at) > SEEN for at in searchers)
-        ] or self._sweep(now, searchers[0])
+        self._leads = _unseen(self._leads, searchers)
+        self._leads = self._leads or _unseen(self._sweep(now, searchers[0]), searchers)
         if self._lead not in self._leads:
             self._lead = min(self._leads, key=lambda at: math.dist(at, searchers[0]), default=None)
         return self._lead
