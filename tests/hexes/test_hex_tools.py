@@ -1,0 +1,74 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import wayfield
+from wayfield_lab.hex_routing import parse_hex, route_on_board
+from wayfield_lab.hex_why import explain_stack
+from wayfield_maps.hex_picture import IN_RANGE
+from wayfield_protocol.hex_board import centre
+from wayfield_protocol.replay_file import ReplayFile
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "hex.md").read_text()
+
+
+def examples(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.S)
+
+
+@pytest.fixture(scope="module")
+def two_imps(tmp_path_factory):
+    path = tmp_path_factory.mktemp("hex") / "imps.toml"
+    path.write_text(examples("toml")[0])
+    return wayfield.load_scenario(path)
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["track", "no track"])
+def recorded(request, two_imps, tmp_path_factory):
+    path = tmp_path_factory.mktemp("hex") / "imps.wfr"
+    with wayfield.record(wayfield.HexBattle(two_imps), path, track=request.param) as recording:
+        recording.run(8)
+    return ReplayFile(path)
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_the_manuals_python_runs(code):
+    exec(code, {})
+
+
+def test_why_tells_the_whole_move_and_the_rule_of_each_step(recorded, two_imps):
+    story = explain_stack(recorded, two_imps, 1, 2)
+    assert (story.hex, story.count, story.state) == (106, 20, "it is moving")
+    assert [step.rule for step in story.move.steps[1:4]] == ["straightest", "priority", "shortest"]
+    assert "move from hex 88, to strike stack 2: 3-2-1-2-2-2" in story.lines()
+
+
+def test_why_says_what_a_stack_stands_still_for(recorded, two_imps):
+    waiting, dead = (explain_stack(recorded, two_imps, 2, tick) for tick in (3, 8))
+    assert (waiting.state, waiting.move) == (
+        "stack 1 has the turn, and it is number 2 in line",
+        None,
+    )
+    assert (dead.hex, dead.state) == (None, "it is dead")
+    assert "lost 5 hit points to stack 1's blow" in "".join(dead.lines())
+    for unit, tick in ((3, 1), (1, 9)):
+        with pytest.raises(wayfield.InputError):
+            explain_stack(recorded, two_imps, unit, tick)
+
+
+def test_a_board_route_is_the_stacks_own_or_a_plain_walkers(two_imps):
+    own = route_on_board(two_imps, 88, 110)
+    assert (own.directions, own.strikes, own.speed) == ("3-2-1-2-2-2", 2, 6)
+    picture = own.picture(two_imps)
+    tinted = [picture.image.getpixel(picture.pixel(centre(to))) == IN_RANGE for to in (20, 100)]
+    assert tinted == [True, False]
+    assert route_on_board(two_imps, 185, 100).directions == "6-1-6-1-6"
+    assert not route_on_board(two_imps, 185, 89).found
+
+
+def test_a_hex_is_given_by_number_or_by_point():
+    assert parse_hex(" 88", "--to") == parse_hex("224, 320", "--to") == 88
+    for text in ("0", "187", "-1", "east", "1,2,3", "nan,4", "5000,5"):
+        with pytest.raises(wayfield.InputError, match="--to"):
+            parse_hex(text, "--to")
