@@ -1,0 +1,144 @@
+"""Which router serves a request. Kernels here are called between `edit` and `commit`."""
+
+from wayfield_protocol.codes import RouterKind
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.routing.fields import route_by_field
+from wayfield_sim.routing.paths import drop_path, push_waypoint
+from wayfield_sim.routing.search import search
+from wayfield_sim.routing.sectors import search_sectors
+from wayfield_sim.routing.smoothing import goes_direct, smooth
+from wayfield_sim.routing.state import INSTALMENT, LARGE_MAP_CELLS, Route, Routes, RouteStatus
+from wayfield_sim.terrain.access import NO_NODE, way_in
+from wayfield_sim.terrain.components import component_of
+from wayfield_sim.terrain.fit import leg_clear, line_clear
+from wayfield_sim.terrain.lattice import point_of
+from wayfield_sim.terrain.layout import Terrain
+
+GROUP_MIN = 16  # a smaller group is served sooner by a search for each member
+LONG_ROUTE = 768 * FINE_CELL
+_ANCHOR_SHARE = 3  # a member uses the anchor's field from this many times its slot's offset away
+
+
+@kernel
+def opening(
+    terrain: Terrain, body: int, ends: tuple[int, int, int, int]
+) -> tuple[RouteStatus, int, int]:
+    """Settle what needs no router: READY is a straight line. Else PENDING, and the end nodes."""
+    x, y, goal_x, goal_y = ends
+    start, goal = way_in(terrain, body, x, y)[0], way_in(terrain, body, goal_x, goal_y)[0]
+    layer = terrain.bodies[body].layer
+    if start == NO_NODE or goal == NO_NODE:
+        same_pocket = start == goal and line_clear(terrain, body, x, y, goal_x, goal_y)
+        return RouteStatus.READY if same_pocket else RouteStatus.UNREACHABLE, start, goal
+    if component_of(terrain, layer, start) != component_of(terrain, layer, goal):
+        return RouteStatus.UNREACHABLE, start, goal
+    direct = goes_direct(terrain, body, x, y, goal_x, goal_y)
+    return RouteStatus.READY if direct else RouteStatus.PENDING, start, goal
+
+
+@kernel
+def suits_sectors(routes: Routes, terrain: Terrain, ends: tuple[int, int, int, int]) -> bool:
+    extent = terrain.extent
+    long = squared(ends[2] - ends[0], ends[3] - ends[1]) > LONG_ROUTE * LONG_ROUTE
+    large = extent.width * extent.height >= LARGE_MAP_CELLS
+    return routes.settings.forced == RouterKind.SECTORS or extent.weighted or (long and large)
+
+
+@kernel
+def _ends(route: Route) -> tuple[int, int, int, int]:
+    return route.from_x, route.from_y, route.goal_x, route.goal_y
+
+
+@kernel
+def _group_target(routes: Routes, terrain: Terrain, route: Route, goal: int) -> int:
+    """The node of the group's anchor, if its field would serve this member; else NO_NODE."""
+    forced = routes.settings.forced
+    if forced == RouterKind.SECTORS or route.group_size < (2 if forced else GROUP_MIN):
+        return NO_NODE
+    offset = squared(route.goal_x - route.anchor_x, route.goal_y - route.anchor_y)
+    if (
+        squared(route.goal_x - route.from_x, route.goal_y - route.from_y)
+        < _ANCHOR_SHARE**2 * offset
+    ):
+        return NO_NODE
+    layer = terrain.bodies[route.body].layer
+    anchor, _ = way_in(terrain, route.body, route.anchor_x, route.anchor_y)
+    if anchor == NO_NODE or component_of(terrain, layer, anchor) != component_of(
+        terrain, layer, goal
+    ):
+        return NO_NODE
+    x, y = point_of(terrain, layer, anchor)
+    return anchor if leg_clear(terrain, route.body, x, y, route.goal_x, route.goal_y) else NO_NODE
+
+
+@kernel
+def _by_search(routes: Routes, terrain: Terrain, route: Route, start: int, goal: int) -> RouterKind:
+    """Search if the team has budget left. A search that fails leaves the unit wanting a field."""
+    settings, team, planner = routes.settings, routes.teams[route.team], routes.planner
+    if team.search_spent >= settings.search_budget:
+        return RouterKind.NONE
+    layer = terrain.bodies[route.body].layer
+    if suits_sectors(routes, terrain, _ends(route)):
+        router, found = RouterKind.SECTORS, search_sectors(planner, terrain, layer, start, goal)
+    else:
+        router = RouterKind.SEARCH
+        found = search(planner, terrain, layer, start, goal, settings.search_cap)
+    team.search_spent += planner.tally.work
+    route.wants_field = not found
+    return router if found else RouterKind.NONE
+
+
+@kernel
+def _find_corners(
+    routes: Routes, terrain: Terrain, route: Route, start: int, goal: int, keep_target: bool
+) -> RouterKind:
+    """Try the routers that suit the unit, in turn. NONE means that it must wait, or is hopeless."""
+    anchor = _group_target(routes, terrain, route, goal)
+    if not keep_target:
+        route.target = goal if anchor == NO_NODE else anchor
+    route.wants_field |= routes.settings.forced == RouterKind.FIELD
+    for turn in range(2):
+        if route.wants_field or (anchor != NO_NODE and not turn):
+            status = route_by_field(routes, terrain, route.team, route.body, start, route.target)
+            if status == RouteStatus.READY:
+                return RouterKind.FIELD
+            if status == RouteStatus.UNREACHABLE:
+                route.hopeless = route.target == goal
+                route.target = goal
+        if route.wants_field:
+            break
+        router = RouterKind.NONE if turn else _by_search(routes, terrain, route, start, goal)
+        if router != RouterKind.NONE:
+            return router
+    return RouterKind.NONE
+
+
+@kernel
+def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> RouteStatus:
+    """Give a unit a new path from `from` to `goal`, if its team's budgets allow.
+
+    With `keep_target` it stays with the field that it has been waiting for, wherever its goal is.
+    """
+    route, planner = routes.units[unit], routes.planner
+    drop_path(route)
+    route.checked = routes.ledger.closings
+    status, start, goal = opening(terrain, route.body, _ends(route))
+    if status == RouteStatus.READY:
+        push_waypoint(routes, unit, route.goal_x, route.goal_y)
+        route.router = route.planned_by = RouterKind.DIRECT
+    if status != RouteStatus.PENDING:
+        return status
+    router = RouterKind.NONE
+    if not route.hopeless:
+        router = _find_corners(routes, terrain, route, start, goal, keep_target)
+    if router == RouterKind.NONE:
+        return RouteStatus.UNREACHABLE if route.hopeless else RouteStatus.PENDING
+    borrowed = router == RouterKind.FIELD and route.target != goal
+    for index in range(
+        smooth(planner, terrain, route.body, _ends(route), borrowed, INSTALMENT), 0, -1
+    ):
+        push_waypoint(routes, unit, planner.points[index].x, planner.points[index].y)
+    route.router = route.planned_by = router
+    route.waited = route.place > 0
+    return RouteStatus.READY

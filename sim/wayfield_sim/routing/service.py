@@ -1,0 +1,244 @@
+"""All that movement asks of routing. Routing says how to get there, and never changes a goal."""
+
+from wayfield_protocol.codes import RouterKind
+from wayfield_protocol.limits import FINE, RADIUS_MAX
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.compiler.store import Table
+from wayfield_sim.geometry import FINE_CELL, cell_of, squared
+from wayfield_sim.routing.choice import opening, suits_sectors
+from wayfield_sim.routing.fields import mark_stale_fields, rebuild_fields
+from wayfield_sim.routing.paths import (
+    drop_last_waypoint,
+    drop_path,
+    push_waypoint,
+    still_clear,
+    waypoint,
+    waypoints_left,
+)
+from wayfield_sim.routing.queue import (
+    has_job_begun,
+    leave,
+    queue_status,
+    rebuild_queue,
+    run_jobs,
+    serve,
+)
+from wayfield_sim.routing.search import UNLIMITED, search
+from wayfield_sim.routing.sectors import search_sectors
+from wayfield_sim.routing.smoothing import goes_direct, smooth
+from wayfield_sim.routing.state import (
+    WAYPOINTS_MAX,
+    Route,
+    Routes,
+    RouteStatus,
+    Waypoint,
+    commit,
+    edit,
+    make_routes,
+    route_limits,
+)
+from wayfield_sim.terrain.footprints import area_of, stamp
+from wayfield_sim.terrain.lattice import grown
+from wayfield_sim.terrain.layout import Terrain
+
+__all__ = [
+    "Route",
+    "RouteStatus",
+    "Routes",
+    "Waypoint",
+    "forget",
+    "insert_waypoint",
+    "join_group",
+    "make_routes",
+    "pass_waypoint",
+    "plan",
+    "preview",
+    "queue_status",
+    "rebuild_routes",
+    "replan",
+    "restamp",
+    "route_limits",
+    "run_jobs",
+    "waypoint",
+    "waypoints_left",
+]
+
+DRIFT_MAX = 8 * FINE_CELL  # a goal that moves farther at once is a new one
+
+
+@kernel
+def _move_goal(
+    routes: Routes, terrain: Terrain, unit: int, goal_x: int, goal_y: int, same_body: bool
+) -> None:
+    """Take a new goal, and keep what work still leads towards it.
+
+    A quarry moves every tick. If each move threw away the field being built, or the path that
+    came of it, a chaser on a small budget would never take a step.
+    """
+    route = routes.units[unit]
+    drifted = same_body and squared(goal_x - route.goal_x, goal_y - route.goal_y) <= DRIFT_MAX**2
+    if not drifted and has_job_begun(routes, terrain, route):
+        if route.redirected:  # it may not hold up the queue with one new job after another
+            leave(routes, unit)
+        else:
+            route.redirected, route.wants_field = True, False
+    last_x, last_y = waypoint(routes, unit, route.left)
+    ends_at_goal = last_x == route.goal_x and last_y == route.goal_y
+    if (
+        not (drifted and route.waited)
+        or route.left <= ends_at_goal
+        or goes_direct(terrain, route.body, route.from_x, route.from_y, goal_x, goal_y)
+    ):
+        drop_path(route)
+    elif ends_at_goal:
+        drop_last_waypoint(routes, unit)
+    route.goal_x, route.goal_y, route.hopeless = goal_x, goal_y, False
+
+
+@kernel
+def _revise(
+    routes: Routes,
+    terrain: Terrain,
+    unit: int,
+    team: int,
+    body: int,
+    ends: tuple[int, int, int, int],
+) -> RouteStatus:
+    route, before = routes.units[unit], edit(routes, unit)
+    route.from_x, route.from_y, goal_x, goal_y = ends
+    if route.goal_x != goal_x or route.goal_y != goal_y or route.body != body:
+        _move_goal(routes, terrain, unit, goal_x, goal_y, route.body == body)
+    route.team, route.body = team, body
+    if route.checked != routes.ledger.closings:
+        if not still_clear(routes, terrain, unit, route.from_x, route.from_y):
+            drop_path(route)
+        route.checked = routes.ledger.closings
+    status = RouteStatus.READY if route.left else serve(routes, terrain, unit)
+    commit(routes, unit, before)
+    return status
+
+
+@kernel
+def plan(
+    routes: Routes,
+    terrain: Terrain,
+    unit: int,
+    team: int,
+    body: int,
+    x: int,
+    y: int,
+    goal_x: int,
+    goal_y: int,
+) -> RouteStatus:
+    """See that a unit has a path to its goal. READY means that a waypoint is left."""
+    route = routes.units[unit]
+    if (
+        route.left
+        and route.goal_x == goal_x
+        and route.goal_y == goal_y
+        and route.checked == routes.ledger.closings
+    ):
+        return RouteStatus.READY
+    return _revise(routes, terrain, unit, team, body, (x, y, goal_x, goal_y))
+
+
+@kernel
+def join_group(routes: Routes, unit: int, anchor_x: int, anchor_y: int, size: int) -> None:
+    """Say that the unit's goal is one of `size` slots round an anchor, until `forget`."""
+    route = routes.units[unit]
+    if route.anchor_x != anchor_x or route.anchor_y != anchor_y or route.group_size != size:
+        before = edit(routes, unit)
+        route.anchor_x, route.anchor_y, route.group_size = anchor_x, anchor_y, size
+        commit(routes, unit, before)
+
+
+@kernel
+def pass_waypoint(routes: Routes, unit: int) -> None:
+    route = routes.units[unit]
+    if route.left:
+        before = edit(routes, unit)
+        route.next_x, route.next_y = waypoint(routes, unit, 1)
+        route.left -= 1
+        route.detours = max(route.detours - 1, 0)
+        route.router = RouterKind.HULL if route.detours else route.planned_by
+        commit(routes, unit, before)
+
+
+@kernel
+def insert_waypoint(routes: Routes, unit: int, x: int, y: int) -> bool:
+    """Put a detour's waypoint in front, if there is room."""
+    route = routes.units[unit]
+    if route.left >= WAYPOINTS_MAX:
+        return False
+    before = edit(routes, unit)
+    push_waypoint(routes, unit, x, y)
+    route.detours, route.router = min(route.detours + 1, route.left), RouterKind.HULL
+    commit(routes, unit, before)
+    return True
+
+
+@kernel
+def replan(routes: Routes, unit: int) -> None:
+    """Drop the path, and keep the group and the place in the queue."""
+    if routes.units[unit].left:
+        before = edit(routes, unit)
+        drop_path(routes.units[unit])
+        commit(routes, unit, before)
+
+
+@kernel
+def forget(routes: Routes, unit: int) -> None:
+    if unit < routes.ledger.rows:
+        route, before = routes.units[unit], edit(routes, unit)
+        drop_path(route)
+        leave(routes, unit)
+        route.group_size, route.hopeless = 0, False
+        commit(routes, unit, before)
+
+
+@kernel
+def restamp(routes: Routes, terrain: Terrain, shape: int, cx: int, cy: int, add: bool) -> None:
+    """Add or remove a footprint during a match. Paths are checked at their next `plan`."""
+    stamp(terrain, shape, cx, cy, add)
+    ledger, area = routes.ledger, area_of(terrain, shape, cx, cy)
+    if add or terrain.shapes[shape].has_deck:
+        ledger.closings += 1
+        ledger.closed_x0, ledger.closed_y0, ledger.closed_x1, ledger.closed_y1 = area
+    mark_stale_fields(routes, terrain, grown(terrain, area, cell_of(RADIUS_MAX * FINE) + 1))
+
+
+@kernel
+def rebuild_routes(routes: Routes, terrain: Terrain) -> None:
+    """Work out what a restored state leaves out, once the terrain has its footprints."""
+    rebuild_fields(routes, terrain)
+    rebuild_queue(routes, terrain)
+
+
+@kernel
+def preview(
+    routes: Routes,
+    terrain: Terrain,
+    body: int,
+    x: int,
+    y: int,
+    goal_x: int,
+    goal_y: int,
+    out: Table[Waypoint],
+) -> int:
+    """Write the waypoints that a lone unit would walk, as many as fit. 0 means unreachable."""
+    planner, ends = routes.planner, (x, y, goal_x, goal_y)
+    status, start, goal = opening(terrain, body, ends)
+    if status == RouteStatus.UNREACHABLE or not len(out):
+        return 0
+    if status == RouteStatus.READY:
+        out[0].x, out[0].y = goal_x, goal_y
+        return 1
+    layer = terrain.bodies[body].layer
+    if suits_sectors(routes, terrain, ends):
+        found = search_sectors(planner, terrain, layer, start, goal)
+    else:
+        found = search(planner, terrain, layer, start, goal, UNLIMITED)
+    count = smooth(planner, terrain, body, ends, False, len(out)) if found else 0
+    for index in range(count):
+        out[index].x, out[index].y = planner.points[index + 1].x, planner.points[index + 1].y
+    return count

@@ -1,0 +1,119 @@
+"""From a route's corners to the few straight legs that a body walks."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import CELL_SHIFT, length
+from wayfield_sim.routing.planner import Planner, Point
+from wayfield_sim.terrain.access import spot_before, spot_point, way_in
+from wayfield_sim.terrain.fit import leg_clear
+from wayfield_sim.terrain.lattice import nearest_indices, place_of
+from wayfield_sim.terrain.layout import Terrain
+
+_SAMPLE_SHIFT = CELL_SHIFT - 2  # a leg's cost is sampled four times a cell
+
+
+@kernel
+def _leg_cost(terrain: Terrain, body: int, x: int, y: int, dx: int, dy: int) -> int:
+    """A leg's length times the mean cost of the nodes that it passes."""
+    span, layer = length(dx, dy), terrain.bodies[body].layer
+    samples, total = (span >> _SAMPLE_SHIFT) + 1, 0
+    for half in range(1, 2 * samples, 2):
+        at_x, at_y = x + dx * half // (2 * samples), y + dy * half // (2 * samples)
+        column, row = nearest_indices(terrain, layer, at_x, at_y)
+        total += terrain.costs[row * terrain.extent.stride + column]
+    return span * total // samples
+
+
+@kernel
+def goes_direct(terrain: Terrain, body: int, x: int, y: int, to_x: int, to_y: int) -> bool:
+    """Whether the straight line is clear, and no detour could be cheaper."""
+    dx, dy, extent = to_x - x, to_y - y, terrain.extent
+    return leg_clear(terrain, body, x, y, to_x, to_y) and (
+        not extent.weighted
+        or _leg_cost(terrain, body, x, y, dx, dy) <= length(dx, dy) * extent.cheapest
+    )
+
+
+@kernel
+def _add_point(planner: Planner, x: int, y: int) -> None:
+    point = planner.points[planner.tally.points]
+    point.x, point.y = x, y
+    planner.tally.points += 1
+
+
+@kernel
+def _add_spots(
+    planner: Planner, terrain: Terrain, body: int, x: int, y: int, outwards: bool
+) -> None:
+    """Append the escape between a point and the lattice, if it needs one."""
+    _, spot = way_in(terrain, body, x, y)
+    low = planner.tally.points
+    while spot >= 0:
+        spot_x, spot_y = spot_point(x, y, spot)
+        _add_point(planner, spot_x, spot_y)
+        spot = spot_before(terrain, spot)
+    high = planner.tally.points - 1
+    while outwards and low < high:
+        one, other = planner.points[low], planner.points[high]
+        one.x, one.y, other.x, other.y = other.x, other.y, one.x, one.y
+        low, high = low + 1, high - 1
+
+
+@kernel
+def _shortcut(terrain: Terrain, body: int, here: Point, there: Point) -> bool:
+    dx, dy = there.x - here.x, there.y - here.y
+    return leg_clear(terrain, body, here.x, here.y, there.x, there.y) and (
+        not terrain.extent.weighted
+        or _leg_cost(terrain, body, here.x, here.y, dx, dy) <= there.cost - here.cost
+    )
+
+
+@kernel
+def _pull_taut(planner: Planner, terrain: Terrain, body: int, limit: int, borrowed: bool) -> int:
+    """Keep, of the points after the first, only those at which the body must turn."""
+    points, last = planner.points, planner.tally.points - 1
+    for index in range(last if terrain.extent.weighted else 0):
+        here, there = points[index], points[index + 1]
+        leg = _leg_cost(terrain, body, here.x, here.y, there.x - here.x, there.y - here.y)
+        there.cost = here.cost + leg + terrain.extent.cheapest  # lengths are rounded down
+    at = kept = 0
+    while at < last and kept < limit:
+        here = points[at]
+        at = last if borrowed and _shortcut(terrain, body, here, points[last]) else at + 1
+        trial = at + 1
+        while trial <= min(at + 2, last):  # a hidden bend may have a visible corner after it
+            if _shortcut(terrain, body, here, points[trial]):
+                at = trial
+            trial += 1
+        if points[at].x != here.x or points[at].y != here.y or not kept:
+            kept += 1
+            points[kept].x, points[kept].y = points[at].x, points[at].y
+    return kept
+
+
+@kernel
+def smooth(
+    planner: Planner,
+    terrain: Terrain,
+    body: int,
+    ends: tuple[int, int, int, int],
+    borrowed: bool,
+    limit: int,
+) -> int:
+    """Join the corners to two exact ends, as up to `limit` waypoints from `points[1]` on.
+
+    Corners `borrowed` from a route to some other goal end at this one only if they see it.
+    """
+    x, y, goal_x, goal_y = ends
+    layer, tally = terrain.bodies[body].layer, planner.tally
+    tally.points = planner.points[0].cost = 0
+    _add_point(planner, x, y)
+    _add_spots(planner, terrain, body, x, y, True)
+    for index in range(tally.corners):
+        corner = planner.corners[index]
+        _add_point(planner, place_of(terrain, layer, corner.x), place_of(terrain, layer, corner.y))
+    last = planner.points[tally.points - 1]
+    if not borrowed:
+        _add_spots(planner, terrain, body, goal_x, goal_y, False)
+    if not borrowed or leg_clear(terrain, body, last.x, last.y, goal_x, goal_y):
+        _add_point(planner, goal_x, goal_y)
+    return _pull_taut(planner, terrain, body, limit, borrowed)

@@ -1,0 +1,1 @@
+"""Where a body fits, and which of those places are joined."""

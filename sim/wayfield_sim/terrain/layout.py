@@ -1,0 +1,88 @@
+"""The terrain's memory. None of it is state: it follows from the map and the living footprints.
+
+Routers walk a lattice of nodes, one for each cell. A body an odd number of cells wide stands on
+cell centres, and one an even number wide on their south-west corners, so that each finds the
+narrowest gap that it fits. Bodies with the same legal nodes share a layer.
+"""
+
+import numpy as np
+
+from wayfield_protocol.codes import MoveClass
+from wayfield_sim.compiler.store import Derived, Grid, Record, Stack, Store, Table, Vector
+
+SECTOR_SHIFT = 4
+SECTOR = 1 << SECTOR_SHIFT  # nodes along a sector
+PATCH = 128  # the side of the scratch that local floods use
+
+
+class Extent(Record):
+    width: int
+    height: int
+    stride: int  # node = y * stride + x
+    cheapest: int  # the least cell cost
+    weighted: bool  # some cell costs more than 1
+
+
+class Body(Record):
+    move_class: MoveClass
+    radius: int
+    layer: int
+
+
+class Layer(Record):
+    """Each part of a layer is built when first needed, and follows edits from then on."""
+
+    body: int  # any of those that share it
+    offset: int  # from a cell's south-west corner to its node, along each axis
+    labels_used: int
+    has_nodes: bool
+    has_labels: bool
+    has_jumps: bool
+
+
+class Shape(Record):
+    width: int
+    height: int
+    first_pixel: int
+    first_box: int
+    box_count: int
+    has_deck: bool
+
+
+class Box(Record):
+    """A rectangle of a shape's solid cells, in fine units from its south-west corner."""
+
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+
+class Terrain(Store):
+    extent: Derived[Extent]
+    bodies: Derived[Table[Body]]
+    layers: Derived[Table[Layer]]
+    shapes: Derived[Table[Shape]]
+    pixels: Derived[Vector[np.uint8]]
+    boxes: Derived[Table[Box]]
+
+    base: Derived[Grid[np.uint8]]  # [y, x]: the bare map's channels
+    covered: Derived[Grid[np.uint8]]  # the bits that some footprint sets
+    overlaps: Derived[Stack[np.int32]]  # [bit, y, x]: how many more footprints set it
+    cells: Derived[Grid[np.uint8]]  # the channels in force
+    costs: Derived[Vector[np.uint8]]  # [node]: the price of entering, if weighted
+
+    has_clearance: Derived[Vector[np.int8]]  # [class]
+    clearance: Derived[Stack[np.int8]]  # [class, y + 1, x + 1]
+
+    legal: Derived[Stack[np.int64]]  # [layer, y, x >> 6]: a bit for each node that fits
+    moves: Derived[Grid[np.uint8]]  # [layer, node]: a bit for each direction that is open
+    jumps: Derived[Grid[np.int16]]  # [layer, 4 * node + direction]
+    labels: Derived[Grid[np.int32]]  # [layer, node]
+    parents: Derived[Grid[np.int32]]  # [layer, label]
+    sizes: Derived[Grid[np.int32]]  # [layer, label]
+    surveyed: Derived[Stack[np.int8]]  # [layer, sector y, sector x]: edits clear it
+
+    patch: Derived[Vector[np.int16]]
+    patch_queue: Derived[Vector[np.int16]]
+    closed: Derived[Vector[np.int32]]  # the nodes that one edit closed
