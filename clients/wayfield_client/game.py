@@ -167,7 +167,7 @@ class Game:
             return await self._enter(entry)
         except ServerError as error:
             # A lobby keeps no seat for anyone, so before the start we simply ask for one again.
-            if self.match.state == "lobby" and error.code in ("bad_token", "no_such_match"):
+            if self._inbox.tick is None and error.code in ("bad_token", "no_such_match"):
                 return await self._enter(self._entry)
             raise
 

@@ -20,7 +20,8 @@ def new_token() -> str:
 
 def digest(secret: str, salt: str = "") -> str:
     """All that the server keeps of a secret. No secret gives no digest."""
-    return hmac.new(salt.encode(), secret.encode(), hashlib.sha256).hexdigest() if secret else ""
+    data = secret.encode(errors="surrogateescape")
+    return hmac.new(salt.encode(), data, hashlib.sha256).hexdigest() if data else ""
 
 
 def unlocks(secret: str, kept: str, salt: str = "") -> bool:

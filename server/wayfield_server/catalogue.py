@@ -10,6 +10,7 @@ import msgspec
 from wayfield_maps.loading import bundled_names, load_scenario
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.text import printable
 from wayfield_server.access import Denied
 from wayfield_server.logs import log
 
@@ -23,8 +24,8 @@ class Catalogue:
         self._sources = {name: name for name in bundled_names()}
         for path in sorted(folder.iterdir()) if folder else ():
             if path.is_dir() or path.suffix.lower() in _SUFFIXES:
-                self._sources[path.stem] = str(path)
-        self.default = Path(default).stem
+                self._sources[printable(path.stem)] = str(path)
+        self.default = printable(Path(default).stem)
         self._sources[self.default] = default
         self._load = lru_cache(maxsize=8)(load_for_hosting)
 

@@ -12,6 +12,7 @@ from wayfield_protocol.orders import Order
 from wayfield_server.access import Denied
 from wayfield_server.audience import Plan
 from wayfield_server.clock import Metronome
+from wayfield_server.recording import SEGMENT_TICKS
 from wayfield_server.seats import Entry, answer_for
 from wayfield_server.services import Services
 from wayfield_server.stage import Stage, Want
@@ -19,6 +20,7 @@ from wayfield_server.store import Terms
 from wayfield_server.table import Table
 
 _INLINE_SECONDS_MAX = 0.003  # ticks that cost less than this are not worth a thread
+_INLINE_UNITS_MAX = 32  # given orders in one tick
 _BUFFER_POLL_SECONDS = 0.05
 _QUEUE_MAX = 1024
 
@@ -169,7 +171,7 @@ class Driver:
         self._note_lateness()
         entries = [Entry(None, 0, order) for order, _ in self._scripts] + self._table.entries()
         plan = self._table.audience.plan_tick()
-        if self._cost < _INLINE_SECONDS_MAX:
+        if self._is_light(entries):
             refusals, views = self._work(stage, entries, plan)
         else:
             refusals, views = await self._services.on_tick_thread(self._work, stage, entries, plan)
@@ -180,6 +182,16 @@ class Driver:
         while self._steps and self._steps[0][0] <= self.tick:
             self._steps.popleft()[1].set_result(None)
         self._check_end(stage)
+
+    def _is_light(self, entries: list[Entry]) -> bool:
+        """Whether the coming tick is safe to take on the event loop."""
+        saves_checkpoint = (self.tick + 1) % SEGMENT_TICKS == 0
+        ordered = sum(len(getattr(entry.order, "units", ())) for entry in entries)
+        return (
+            self._cost < _INLINE_SECONDS_MAX
+            and ordered < _INLINE_UNITS_MAX
+            and not saves_checkpoint
+        )
 
     def _work(
         self, stage: Stage, entries: list[Entry], plan: Plan

@@ -191,7 +191,9 @@ class Hub:
                 log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
             else:
                 log_failure("cannot_resume", error, match=match_id)
-            claim.discard()
+            # A full disk may have room at the next start, but a bad replay stays bad.
+            passing = isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
+            (claim.release if passing else claim.discard)()
             self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")
         else:
             log("match_resumed", match=match_id, tick=match.driver.tick)

@@ -8,7 +8,6 @@ as that match's `over` message, and reaches no other.
 
 import asyncio
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -84,6 +83,7 @@ class Match:
                 seats[note.data["player"]].away_since = None
             elif note.type == "control":
                 match.driver.set_clock(note.data["paused"], note.data["speed"])
+        match.changed()
         return match
 
     # What it shows.
@@ -290,18 +290,14 @@ class Match:
         return summary
 
     def _close(self, reason: str) -> Summary:
-        let_go: Callable[[], None] | None = None
-        if self._claim:
-            let_go = self._claim.release if reason == SHUTDOWN else self._claim.discard
         try:
-            if self._stage is None:
-                return Summary(self._over(reason))
-            self._stage.recorder.close(reason)
-            self._stage.recorder.sync()
+            if self._stage:
+                self._stage.recorder.close(reason)
+                self._stage.recorder.sync()
         finally:
-            if let_go:
-                let_go()
-        if self._failure:
+            if self._claim:
+                (self._claim.release if reason == SHUTDOWN else self._claim.discard)()
+        if self._stage is None or self._failure:
             return Summary(self._over(reason))
         game = self._stage.game
         stocks = tuple(map(game.resources, range(len(self.scenario.players))))

@@ -26,6 +26,7 @@ from wayfield_server.seats import Seat
 
 T = TypeVar("T")
 
+_ROUTES_WAITING_MAX = 64
 _WRONG_SECRET_SECONDS = 0.2  # of the request allowance, which keeps guessing slow
 
 
@@ -36,7 +37,7 @@ class Session(Peer):
         self._settings = hub.settings
         self._loop = hub.services.loop
         self._greeted = False
-        self._match: Match | None = None
+        self._match_id = ""  # not the match itself, which an idle client would keep in memory
         self._created: list[str] = []
         self._creating = 0
         self._replies: set[asyncio.Future[Any]] = set()
@@ -52,13 +53,12 @@ class Session(Peer):
     @property
     def match(self) -> Match | None:
         """The match that it plays in or watches."""
-        if self._match is not None and self not in self._match.table.audience:
-            self._match = None
-        return self._match
+        match = self._hub.matches.get(self._match_id)
+        return match if match and self in match.table.audience else None
 
     @property
     def seat(self) -> Seat | None:
-        return self._match.table.seat_of(self) if self._match else None
+        return match.table.seat_of(self) if (match := self.match) else None
 
     def heard(self) -> None:
         self._silent_beats = 0
@@ -82,7 +82,6 @@ class Session(Peer):
         self._timer.cancel()
         self._hub.peers.discard(self)
         if match := self.match:
-            self._match = None
             match.release(self, for_good=False)
 
     def _dispatch(self, message: wire.ClientMessage) -> None:
@@ -214,7 +213,7 @@ class Session(Peer):
         else:
             _require_password(match, request.password)
             seat, token = match.table.take(self, request.seat)
-        self._match = match
+        self._match_id = match.terms.id
         match.admit(self, request.ref, seat, token)
 
     def _on_spectate(self, request: wire.Spectate) -> None:
@@ -225,7 +224,7 @@ class Session(Peer):
             raise Denied("no_observers", "this match does not allow observers")
         else:
             _require_password(match, request.password)
-        self._match = match
+        self._match_id = match.terms.id
         match.admit(self, request.ref, None)
 
     def _match_to_enter(self, match_id: str) -> Match:
@@ -243,7 +242,6 @@ class Session(Peer):
     def _on_leave(self, request: wire.Leave) -> None:
         match = self._joined()
         match.release(self, for_good=True)
-        self._match = None
         self.send(wire.Ok(request.ref, match.driver.tick))
 
     def _joined(self) -> Match:
@@ -260,7 +258,7 @@ class Session(Peer):
             match.changed()
 
     def _on_order(self, message: wire.Submit) -> None:
-        match, seat = self._match, self.seat
+        match, seat = self.match, self.seat
         if match and seat:
             match.table.submit(seat, message.seq, message.order, match.driver.tick)
         else:
@@ -268,13 +266,15 @@ class Session(Peer):
             self.send(wire.Refused(message.seq, "no_seat", message="this connection has no seat"))
 
     def _on_done(self, done: wire.Done) -> None:
-        match, seat = self._match, self.seat
+        match, seat = self.match, self.seat
         if match and seat and done.tick > seat.done_tick:
             seat.done_tick = done.tick
             match.driver.wake()
 
     def _on_route(self, request: wire.AskRoute) -> None:
         match, seat = self._joined(), self.seat
+        if len(self._replies) >= _ROUTES_WAITING_MAX:
+            raise Denied("rate_limited", f"{_ROUTES_WAITING_MAX} requests are already waiting")
         work = match.route(seat.player if seat else None, request.unit, request.to)
         self._reply(request.ref, work, lambda points: wire.Path(request.ref, tuple(points)))
 

@@ -1,0 +1,60 @@
+import asyncio
+from contextlib import AsyncExitStack
+
+import pytest
+
+import wayfield
+from tests.server.helpers import DUEL, Raw, saved
+from wayfield_server.server import serving
+from wayfield_server.settings import Settings
+from wayfield_sim.rulesets import warm_up
+
+SECONDS_MAX = 90
+
+
+@pytest.fixture(scope="session")
+def compiled():
+    for scenario in (DUEL,):
+        warm_up(wayfield.load_scenario(scenario))
+
+
+@pytest.fixture
+async def bounded(compiled):
+    """Fails a test that hangs."""
+
+    def cancel_everything():
+        for task in asyncio.all_tasks():
+            task.cancel()
+
+    timer = asyncio.get_running_loop().call_later(SECONDS_MAX, cancel_everything)
+    yield
+    timer.cancel()
+
+
+@pytest.fixture
+async def host(bounded, tmp_path, caplog):
+    """Starts servers on loopback, and fails the test if asyncio had to report an exception."""
+    async with AsyncExitStack() as stack:
+
+        async def start(scenario=DUEL, **settings):
+            defaults = {"replays": tmp_path / "replays", "map": saved(tmp_path, "arena", scenario)}
+            return await stack.enter_async_context(serving(Settings(**defaults | settings)))
+
+        yield start
+    assert [each for each in caplog.get_records("call") if each.name == "asyncio"] == []
+
+
+@pytest.fixture
+async def raw():
+    clients = []
+
+    async def open_client(address, hello=True, **fields):
+        clients.append(client := Raw())
+        await client.connect(address)
+        if hello:
+            await client.ask("hello", "welcome", protocol=1, **fields)
+        return client
+
+    yield open_client
+    for client in clients:
+        client.socket.close()

@@ -1,0 +1,139 @@
+"""Frames, encodings and the generated files, with no sockets."""
+
+import json
+import random
+from contextlib import suppress
+from pathlib import Path
+from typing import get_args
+
+import msgpack
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from protocol import generate
+from wayfield_protocol import messages as wire
+from wayfield_protocol import snapshots
+from wayfield_protocol.encodings import JSON, MSGPACK, BadMessage
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.framing import FrameReader, FrameTooLong, frame
+from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
+
+VECTORS = json.loads((Path(generate.__file__).parent / "vectors.json").read_text())
+
+
+def payload(vector):
+    reader = FrameReader(CLIENT_FRAME_BYTES_MAX)
+    reader.feed(bytes.fromhex(vector["frame"]))
+    return reader.next()
+
+
+def test_the_generated_files_are_current():
+    stale = [path.name for path, text in generate.files().items() if path.read_text() != text]
+    assert not stale, "run `make protocol`"
+
+
+def test_every_message_has_a_vector():
+    assert set(map(type, generate.FROM_CLIENT)) == set(get_args(wire.ClientMessage))
+    assert set(map(type, generate.FROM_SERVER)) == set(get_args(wire.ServerMessage))
+
+
+@pytest.mark.parametrize("side", ["from_client", "from_server"])
+def test_both_encodings_of_a_vector_read_as_its_message(side):
+    for vector, message in zip(VECTORS[side], getattr(generate, side.upper()), strict=True):
+        assert getattr(MSGPACK, side)(payload(vector)) == message
+        assert getattr(JSON, side)(json.dumps(vector["json"]).encode()) == message
+
+
+def test_the_snapshot_vectors_build_their_tables():
+    rows = snapshots.no_rows()
+    for vector in VECTORS["snapshots"]:
+        rows = snapshots.apply(rows, MSGPACK.from_server(payload(vector)).entities)
+        assert rows.tolist() == [tuple(row.values()) for row in vector["table"]]
+
+
+@pytest.mark.parametrize("vector", VECTORS["invalid"], ids=lambda each: each["about"])
+def test_the_invalid_vectors_are_refused(vector):
+    with pytest.raises((BadMessage, FrameTooLong)):
+        MSGPACK.from_client(payload(vector))
+
+
+def test_a_client_ignores_what_a_later_server_adds():
+    assert MSGPACK.from_server(msgpack.packb({"type": "weather"})) is None
+    later = {"type": "ack", "seq": 1, "tick": 2, "mood": "fine"}
+    assert MSGPACK.from_server(msgpack.packb(later)) == wire.Ack(1, 2)
+
+
+@given(st.lists(st.binary(max_size=300), max_size=8), st.randoms(use_true_random=False))
+def test_frames_survive_any_fragments(payloads, chance):
+    stream, reader, read = b"".join(map(frame, payloads)), FrameReader(300), []
+    while stream:
+        size = chance.randint(1, 40)
+        reader.feed(stream[:size])
+        stream = stream[size:]
+        read.extend(iter(reader.next, None))
+    assert read == payloads
+
+
+def test_a_long_frame_is_refused_from_its_prefix_alone():
+    reader = FrameReader(300)
+    reader.feed((301).to_bytes(4))
+    with pytest.raises(FrameTooLong, match="301 bytes; the limit is 300"):
+        reader.next()
+
+
+def mutated(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.randint(1, 4)):
+        at = chance.randrange(len(data) + 1)
+        data[at : at + chance.randint(0, 3)] = chance.randbytes(chance.randint(0, 3))
+    return bytes(data)
+
+
+@pytest.mark.parametrize("encoding", [MSGPACK, JSON], ids=["msgpack", "json"])
+def test_mutated_messages_are_read_or_refused_in_one_line(encoding):
+    chance, outcomes = random.Random(5), set()
+    samples = [(encoding.from_client, encoding.encode(each)) for each in generate.FROM_CLIENT]
+    samples += [(encoding.from_server, encoding.encode(each)) for each in generate.FROM_SERVER]
+    for read, data in chance.choices(samples, k=20_000):
+        try:
+            read(mutated(data, chance))
+            outcomes.add("read")
+        except BadMessage as fault:
+            assert str(fault).isprintable()
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
+def test_mutated_streams_raise_only_input_errors():
+    chance, messages = random.Random(6), 0
+    stream = b"".join(bytes.fromhex(each["frame"]) for each in VECTORS["snapshots"])
+    for _ in range(2000):
+        reader, rows = FrameReader(CLIENT_FRAME_BYTES_MAX), snapshots.no_rows()
+        reader.feed(mutated(stream, chance))
+        with suppress(InputError):
+            for data in iter(reader.next, None):
+                if isinstance(view := MSGPACK.from_server(data), wire.Update):
+                    rows, messages = snapshots.apply(rows, view.entities), messages + 1
+    assert 2000 < messages < 2000 * len(VECTORS["snapshots"])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "data"),
+    [
+        (MSGPACK, b"\xdd\xff\xff\xff\xff"),
+        (MSGPACK, b"\xdf\xff\xff\xff\xff"),
+        (MSGPACK, b"\x91" * 200_000),
+        (MSGPACK, b"\x81\x90\x01"),
+        (MSGPACK, msgpack.packb({"type": msgpack.ExtType(5, b"x")})),
+        (MSGPACK, msgpack.packb({"type": "x" * 100_000})),
+        (JSON, b"[" * 200_000),
+        (JSON, b'{"type": "done", "tick": 1' + b"0" * 9000 + b"}"),
+        (JSON, b'{"type": "hello", "protocol": 1, "name": "\\ud800"}'),
+    ],
+    ids=lambda each: each[:8].hex() if isinstance(each, bytes) else "",
+)
+def test_absurd_payloads_get_a_short_refusal(encoding, data):
+    with pytest.raises(BadMessage) as refusal:
+        encoding.from_client(data)
+    assert len(str(refusal.value)) < 300
