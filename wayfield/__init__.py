@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from wayfield_protocol.scenario import Scenario as Scenario
     from wayfield_sim.hexes.battle import HexBattle as HexBattle
     from wayfield_sim.hexes.routes import hex_route as hex_route
+    from wayfield_sim.simulation import Simulation as Simulation
 
 _HOMES = {
     "Ack": "wayfield_protocol.messages",
@@ -42,6 +43,7 @@ _HOMES = {
     "Scenario": "wayfield_protocol.scenario",
     "ServerError": "wayfield_client.channel",
     "View": "wayfield_client.views",
+    "Simulation": "wayfield_sim.simulation",
     "Wait": "wayfield_protocol.codes",
     "bundled_names": "wayfield_maps.loading",
     "connect": "wayfield_client.game",

@@ -10,6 +10,7 @@ from wayfield_sim.saves import Save, unpack_save
 
 _GAMES = {
     "hex": ("wayfield_sim.hexes.battle", "HexBattle"),
+    "rts": ("wayfield_sim.simulation", "Simulation"),
 }
 
 

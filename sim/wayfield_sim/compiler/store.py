@@ -33,7 +33,10 @@ _LAZY_BYTES_MIN = 1 << 16
 
 
 class Record:
-    """A row of `int`, `IntEnum` and `bool` fields. A class attribute is an old save's default."""
+    """A row of `int`, `IntEnum` and `bool` fields. A class attribute is an old save's default.
+
+    One that mirrors a wire format gives that dtype as `LAYOUT`.
+    """
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,11 @@ if TYPE_CHECKING:
         def __getitem__(self, index: tuple[int, int]) -> R: ...
 
     class Vector(_Array[int], Generic[S]):
+        @typing.overload
         def __getitem__(self, index: int) -> int: ...
+        @typing.overload
+        def __getitem__(self, index: slice) -> "Vector[S]": ...
+        def __getitem__(self, index: Any) -> Any: ...
 
     class Grid(_Array[int], Generic[S]):
         @typing.overload
@@ -138,10 +145,12 @@ hints: Callable[[Any], dict[str, Any]] = cache(_hints)
 
 
 @cache
-def dtype_of(element: Any) -> np.dtype[Any]:
+def dtype_of(element: Any) -> Any:
     """The dtype of a record class or a numpy scalar type. Records fill whole 64-bit words."""
     if not issubclass(element, Record):
         return np.dtype(element)
+    if fixed := getattr(element, "LAYOUT", None):
+        return fixed
     flags = [name for name, hint in hints(element).items() if unwrap(hint)[0] is bool]
     words = [name for name in hints(element) if name not in flags]
     layout = {
@@ -151,7 +160,7 @@ def dtype_of(element: Any) -> np.dtype[Any]:
         "itemsize": 8 * (len(words) + math.ceil(len(flags) / 8)),
     }
     fields: np.dtype[Any] = np.dtype(typing.cast(Any, layout), align=True)
-    return typing.cast(np.dtype[Any], np.dtype((np.record, fields)))
+    return np.dtype((np.record, fields))
 
 
 def array_layout(hint: Any) -> tuple[Any, int] | None:

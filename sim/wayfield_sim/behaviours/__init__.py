@@ -1,0 +1,1 @@
+"""What each order means. A behaviour owns its target and its interaction range."""

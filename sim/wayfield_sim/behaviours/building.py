@@ -1,0 +1,151 @@
+"""Build and repair."""
+
+from wayfield_protocol.codes import EventType, MoveClass, Phase, Reason
+from wayfield_sim.behaviours.approach import go_to, go_to_fixture, touches
+from wayfield_sim.behaviours.displacement import (
+    clear_ground,
+    keep_out_of_pocket,
+    room_of,
+    units_over,
+)
+from wayfield_sim.behaviours.tasks import enter_phase, fail, finish, pay, shortfall
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length
+from wayfield_sim.movement.stepping import face
+from wayfield_sim.movement.travel import Progress
+from wayfield_sim.terrain.footprints import can_place, nearest_point
+from wayfield_sim.world.fog import sees
+from wayfield_sim.world.lifecycle import corner_of, create, enter, has_room
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import BLOCK_SHIFT
+from wayfield_sim.world.store import World, edit, report, traits_of
+
+_FOUNDATION_SHARE = 10  # a new building starts with this part of its hit points
+
+
+@kernel
+def _gap_to_site(world: World, unit: Entity, kind: int, x: int, y: int) -> int:
+    shape = world.traits[kind].shape
+    cell_x, cell_y = corner_of(world, shape, x, y)
+    edge_x, edge_y = nearest_point(world.terrain, shape, cell_x, cell_y, unit.x, unit.y)
+    return length(edge_x - unit.x, edge_y - unit.y) - traits_of(world, unit).radius
+
+
+@kernel
+def site_is_clear(world: World, team: int, kind: int, x: int, y: int) -> bool:
+    """Whether the ground takes the building, with no stranger in sight on it. Friends will move."""
+    shape = world.traits[kind].shape
+    cell_x, cell_y = corner_of(world, shape, x, y)
+    if not can_place(world.terrain, shape, cell_x, cell_y):
+        return False
+    for place in range(units_over(world, shape, x, y)):
+        other = world.entities[world.bystanders[place]]
+        stranger = other.team != team and traits_of(world, other).move_class != MoveClass.AIR
+        if stranger and sees(world, team, other) and _gap_to_site(world, other, kind, x, y) < 0:
+            return False
+    return True
+
+
+@kernel
+def _already_founded(world: World, unit: Entity) -> int:
+    """The building that another of the owner's workers has begun on this site, or 0."""
+    other = world.space.fixtures[unit.goal_y >> BLOCK_SHIFT, unit.goal_x >> BLOCK_SHIFT] + 0
+    while other:
+        found = world.entities[other]
+        same_place = found.x == unit.goal_x and found.y == unit.goal_y
+        if same_place and found.kind == unit.product and found.owner == unit.owner:
+            return other
+        other = world.space.discs[other].next
+    return 0
+
+
+@kernel
+def _found(world: World, unit: Entity) -> Reason:
+    """Pay for the building and put down its footprint, or say why that cannot be done."""
+    traits = world.traits[unit.product]
+    if not site_is_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y):
+        return Reason.SITE_BLOCKED
+    fault = shortfall(world, unit.owner, traits, 1)
+    if fault:
+        return fault
+    if not has_room(world):
+        return Reason.ENTITY_LIMIT
+    pay(world, unit.owner, traits, 1)
+    room_before = room_of(world, unit)
+    building = create(world, unit.product, unit.owner, unit.goal_x, unit.goal_y)
+    building.hp = max(1, traits.hp // _FOUNDATION_SHARE)
+    world.fixtures[building.id].work_left = traits.build_ticks
+    enter(world, building)
+    report(world, EventType.BUILD_STARTED, unit, Reason.NONE).target = building.id
+    clear_ground(world, building)
+    keep_out_of_pocket(world, unit, building, room_before)
+    unit.target = building.id
+    return Reason.NONE
+
+
+@kernel
+def _work(world: World, unit: Entity, building: Entity) -> None:
+    """Hit points come at the rate that builds the whole in its `build_ticks`, for each worker."""
+    traits, site = traits_of(world, building), world.fixtures[edit(world, building.id).id]
+    total = traits.hp - traits.hp // _FOUNDATION_SHARE
+    done = traits.build_ticks - site.work_left if site.work_left else unit.timer
+    gain = (done + 1) * total // traits.build_ticks - done * total // traits.build_ticks
+    building.hp = min(traits.hp, building.hp + gain)
+    unit.timer += 1
+    face(world, unit, building.x, building.y)
+    if site.work_left:
+        site.work_left -= 1
+        if not site.work_left:
+            world.players[building.owner].food_cap += traits.feeds
+            report(world, EventType.BUILD_DONE, building, Reason.NONE)
+
+
+@kernel
+def _tend(world: World, unit: Entity, building: Entity, until_whole: bool) -> None:
+    whole = building.hp >= traits_of(world, building).hp or not until_whole
+    if not building.alive:
+        fail(world, unit, Reason.TARGET_GONE)
+    elif whole and not world.fixtures[building.id].work_left:
+        finish(world, unit, Reason.NONE)
+    elif touches(world, unit, building) or (
+        unit.phase == Phase.WORKING and unit.moved_tick <= unit.leg_tick
+    ):
+        if unit.phase != Phase.WORKING:
+            enter_phase(world, unit, Phase.WORKING)
+        _work(world, unit, building)
+    else:
+        unit.phase = Phase.TO_SITE
+        progress = go_to_fixture(world, unit, building)
+        if progress == Progress.UNREACHABLE:
+            fail(world, unit, Reason.ROUTE_UNREACHABLE)
+        elif progress == Progress.ARRIVED:  # the route's end counts, as it does for a depot
+            enter_phase(world, unit, Phase.WORKING)
+            unit.leg_tick = world.clock.tick
+
+
+@kernel
+def repair(world: World, unit: Entity) -> None:
+    _tend(world, unit, world.entities[unit.target], True)
+
+
+@kernel
+def build(world: World, unit: Entity) -> None:
+    founded = 0 if unit.target else _already_founded(world, unit)
+    if founded:
+        unit.target, unit.has_dest = founded, False
+    if unit.target:
+        _tend(world, unit, world.entities[unit.target], False)
+        return
+    unit.phase = Phase.TO_SITE
+    gap = _gap_to_site(world, unit, unit.product, unit.goal_x, unit.goal_y)
+    if gap <= traits_of(world, unit).step and not unit.lodged:
+        enter_phase(world, unit, Phase.TO_SITE)
+        fault = _found(world, unit)
+        if fault:
+            fail(world, unit, fault)
+        return
+    progress = go_to(world, unit, unit.goal_x, unit.goal_y)
+    if progress == Progress.CROWDED:
+        fail(world, unit, Reason.MOVEMENT_BLOCKED)
+    elif progress != Progress.UNDER_WAY and unit.moved_tick != world.clock.tick:
+        fail(world, unit, Reason.ROUTE_UNREACHABLE)

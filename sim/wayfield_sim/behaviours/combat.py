@@ -1,0 +1,162 @@
+"""Attack, attack-move, patrol and hold, and the fights that idle units pick for themselves."""
+
+from wayfield_protocol.codes import OrderType, Phase, Reason
+from wayfield_protocol.limits import FINE
+from wayfield_sim.behaviours.approach import gap_to, go_to, go_to_fixture, pursue
+from wayfield_sim.behaviours.death import destroy
+from wayfield_sim.behaviours.moving import end_walk, keep_track
+from wayfield_sim.behaviours.targets import nearest_foe
+from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
+from wayfield_sim.chance import roll
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length
+from wayfield_sim.movement.stepping import face
+from wayfield_sim.movement.travel import BLOCKED_TICKS, Progress, halt
+from wayfield_sim.world.fog import sees
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, edit, traits_of
+
+SCAN_TICKS = 8  # how often a unit looks for enemies
+LEASH = 1000 * FINE  # how far an idle unit chases
+_CALM_TICKS = 50  # after a chase that it had to give up
+
+
+@kernel
+def _strike(world: World, unit: Entity, foe: Entity) -> None:
+    traits, team = traits_of(world, unit), world.teams[unit.team]
+    extra = roll(world.settings.seed, unit.team, team.rolls, traits.damage_spread + 1)
+    team.rolls += 1
+    unit.reload_tick = world.clock.tick + traits.cooldown
+    edit(world, foe.id).hp = max(0, foe.hp - traits.damage - extra)
+    if not foe.hp:
+        destroy(world, foe, Reason.KILLED)
+
+
+@kernel
+def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
+    """Chase for a tick. False if the foe cannot be brought into range."""
+    unit.phase = Phase.CHASING
+    step = traits_of(world, unit).step
+    if not traits_of(world, foe).mobile and not unit.stands_off:
+        progress = go_to_fixture(world, unit, foe)
+        if progress == Progress.UNDER_WAY or progress == Progress.CROWDED:
+            return True
+        unit.stands_off, unit.has_dest = True, False
+    return pursue(world, unit, foe.x, foe.y, step) != Progress.UNREACHABLE
+
+
+@kernel
+def _engage(world: World, unit: Entity, foe: Entity, may_chase: bool) -> bool:
+    """Fight a foe that is in range, or chase one that is not. False if neither can be done."""
+    traits, gap = traits_of(world, unit), gap_to(world, unit, foe)
+    may_chase &= traits.mobile
+    if gap > traits.range or not sees(world, unit.team, foe):
+        return may_chase and _close_on(world, unit, foe)
+    unit.phase = Phase.FIGHTING
+    # It keeps pace with a foe that is getting away, so the chase need not stop and start.
+    lead = gap - traits.range * 3 // 4
+    fleeing = foe.walking and foe.moved_tick >= world.clock.tick - 1
+    if may_chase and fleeing and lead > 0:
+        pursue(world, unit, foe.x, foe.y, min(lead, traits.step))
+    else:
+        halt(world, unit)
+        face(world, unit, foe.x, foe.y)
+    if unit.reload_tick <= world.clock.tick:
+        _strike(world, unit, foe)
+    return True
+
+
+@kernel
+def _scan_is_due(world: World, unit: Entity) -> bool:
+    return (world.clock.tick + unit.id) % SCAN_TICKS == 0
+
+
+@kernel
+def _look_for_foe(world: World, unit: Entity, may_chase: bool) -> int:
+    traits = traits_of(world, unit)
+    if not traits.damage:
+        return 0
+    far = may_chase and traits.mobile and unit.calm_tick <= world.clock.tick
+    return nearest_foe(world, unit, max(traits.acquire, traits.range) if far else traits.range)
+
+
+@kernel
+def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
+    """Fight whoever is nearest, as part of another order. False if there is nobody."""
+    foe = unit.focus
+    lost = foe != 0 and not sees(world, unit.team, world.entities[foe])
+    fresh = unit.phase == Phase.NONE
+    if lost or fresh or (_scan_is_due(world, unit) and unit.phase != Phase.FIGHTING):
+        foe = _look_for_foe(world, unit, may_chase)
+    if foe != unit.focus:
+        unit.focus, unit.stands_off, unit.has_dest = foe, False, False
+    if not foe:
+        return False
+    hopeless = unit.stuck > 4 * BLOCKED_TICKS
+    if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
+        return True
+    halt(world, unit)
+    unit.focus, unit.calm_tick = 0, world.clock.tick + _CALM_TICKS
+    return False
+
+
+@kernel
+def attack(world: World, unit: Entity) -> None:
+    if unit.unbidden:
+        strayed = length(unit.x - unit.home_x, unit.y - unit.home_y) > LEASH
+        if strayed:
+            unit.calm_tick = world.clock.tick + _CALM_TICKS
+        if strayed or not _skirmish(world, unit, True):
+            finish(world, unit, Reason.NONE)
+        return
+    foe = world.entities[unit.target]
+    if not keep_track(world, unit, foe):
+        return
+    if not _engage(world, unit, foe, True):
+        fail(world, unit, Reason.ROUTE_UNREACHABLE)
+    elif not foe.alive:
+        finish(world, unit, Reason.KILLED)
+
+
+@kernel
+def attack_move(world: World, unit: Entity) -> None:
+    if not _skirmish(world, unit, True):
+        unit.phase = Phase.MOVING
+        end_walk(world, unit, go_to(world, unit, unit.goal_x, unit.goal_y))
+
+
+@kernel
+def patrol(world: World, unit: Entity) -> None:
+    if _skirmish(world, unit, True):
+        return
+    unit.phase = Phase.MOVING
+    progress = go_to(world, unit, unit.goal_x, unit.goal_y)
+    if progress == Progress.UNREACHABLE:
+        fail(world, unit, Reason.ROUTE_UNREACHABLE)
+    elif progress != Progress.UNDER_WAY:
+        blocked_both_ways = unit.timer > 0 and unit.moved_tick < unit.leg_tick
+        halt(world, unit)
+        unit.goal_x, unit.goal_y, unit.home_x, unit.home_y = (
+            unit.home_x,
+            unit.home_y,
+            unit.goal_x,
+            unit.goal_y,
+        )
+        unit.group = 0
+        unit.timer = 0 if unit.moved_tick >= unit.leg_tick else 1  # legs walked in vain
+        if blocked_both_ways:
+            fail(world, unit, Reason.MOVEMENT_BLOCKED)
+
+
+@kernel
+def hold(world: World, unit: Entity) -> None:
+    if not _skirmish(world, unit, False):
+        unit.phase = Phase.HOLDING
+
+
+@kernel
+def keep_watch(world: World, unit: Entity) -> None:
+    """Have an idle unit or tower attack an enemy that has come near."""
+    if _look_for_foe(world, unit, True):
+        begin(world, edit(world, unit.id), own_task(world, OrderType.ATTACK, unit.x, unit.y))
+        unit.unbidden = True

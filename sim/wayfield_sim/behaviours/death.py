@@ -1,0 +1,27 @@
+"""Taking an entity out of the world, with whatever it held accounted for."""
+
+from wayfield_protocol.codes import EventType, Reason, Resource
+from wayfield_sim.behaviours.displacement import clear_ground
+from wayfield_sim.behaviours.tasks import drop_orders
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.world.lifecycle import leave
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, edit, report, traits_of
+
+
+@kernel
+def resource_reason(resource: Resource) -> Reason:
+    return Reason.GOLD if resource == Resource.GOLD else Reason.LUMBER
+
+
+@kernel
+def destroy(world: World, entity: Entity, reason: Reason) -> None:
+    traits = traits_of(world, entity)
+    drop_orders(world, edit(world, entity.id))
+    if traits.mobile and entity.amount:
+        event = report(world, EventType.CARGO_LOST, entity, resource_reason(entity.carrying))
+        event.amount = entity.amount
+    report(world, EventType.DIED, entity, reason).amount = 0 if traits.mobile else entity.amount
+    leave(world, entity)
+    if not traits.mobile:
+        clear_ground(world, entity)

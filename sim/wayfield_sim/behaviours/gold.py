@@ -1,0 +1,75 @@
+"""The mine half of the gold cycle: walk there, wait in arrival order, and come out loaded."""
+
+from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
+from wayfield_sim.behaviours.approach import go_to_fixture, touches
+from wayfield_sim.behaviours.death import destroy
+from wayfield_sim.behaviours.displacement import put_down
+from wayfield_sim.behaviours.tasks import enter_phase, fail
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.placing import vacant_near
+from wayfield_sim.movement.travel import Progress
+from wayfield_sim.world.lifecycle import update_solidity
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, edit, traits_of
+
+
+@kernel
+def _queue(world: World, unit: Entity, mine: Entity) -> None:
+    """Each waiting worker claims the next turn if it has waited longest, and enters on its turn."""
+    site = world.fixtures[edit(world, mine.id).id]
+    rival = world.entities[site.next_in]
+    if not (rival.phase == Phase.AT_MINE and rival.target == mine.id) or (
+        (unit.leg_tick, unit.id) < (rival.leg_tick, rival.id)
+    ):
+        site.next_in = unit.id
+    if site.next_in != unit.id or site.inside >= traits_of(world, mine).capacity:
+        unit.wait = Wait.MINE
+        return
+    enter_phase(world, unit, Phase.IN_MINE)
+    site.inside += 1
+    site.next_in = unit.yield_tick = 0
+    unit.hidden = True
+    update_solidity(world, unit)
+
+
+@kernel
+def _come_out(world: World, unit: Entity, mine: Entity) -> None:
+    traits = traits_of(world, unit)
+    unit.carrying, unit.amount = Resource.GOLD, min(traits.gold_load, mine.amount)
+    edit(world, mine.id).amount -= unit.amount
+    if world.settings.worker_collision:
+        _, x, y = vacant_near(world, unit.id, traits, unit.x, unit.y)
+        if x != unit.x or y != unit.y:
+            put_down(world, unit, x, y, EventType.DISPLACED).target = mine.id
+    enter_phase(world, unit, Phase.RETURNING if unit.amount else Phase.NONE)
+    if not unit.amount:
+        unit.carrying = Resource.NONE
+    if not mine.amount:
+        destroy(world, mine, Reason.DEPLETED)
+
+
+@kernel
+def mine_gold(world: World, unit: Entity, mine: Entity) -> None:
+    if not mine.alive:
+        fail(world, unit, Reason.TARGET_GONE if mine.amount else Reason.DEPLETED)
+        return
+    if unit.phase == Phase.IN_MINE:
+        unit.timer += 1
+        if unit.timer >= traits_of(world, mine).stay_ticks:
+            _come_out(world, unit, mine)
+        return
+    if unit.phase != Phase.AT_MINE or (
+        unit.moved_tick > unit.leg_tick and not touches(world, unit, mine)
+    ):
+        if unit.phase != Phase.TO_MINE:
+            enter_phase(world, unit, Phase.TO_MINE)
+        progress = (
+            Progress.ARRIVED if touches(world, unit, mine) else go_to_fixture(world, unit, mine)
+        )
+        if progress == Progress.UNREACHABLE:
+            fail(world, unit, Reason.ROUTE_UNREACHABLE)
+        if progress != Progress.ARRIVED:
+            return
+        enter_phase(world, unit, Phase.AT_MINE)
+        unit.leg_tick = world.clock.tick
+    _queue(world, unit, mine)

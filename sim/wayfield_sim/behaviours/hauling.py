@@ -1,0 +1,87 @@
+"""Carrying a load to the nearest depot that takes it."""
+
+from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
+from wayfield_sim.behaviours.approach import go_to_fixture, near_side, touches
+from wayfield_sim.behaviours.death import resource_reason
+from wayfield_sim.behaviours.tasks import enter_phase, finish
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import squared
+from wayfield_sim.movement.travel import Progress, halt, set_passing
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, report, traits_of
+
+_DEPOT_SEARCH_TICKS = 5
+
+
+@kernel
+def credit(world: World, unit: Entity, resource: Resource, amount: int, source: int) -> None:
+    purse = world.players[unit.owner]
+    if resource == Resource.GOLD:
+        purse.gold += amount
+        purse.gold_mined += amount
+    else:
+        purse.lumber += amount
+        purse.lumber_cut += amount
+    event = report(world, EventType.DEPOSITED, unit, resource_reason(resource))
+    event.amount, event.target = amount, source
+
+
+@kernel
+def _nearest_depot(world: World, unit: Entity) -> int:
+    """The nearest in a straight line of the owner's finished depots that the unit can reach."""
+    best = best_distance = 0
+    for place in range(world.tally.depots):
+        depot = world.entities[world.depots[place]]
+        distance = squared(depot.x - unit.x, depot.y - unit.y)
+        if (
+            depot.alive
+            and depot.owner == unit.owner
+            and (not best or distance < best_distance)
+            and traits_of(world, depot).accepts >> unit.carrying & 1
+            and not world.fixtures[depot.id].work_left
+            and near_side(world, unit, depot.id)[0]
+        ):
+            best, best_distance = depot.id, distance
+    return best
+
+
+@kernel
+def _find_depot(world: World, unit: Entity) -> bool:
+    """Choose a depot. With none it stands, says so once, and looks again now and then."""
+    halt(world, unit)
+    unit.focus = _nearest_depot(world, unit) if unit.timer % _DEPOT_SEARCH_TICKS == 0 else 0
+    set_passing(world, unit, unit.focus != 0 and not world.settings.worker_collision)
+    if unit.focus:
+        unit.timer = 0
+        return True
+    if not unit.timer:
+        report(world, EventType.NO_DEPOT, unit, resource_reason(unit.carrying))
+    unit.timer += 1
+    unit.wait = Wait.DEPOT
+    return False
+
+
+@kernel
+def haul(world: World, unit: Entity) -> bool:
+    """One tick of the return leg. True once the load is delivered."""
+    if not (world.entities[unit.focus].alive or _find_depot(world, unit)):
+        return False
+    depot = world.entities[unit.focus]
+    if not touches(world, unit, depot):
+        # The innermost legal ring can lie just out of reach, so the route's end counts too.
+        progress = go_to_fixture(world, unit, depot)
+        if progress == Progress.UNREACHABLE:
+            unit.focus = 0
+        if progress != Progress.ARRIVED:
+            return False
+    credit(world, unit, unit.carrying, unit.amount, depot.id)
+    unit.carrying, unit.amount = Resource.NONE, 0
+    return True
+
+
+@kernel
+def return_resources(world: World, unit: Entity) -> None:
+    if unit.amount and unit.phase != Phase.RETURNING:
+        enter_phase(world, unit, Phase.RETURNING)
+    if not unit.amount or haul(world, unit):
+        finish(world, unit, Reason.NONE)

@@ -1,0 +1,166 @@
+"""The tree half of the lumber cycle. This is the one behaviour that changes its own target."""
+
+from wayfield_protocol.codes import EventType, Phase, Reason, Resource
+from wayfield_protocol.limits import FINE
+from wayfield_sim.behaviours.approach import go_to_fixture, near_side
+from wayfield_sim.behaviours.death import destroy
+from wayfield_sim.behaviours.hauling import credit
+from wayfield_sim.behaviours.tasks import enter_phase, fail
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length, squared
+from wayfield_sim.movement.placing import free_side
+from wayfield_sim.movement.stepping import face, step_along
+from wayfield_sim.movement.travel import BLOCKED_TICKS, Progress, check_footing
+from wayfield_sim.terrain.queries import closest_legal, closest_reachable, connected
+from wayfield_sim.world.lifecycle import middle_of, move_to, update_solidity
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import BLOCK_SHIFT, span
+from wayfield_sim.world.store import World, edit, report, traits_of
+
+SEARCH_RADIUS = 900 * FINE
+_DETOURS_MAX = 3
+
+
+@kernel
+def _in_reach(world: World, unit: Entity, tree: Entity, x: int, y: int) -> bool:
+    """Measured to the middle of the footprint, which the grid may have moved off the tree's."""
+    reach, site = traits_of(world, unit).tree_reach, world.fixtures[tree.id]
+    middle_x, middle_y = middle_of(world, site.shape, site.cell_x, site.cell_y)
+    return squared(middle_x - x, middle_y - y) <= reach * reach
+
+
+@kernel
+def _is_workable(world: World, unit: Entity, tree: Entity, needs_room: bool) -> bool:
+    if _in_reach(world, unit, tree, unit.x, unit.y):
+        return True
+    if needs_room:
+        found, x, y = free_side(world, unit, tree.id)
+    else:
+        found, x, y = near_side(world, unit, tree.id)
+    return found and _in_reach(world, unit, tree, x, y)
+
+
+@kernel
+def _nearest_tree(world: World, unit: Entity, x: int, y: int, needs_room: bool) -> int:
+    """The nearest workable tree to a point, but for the present one. Ties go to the lowest id."""
+    space, best, best_distance = world.space, 0, SEARCH_RADIUS * SEARCH_RADIUS
+    south, north = span(y, SEARCH_RADIUS, BLOCK_SHIFT, space.fixtures.shape[0])
+    west, east = span(x, SEARCH_RADIUS, BLOCK_SHIFT, space.fixtures.shape[1])
+    for row in range(south, north):
+        for column in range(west, east):
+            other = space.fixtures[row, column] + 0
+            while other:
+                disc, tree = space.discs[other], world.entities[other]
+                distance = squared(disc.x - x, disc.y - y)
+                if (
+                    (distance < best_distance or (distance == best_distance and other < best))
+                    and other != unit.target
+                    and traits_of(world, tree).resource == Resource.LUMBER
+                    and _is_workable(world, unit, tree, needs_room)
+                ):
+                    best, best_distance = other, distance
+                other = disc.next
+    return best
+
+
+@kernel
+def _switch_to(world: World, unit: Entity, tree: int, reason: Reason) -> None:
+    report(world, EventType.RETARGETED, unit, reason).target = unit.target
+    enter_phase(world, unit, Phase.TO_TREE)
+    unit.target = tree
+
+
+@kernel
+def _replace_tree(world: World, unit: Entity, tree: Entity, reason: Reason) -> None:
+    """Take the tree nearest to where the worker would have got; failing that, nearest to it."""
+    x, y = tree.x, tree.y
+    if tree.alive and not unit.lodged:
+        body = traits_of(world, unit).body
+        _, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, x, y)
+    other = _nearest_tree(world, unit, x, y, False) or _nearest_tree(
+        world, unit, unit.x, unit.y, False
+    )
+    if other:
+        _switch_to(world, unit, other, reason)
+    elif unit.amount:
+        enter_phase(world, unit, Phase.RETURNING)
+    else:
+        fail(world, unit, Reason.NO_TREE)
+
+
+@kernel
+def _why_out_of_reach(world: World, unit: Entity, tree: Entity) -> Reason:
+    """A route to a buried tree ends short of it; one to a tree on other ground does not exist."""
+    body = traits_of(world, unit).body
+    found, x, y = closest_legal(world.terrain, body, tree.x, tree.y)
+    if found and connected(world.terrain, body, unit.x, unit.y, x, y):
+        return Reason.ROUTE_GOAL_OUT_OF_RANGE
+    return Reason.ROUTE_UNREACHABLE
+
+
+@kernel
+def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
+    progress = go_to_fixture(world, unit, tree)
+    if progress == Progress.UNREACHABLE:
+        _replace_tree(world, unit, tree, _why_out_of_reach(world, unit, tree))
+    elif progress == Progress.ARRIVED and not _in_reach(world, unit, tree, unit.x, unit.y):
+        _replace_tree(world, unit, tree, Reason.ROUTE_GOAL_OUT_OF_RANGE)
+    elif unit.blocker or progress == Progress.CROWDED:
+        pinned = unit.stuck % BLOCKED_TICKS == BLOCKED_TICKS - 1 or unit.detours > _DETOURS_MAX
+        near = length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
+        if progress == Progress.CROWDED or (pinned and near):
+            unit.detours = 0
+            other = _nearest_tree(world, unit, unit.x, unit.y, True)
+            if other:
+                _switch_to(world, unit, other, Reason.MOVEMENT_BLOCKED)
+
+
+@kernel
+def _chop(world: World, unit: Entity, tree: Entity) -> None:
+    traits = traits_of(world, unit)
+    face(world, unit, tree.x, tree.y)
+    unit.timer += 1
+    if unit.timer < traits.chop_ticks:
+        return
+    cut = max(0, min(traits.chop, traits.lumber_load - unit.amount, tree.amount))
+    unit.timer = 0
+    unit.amount += cut
+    unit.carrying = Resource.LUMBER if unit.amount else Resource.NONE
+    edit(world, tree.id).amount -= cut
+    if not tree.amount:
+        destroy(world, tree, Reason.DEPLETED)
+    if unit.amount >= traits.lumber_load:
+        enter_phase(world, unit, Phase.RETURNING)
+
+
+@kernel
+def _dwell(world: World, unit: Entity, tree: Entity) -> None:
+    """A wisp drifts into its tree and yields lumber from there, leaving the tree whole."""
+    traits, east, north = traits_of(world, unit), tree.x - unit.x, tree.y - unit.y
+    if (east or north) and unit.window:
+        dx, dy = step_along(east, north, length(east, north), traits.step)
+        face(world, unit, tree.x, tree.y)
+        move_to(world, unit, unit.x + dx, unit.y + dy)
+        check_footing(world, unit)
+    unit.passing = True
+    update_solidity(world, unit)
+    unit.timer += 1
+    if unit.timer >= traits.chop_ticks:
+        unit.timer = 0
+        credit(world, unit, Resource.LUMBER, traits.lumber_load, tree.id)
+
+
+@kernel
+def cut_lumber(world: World, unit: Entity, tree: Entity) -> None:
+    if not tree.alive:
+        _replace_tree(world, unit, tree, Reason.TARGET_GONE)
+        return
+    phase = Phase.CHOPPING if _in_reach(world, unit, tree, unit.x, unit.y) else Phase.TO_TREE
+    if unit.phase != phase:
+        enter_phase(world, unit, phase)
+    if phase == Phase.TO_TREE:
+        _walk_to_tree(world, unit, tree)
+    elif traits_of(world, unit).lives_in_tree:
+        _dwell(world, unit, tree)
+    else:
+        _chop(world, unit, tree)

@@ -1,0 +1,108 @@
+"""Move, follow and Way Gates."""
+
+from wayfield_protocol.codes import EventType, Phase, Reason, Wait
+from wayfield_protocol.limits import FINE
+from wayfield_sim.behaviours.approach import continue_leg, gap_to, go_to, pursue
+from wayfield_sim.behaviours.displacement import put_down
+from wayfield_sim.behaviours.tasks import fail, finish
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.placing import unstuck
+from wayfield_sim.movement.travel import Progress, halt, head_for
+from wayfield_sim.terrain.queries import closest_in_rect, connected
+from wayfield_sim.world.fog import knows, sees, sees_place
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, traits_of
+
+FOLLOW_GAP = 96 * FINE
+_FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
+_FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
+
+
+@kernel
+def end_walk(world: World, unit: Entity, progress: Progress) -> None:
+    """Close an order to walk somewhere, if its leg has ended."""
+    if progress == Progress.UNREACHABLE:
+        fail(world, unit, Reason.ROUTE_UNREACHABLE)
+    elif progress == Progress.UNDER_WAY:
+        return
+    elif unit.dest_x != unit.goal_x or unit.dest_y != unit.goal_y:
+        finish(world, unit, Reason.CLOSEST_REACHABLE)
+    else:
+        finish(world, unit, Reason.ARRIVED if progress == Progress.ARRIVED else Reason.SETTLED)
+
+
+@kernel
+def move(world: World, unit: Entity) -> None:
+    unit.phase = Phase.MOVING
+    end_walk(world, unit, go_to(world, unit, unit.goal_x, unit.goal_y))
+
+
+@kernel
+def keep_track(world: World, unit: Entity, target: Entity) -> bool:
+    """Whether the target can be acted on. If not, go and look where it was, or end the order."""
+    if target.alive and knows(world, unit.team, target):
+        unit.goal_x, unit.goal_y, unit.lost_sight = target.x, target.y, False
+        return True
+    if not target.alive and not unit.lost_sight and sees_place(world, unit.team, target.id):
+        finish(world, unit, Reason.TARGET_GONE)
+        return False
+    unit.lost_sight = True  # so a death that it did not see must not end the search
+    traits = traits_of(world, unit)
+    if not traits.mobile or (
+        pursue(world, unit, unit.goal_x, unit.goal_y, traits.step) != Progress.UNDER_WAY
+    ):
+        fail(world, unit, Reason.TARGET_LOST)
+    return False
+
+
+@kernel
+def follow(world: World, unit: Entity) -> None:
+    leader = world.entities[unit.target]
+    unit.phase = Phase.FOLLOWING
+    if not keep_track(world, unit, leader):
+        return
+    excess = gap_to(world, unit, leader) - FOLLOW_GAP
+    if unit.walking:
+        behind = excess > FINE or (excess > 0 and leader.walking and sees(world, unit.team, leader))
+    else:
+        behind = excess > _FOLLOW_SLACK and unit.calm_tick <= world.clock.tick
+    reach = min(traits_of(world, unit).step, max(excess, FINE))
+    if behind:
+        if pursue(world, unit, leader.x, leader.y, reach) == Progress.UNDER_WAY:
+            return
+        unit.calm_tick = world.clock.tick + _FOLLOW_REST_TICKS
+    halt(world, unit)
+    unit.wait = Wait.LEADER
+
+
+@kernel
+def _head_for_gate(world: World, unit: Entity, gate: Entity) -> bool:
+    reach, body = traits_of(world, gate).gate_reach, traits_of(world, unit).body
+    west, east = max(0, gate.x - reach), min(world.settings.width - 1, gate.x + reach)
+    south, north = max(0, gate.y - reach), min(world.settings.height - 1, gate.y + reach)
+    found, x, y = closest_in_rect(world.terrain, body, west, south, east, north, unit.x, unit.y)
+    if not (found and connected(world.terrain, body, unit.x, unit.y, x, y)):
+        return False
+    head_for(world, unit, x, y)
+    return True
+
+
+@kernel
+def use_gate(world: World, unit: Entity) -> None:
+    gate, traits = world.entities[unit.target], traits_of(world, unit)
+    unit.phase = Phase.MOVING
+    if not gate.alive:
+        fail(world, unit, Reason.TARGET_GONE)
+    elif max(abs(gate.x - unit.x), abs(gate.y - unit.y)) <= traits_of(world, gate).gate_reach:
+        site = world.fixtures[gate.id]
+        _, x, y = unstuck(world, unit.id, traits, site.exit_x, site.exit_y)
+        event = put_down(world, unit, x, y, EventType.TELEPORTED)
+        event.order, event.target = unit.order, gate.id
+        finish(world, unit, Reason.ARRIVED)
+    elif unit.lodged or unit.no_pathing:
+        if go_to(world, unit, gate.x, gate.y) == Progress.UNREACHABLE:
+            fail(world, unit, Reason.ROUTE_UNREACHABLE)
+    elif not (unit.has_dest or _head_for_gate(world, unit, gate)):
+        fail(world, unit, Reason.ROUTE_UNREACHABLE)
+    elif continue_leg(world, unit, traits.step) == Progress.CROWDED:
+        fail(world, unit, Reason.MOVEMENT_BLOCKED)

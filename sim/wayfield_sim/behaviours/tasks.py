@@ -1,0 +1,134 @@
+"""How an order starts and ends, and the queue of those waiting behind it."""
+
+from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Wait
+from wayfield_protocol.limits import ORDER_QUEUE_MAX
+from wayfield_sim.compiler.bits import fold_words
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.digest import replaced
+from wayfield_sim.movement.travel import halt, set_passing
+from wayfield_sim.world.fixed import Traits
+from wayfield_sim.world.idsets import include
+from wayfield_sim.world.records import CAPACITY, Entity, Task
+from wayfield_sim.world.store import World, edit, report, traits_of
+
+
+@kernel
+def blank(task: Task, order: OrderType) -> Task:
+    task.order = order
+    task.target = task.product = task.group = task.pace = 0
+    task.goal_x = task.goal_y = task.click_x = task.click_y = 0
+    return task
+
+
+@kernel
+def own_task(world: World, order: OrderType, x: int, y: int) -> Task:
+    """A scratch task, for an order that does not come from a player."""
+    task = blank(world.spare_task, order)
+    task.goal_x, task.goal_y, task.click_x, task.click_y = x, y, x, y
+    return task
+
+
+@kernel
+def pay(world: World, owner: int, product: Traits, times: int) -> None:
+    """Charge a product's price; a negative number of times refunds it."""
+    purse = world.players[owner]
+    purse.gold -= times * product.gold
+    purse.gold_spent += times * product.gold
+    purse.lumber -= times * product.lumber
+    purse.lumber_spent += times * product.lumber
+
+
+@kernel
+def shortfall(world: World, owner: int, product: Traits, times: int) -> Reason:
+    purse = world.players[owner]
+    if purse.gold < times * product.gold:
+        return Reason.NOT_ENOUGH_GOLD
+    return Reason.NOT_ENOUGH_LUMBER if purse.lumber < times * product.lumber else Reason.NONE
+
+
+@kernel
+def enter_phase(world: World, unit: Entity, phase: Phase) -> None:
+    """Stop whatever the last phase was doing, and give back what it held."""
+    halt(world, unit)
+    if unit.hidden:
+        edit(world, unit.target)
+        world.fixtures[unit.target].inside -= 1
+        unit.hidden = False
+    if unit.phase == Phase.TRAINING:
+        world.players[unit.owner].food_used -= world.traits[unit.product].food
+    unit.phase, unit.timer, unit.focus = phase, 0, 0
+    if traits_of(world, unit).mobile:
+        to_building = phase == Phase.TO_MINE or phase == Phase.AT_MINE or phase == Phase.RETURNING
+        set_passing(world, unit, to_building and not world.settings.worker_collision)
+
+
+@kernel
+def begin(world: World, unit: Entity, task: Task) -> None:
+    enter_phase(world, unit, Phase.NONE)
+    unit.order = OrderType.NONE if task.order == OrderType.STOP else task.order
+    unit.target, unit.product, unit.group = task.target, task.product, task.group
+    unit.goal_x, unit.goal_y = task.goal_x, task.goal_y
+    unit.click_x, unit.click_y = task.click_x, task.click_y
+    unit.pace = task.pace or traits_of(world, unit).step
+    unit.home_x, unit.home_y = unit.x, unit.y
+    unit.wait = Wait.NONE
+    unit.unbidden = unit.lost_sight = unit.stands_off = False
+    unit.blocker = unit.yield_tick = 0
+    include(world.awake, unit.id)
+    if task.order == OrderType.STOP:
+        report(world, EventType.ORDER_DONE, unit, Reason.NONE).order = OrderType.STOP
+
+
+@kernel
+def _write(world: World, unit: Entity, place: int, task: Task) -> None:
+    before = fold_words(world.queues[unit.queue_row, place])
+    world.queues[unit.queue_row, place] = task
+    flat = unit.queue_row * ORDER_QUEUE_MAX + place
+    world.digests.queues = replaced(world.digests.queues, flat, before, fold_words(task))
+
+
+@kernel
+def enqueue(world: World, unit: Entity, task: Task) -> None:
+    """Start the task, or put it behind the orders that the unit has. Needs room in its queue."""
+    if unit.order == OrderType.NONE or unit.unbidden:
+        begin(world, unit, task)
+        return
+    if not unit.queue_row:
+        unit.queue_row = world.clock.queue_rows
+        world.clock.queue_rows = min(world.clock.queue_rows + 1, CAPACITY - 1)
+    _write(world, unit, unit.queued, task)
+    unit.queued += 1
+
+
+@kernel
+def drop_orders(world: World, unit: Entity) -> None:
+    """Forget every order, refunding any training."""
+    if unit.order == OrderType.TRAIN:
+        pay(world, unit.owner, world.traits[unit.product], -1)
+        for place in range(unit.queued):
+            pay(world, unit.owner, world.traits[world.queues[unit.queue_row, place].product], -1)
+    unit.queued = 0
+    begin(world, unit, blank(world.spare_task, OrderType.NONE))
+
+
+@kernel
+def _end(world: World, unit: Entity, how: EventType, reason: Reason) -> None:
+    if not unit.unbidden:
+        event = report(world, how, unit, reason)
+        event.order, event.target = unit.order, unit.target
+    begin(world, unit, blank(world.spare_task, OrderType.NONE))
+    while unit.queued and unit.order == OrderType.NONE:
+        begin(world, unit, world.queues[unit.queue_row, 0])
+        unit.queued -= 1
+        for place in range(unit.queued):
+            _write(world, unit, place, world.queues[unit.queue_row, place + 1])
+
+
+@kernel
+def finish(world: World, unit: Entity, reason: Reason) -> None:
+    _end(world, unit, EventType.ORDER_DONE, reason)
+
+
+@kernel
+def fail(world: World, unit: Entity, reason: Reason) -> None:
+    _end(world, unit, EventType.ORDER_FAILED, reason)

@@ -1,0 +1,60 @@
+"""Defeat, resignation and the end of the match."""
+
+from wayfield_protocol.codes import EventType, Reason
+from wayfield_sim.behaviours.tasks import drop_orders
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.world.records import NEUTRAL
+from wayfield_sim.world.store import NOWHERE, World, edit, report
+
+
+@kernel
+def _announce(world: World, what: EventType, player: int, reason: Reason) -> None:
+    event = report(world, what, world.entities[0], reason)
+    event.player, event.x = player, NOWHERE
+
+
+@kernel
+def knock_out(world: World, player: int, reason: Reason) -> None:
+    """The player gives no more orders. What they own stays, and stops."""
+    world.players[player].out = True
+    world.tally.ranks_changed = True
+    _announce(world, EventType.DEFEATED, player, reason)
+    for index in range(1, world.clock.rows):
+        if world.entities[index].alive and world.entities[index].owner == player:
+            drop_orders(world, edit(world, index))
+
+
+@kernel
+def _is_wiped_out(world: World, team: int) -> bool:
+    """It has lost every building or, if it never had one, every unit."""
+    buildings = units = 0
+    had_buildings = had_units = False
+    for player in range(world.settings.players):
+        purse = world.players[player]
+        if world.team_of[player] == team and not purse.out:
+            buildings, units = buildings + purse.buildings, units + purse.units
+            had_buildings |= purse.had_buildings
+            had_units |= purse.had_units
+    return buildings == 0 if had_buildings else had_units and units == 0
+
+
+@kernel
+def judge(world: World) -> None:
+    """End the match once a player is out and no two teams are left."""
+    if world.clock.over or not world.tally.ranks_changed:
+        return
+    beaten = 0
+    for team in range(world.settings.teams if world.settings.victory else 0):
+        beaten |= _is_wiped_out(world, team) << team
+    standing, anyone_out = 0, False
+    for player in range(world.settings.players):
+        purse, team = world.players[player], world.team_of[player]
+        if not purse.out and beaten >> team & 1:
+            knock_out(world, player, Reason.KILLED)
+        anyone_out |= purse.out
+        if not purse.out:
+            standing |= 1 << team
+    world.tally.ranks_changed = False
+    if anyone_out and not standing & (standing - 1) and (world.settings.teams > 1 or not standing):
+        world.clock.over = True
+        _announce(world, EventType.MATCH_OVER, NEUTRAL, Reason.NONE)

@@ -1,0 +1,1 @@
+"""Orders on their way into a tick: encoded, checked, then applied."""

@@ -1,0 +1,25 @@
+"""An order as kernels read it."""
+
+import numpy as np
+
+from wayfield_protocol.codes import OrderType, Reason
+from wayfield_sim.compiler.store import Record, Vector
+
+SCRIPT = -1  # in place of a player
+
+Selection = Vector[np.int64]
+
+
+class Command(Record):
+    order: OrderType
+    player: int
+    first: int  # its units are this slice of the tick's selected ids
+    end: int
+    target: int  # unchecked, as the selected ids are
+    x: int
+    y: int
+    kind: int
+    owner: int
+    value: int
+    refusal: Reason
+    queue: bool

@@ -1,0 +1,47 @@
+"""What must hold between any two ticks, checked from nothing against what the kernels keep up."""
+
+import numpy as np
+
+from wayfield_protocol.codes import OrderType, Phase
+from wayfield_sim import declared
+from wayfield_sim.compiler.store import as_array
+from wayfield_sim.world.store import World
+
+
+def _members(ids: object, rows: int) -> np.typing.NDArray[np.bool_]:
+    return np.unpackbits(as_array(ids).view(np.uint8), count=rows, bitorder="little").astype(bool)
+
+
+def violations(world: World) -> list[str]:
+    rows = world.clock.rows
+    entities, fixtures = as_array(world.entities)[:rows], as_array(world.fixtures)[:rows]
+    discs, traits = as_array(world.space.discs)[:rows], as_array(world.traits)
+    alive, kinds = entities["alive"], entities["kind"]
+    busy = (entities["order"] | entities["yield_tick"] | entities["untangle_tick"]) != 0
+    inside = np.bincount(entities["target"][entities["hidden"]], minlength=rows)
+    in_mine = (entities["phase"] == Phase.IN_MINE) & (entities["order"] == OrderType.HARVEST)
+    faults = {
+        "is missing from the living, or among them though dead": (
+            _members(world.living, rows) != alive
+        ),
+        "sleeps though busy, or wakes though idle": _members(world.awake, rows) != alive & busy,
+        "is not where the spatial grid has it": (
+            (discs["x"] != entities["x"]) | (discs["y"] != entities["y"])
+        ),
+        "miscounts the workers inside it": inside != fixtures["inside"],
+        "is hidden outside a mine": entities["hidden"] != in_mine,
+        "has queued orders but no present one": (entities["queued"] > 0) & (entities["order"] == 0),
+        "walks with no order": entities["walking"] & (entities["order"] == 0),
+        "has cargo of no resource": traits["mobile"][kinds]
+        & ((entities["amount"] > 0) != (entities["carrying"] > 0)),
+    }
+    found = [f"entity {np.argmax(wrong)} {what}" for what, wrong in faults.items() if wrong.any()]
+    training = entities["phase"] == Phase.TRAINING
+    food = traits["food"][kinds] * alive + traits["food"][entities["product"]] * training
+    for player in range(world.settings.players):
+        purse = world.players[player]
+        if purse.gold < 0 or purse.lumber < 0:
+            found.append(f"player {player} is in debt")
+        if purse.food_used != food[entities["owner"] == player].sum():
+            found.append(f"player {player}'s food is miscounted")
+    return found + [f"the digest of {path} is stale" for path in declared.stale_digests(world)]

@@ -1,0 +1,177 @@
+"""Stepping out of another unit's way, or out of an overlap. Nobody is ever pushed."""
+
+from wayfield_protocol.codes import Wait
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import (
+    QUARTER_TURN,
+    TURN,
+    UNIT,
+    along,
+    angle_of,
+    cell_of,
+    centre_of,
+    cosine,
+    length,
+    sine,
+)
+from wayfield_sim.movement.collision import (
+    blocker_of,
+    hits,
+    is_free,
+    look_around,
+    overlaps,
+    terrain_allows,
+)
+from wayfield_sim.movement.priority import YIELD_TICKS, ask, can_give_way, corner, may_ask
+from wayfield_sim.movement.steering import LEFT, RIGHT
+from wayfield_sim.movement.stepping import step_along, take_step
+from wayfield_sim.world.idsets import include
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, edit, traits_of
+
+_NOTCH = QUARTER_TURN // 4
+_COMPASS = TURN // _NOTCH
+_FAN = 9  # from square across the asker's heading, through straight ahead, to the other side
+_CELLS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
+_WAYS = 2 * _FAN + len(_CELLS)
+_HEAD_START_STEPS = 2
+_BOXED_IN_TICKS = 30
+
+
+@kernel
+def _way_out(unit: Entity, asker: Entity, way: int, reach: int) -> tuple[int, int]:
+    """One candidate step, best first: a fan, the same at half length, then cell centres.
+
+    Only the centres lead along a passage that the body exactly fills.
+    """
+    if way < 2 * _FAN:
+        angle = asker.heading + unit.side * (QUARTER_TURN - way % _FAN * _NOTCH)
+        return along(angle, reach if way < _FAN else reach // 2)
+    east, north = _CELLS[way - 2 * _FAN]
+    dx, dy = centre_of(cell_of(unit.x) + east) - unit.x, centre_of(cell_of(unit.y) + north) - unit.y
+    return step_along(dx, dy, length(dx, dy), reach)
+
+
+@kernel
+def _leads_away(unit: Entity, asker: Entity, dx: int, dy: int) -> bool:
+    return (dx != 0 or dy != 0) and (unit.x - asker.x) * dx + (unit.y - asker.y) * dy >= 0
+
+
+@kernel
+def _ask_along(world: World, unit: Entity, dx: int, dy: int) -> bool:
+    """Pass the request on to every unit that blocks this step, if all of them may be asked."""
+    near, found = world.space.near, world.space.extents.found
+    for place in range(found):
+        if hits(near[place], dx, dy) and not may_ask(world, unit, world.entities[near[place].id]):
+            return False
+    for place in range(found):
+        if hits(near[place], dx, dy):
+            ask(world, unit, world.entities[near[place].id])
+    unit.heading, unit.blocker = angle_of(dx, dy), blocker_of(world, dx, dy)
+    return True
+
+
+@kernel
+def _make_room(world: World, unit: Entity, asker: Entity, reach: int) -> None:
+    """No step is free, so ask others in turn. A unit that can only meet walls is cornered."""
+    hope = False
+    unit.held += 1
+    for way in range(_WAYS):
+        dx, dy = _way_out(unit, asker, way, reach)
+        if _leads_away(unit, asker, dx, dy) and terrain_allows(world, unit, dx, dy):
+            hope |= can_give_way(unit, world.entities[blocker_of(world, dx, dy)])
+            if _ask_along(world, unit, dx, dy):
+                break
+    if not hope or unit.held > _BOXED_IN_TICKS:
+        corner(world, unit)
+
+
+@kernel
+def _is_in_the_way(world: World, unit: Entity, asker: Entity) -> bool:
+    """Whether the unit is in the strip ahead of the asker. Also picks the side to leave it by."""
+    east, north = unit.x - asker.x, unit.y - asker.y
+    ahead = (east * cosine(asker.heading) + north * sine(asker.heading)) // UNIT
+    leftward = (north * cosine(asker.heading) - east * sine(asker.heading)) // UNIT
+    theirs = traits_of(world, asker)
+    clearance = traits_of(world, unit).radius + theirs.radius
+    if not unit.side:
+        unit.side = LEFT if leftward >= 0 else RIGHT
+    far = clearance + theirs.step * (_HEAD_START_STEPS if asker.yield_tick == 0 else 1)
+    return abs(leftward) <= clearance and 0 <= ahead < far
+
+
+@kernel
+def give_way(world: World, unit: Entity) -> bool:
+    """Spend this tick on the unit that asked for room. False once that is over."""
+    asker = world.entities[unit.yield_to]
+    going = asker.alive and (asker.walking or asker.yield_tick != 0 or asker.untangle_tick != 0)
+    if not going or unit.yield_tick <= world.clock.tick:
+        unit.yield_tick = unit.side = unit.held = unit.rank_tick = 0
+        return False
+    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, asker.id, 0
+    if not _is_in_the_way(world, unit, asker):
+        return True
+    reach = traits_of(world, unit).step
+    look_around(world, unit, reach + 1)
+    for way in range(_WAYS):
+        dx, dy = _way_out(unit, asker, way, reach)
+        if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
+            unit.heading, unit.held = angle_of(dx, dy), 0
+            unit.yield_tick = max(unit.yield_tick, world.clock.tick + YIELD_TICKS - 1)
+            take_step(world, unit, unit.heading, dx, dy)
+            return True
+    _make_room(world, unit, asker, reach)
+    return True
+
+
+@kernel
+def _way_apart(world: World) -> tuple[bool, int]:
+    """Whether any gathered unit overlaps, and the direction away from all that do."""
+    east = north = count = 0
+    for place in range(world.space.extents.found):
+        other = world.space.near[place]
+        if overlaps(other):
+            east, north, count = east - other.dx, north - other.dy, count + 1
+    return count > 0, angle_of(east, north)
+
+
+@kernel
+def _way_round(away: int, way: int, reach: int) -> tuple[int, int]:
+    """Candidate steps all round the compass, nearest to `away` first; then short ones."""
+    notches = (way % _COMPASS + 1) // 2
+    angle = away + (LEFT if way & 1 else RIGHT) * notches * _NOTCH
+    return along(angle, reach if way < _COMPASS else reach // 4)
+
+
+@kernel
+def _call_for_room(world: World, unit: Entity, away: int, reach: int) -> None:
+    """It is boxed in: have those that it overlaps try instead, and ask the rest aside."""
+    for place in range(world.space.extents.found):
+        if overlaps(world.space.near[place]):
+            other = edit(world, world.space.near[place].id)
+            other.untangle_tick = other.untangle_tick or world.clock.tick
+            include(world.awake, other.id)
+    for way in range(_COMPASS):
+        dx, dy = _way_round(away, way, reach)
+        if terrain_allows(world, unit, dx, dy) and _ask_along(world, unit, dx, dy):
+            return
+
+
+@kernel
+def untangle(world: World, unit: Entity) -> bool:
+    """Step out of a leftover overlap, unless walking on clears it. True if that took the tick."""
+    reach = traits_of(world, unit).step
+    look_around(world, unit, reach + 1)
+    tangled, away = _way_apart(world)
+    if not tangled or unit.lodged:
+        unit.untangle_tick = 0
+        return False
+    if not unit.window or (unit.walking and unit.held <= YIELD_TICKS):
+        return False
+    for way in range(2 * _COMPASS):
+        dx, dy = _way_round(away, way, reach)
+        if is_free(world, unit, dx, dy):
+            take_step(world, unit, angle_of(dx, dy), dx, dy)
+            return True
+    _call_for_room(world, unit, away, reach)
+    return False

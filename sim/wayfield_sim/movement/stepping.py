@@ -1,0 +1,45 @@
+"""Turning, and taking a step that has been chosen."""
+
+from wayfield_protocol.codes import Wait
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import TURN, angle_of, clamp, divide, turn_between
+from wayfield_sim.world.lifecycle import move_to
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, traits_of
+
+
+@kernel
+def step_along(dx: int, dy: int, distance: int, reach: int) -> tuple[int, int]:
+    """As much of a vector of length `distance` as is within `reach`."""
+    if distance <= reach:
+        return dx, dy
+    return divide(dx * reach, distance), divide(dy * reach, distance)
+
+
+@kernel
+def turn_to(world: World, unit: Entity, angle: int) -> int:
+    """Turn for one tick, and return how far off the facing still is."""
+    rate = traits_of(world, unit).turn
+    error = turn_between(unit.facing, angle)
+    turn = clamp(error, -rate, rate)
+    unit.facing = (unit.facing + turn) & (TURN - 1)
+    return abs(error - turn)
+
+
+@kernel
+def face(world: World, unit: Entity, x: int, y: int) -> None:
+    if traits_of(world, unit).mobile and (x != unit.x or y != unit.y):
+        turn_to(world, unit, angle_of(x - unit.x, y - unit.y))
+
+
+@kernel
+def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
+    """Turn towards a legal step, and take it once the facing is inside the propulsion window.
+
+    The step is the chosen one, never one along the lagging facing.
+    """
+    if turn_to(world, unit, angle) >= unit.window:
+        unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
+        return False
+    move_to(world, unit, unit.x + dx, unit.y + dy)
+    return True

@@ -1,0 +1,284 @@
+"""One leg: following a route to a destination, and the one decision that it has ended."""
+
+from enum import IntEnum, auto
+
+from wayfield_protocol.codes import EventType, Reason, RouterKind, Wait
+from wayfield_protocol.limits import FINE
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length, squared
+from wayfield_sim.movement.collision import terrain_allows
+from wayfield_sim.movement.detours import detour, may_detour, point_on_route
+from wayfield_sim.movement.formation import spread_of
+from wayfield_sim.movement.occupancy import is_taken, stands_in_view
+from wayfield_sim.movement.priority import contest
+from wayfield_sim.movement.steering import steer
+from wayfield_sim.movement.stepping import step_along
+from wayfield_sim.routing.service import (
+    RouteStatus,
+    forget,
+    pass_waypoint,
+    plan,
+    queue_status,
+    replan,
+    waypoint,
+    waypoints_left,
+)
+from wayfield_sim.terrain.fit import fits, leg_clear
+from wayfield_sim.terrain.queries import closest_legal, closest_reachable
+from wayfield_sim.world.fixed import Policy
+from wayfield_sim.world.lifecycle import update_solidity
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, report, traits_of
+
+SETTLE_TICKS = 8
+BLOCKED_TICKS = 24
+_SETTLE_MARGIN = 8 * FINE
+_GAIN_SHARE = 20  # progress is a twentieth of a step or more
+_CLEAR_RUN_STEPS = 12  # so many straight steps in a row are progress, wherever they lead
+_DETOUR_AFTER_TICKS = 10
+_DETOUR_RETRY_TICKS = 16
+_DETOUR_BACKOFF_MAX = 8
+_CROWD_SAMPLES_MAX = 48
+_EXIT_DISTANCE_MAX = 256 * FINE
+_NO_BEST = 1 << 40
+
+
+class Progress(IntEnum):
+    UNDER_WAY = 0
+    ARRIVED = auto()
+    CROWDED = auto()  # it is as near as the units standing there allow
+    UNREACHABLE = auto()
+
+
+@kernel
+def _report_wait(world: World, unit: Entity, what: EventType) -> None:
+    event = report(world, what, unit, Reason.NONE)
+    event.x, event.y = unit.dest_x, unit.dest_y
+    event.ticks = world.clock.tick - unit.route_wait_tick
+    _, event.depth, job_x, job_y = queue_status(world.routes, unit.team, unit.id)
+    if event.depth:
+        event.job_x, event.job_y = job_x, job_y
+
+
+@kernel
+def _end_route_wait(world: World, unit: Entity) -> None:
+    if unit.route_wait_tick:
+        _report_wait(world, unit, EventType.ROUTE_WAIT_END)
+        unit.route_wait_tick = 0
+
+
+@kernel
+def start_afresh(unit: Entity) -> None:
+    """Measure progress from here."""
+    unit.best, unit.stuck = _NO_BEST, 0
+
+
+@kernel
+def head_for(world: World, unit: Entity, x: int, y: int) -> None:
+    """Set the destination, which must be legal. A leg that is under way keeps its rank."""
+    if not unit.walking:
+        unit.walking, unit.leg_tick = True, world.clock.tick
+        unit.aim_x, unit.aim_y = unit.x, unit.y
+        start_afresh(unit)
+    unit.dest_x, unit.dest_y, unit.has_dest = x, y, True
+
+
+@kernel
+def halt(world: World, unit: Entity) -> None:
+    """End the leg, if there is one."""
+    if unit.walking:
+        _end_route_wait(world, unit)
+        forget(world.routes, unit.id)
+        unit.walking = unit.has_dest = unit.in_lane = False
+        unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
+        unit.blocker = unit.yield_to = unit.yield_tick = 0
+
+
+@kernel
+def set_passing(world: World, unit: Entity, passing: bool) -> None:
+    """Whether it ignores other units. A wisp does for as long as it is in its tree."""
+    unit.passing = passing or (unit.lodged and traits_of(world, unit).lives_in_tree)
+    update_solidity(world, unit)
+
+
+@kernel
+def check_footing(world: World, unit: Entity) -> None:
+    """Note whether the unit fits where it is, after anything but a legal step has moved it."""
+    traits = traits_of(world, unit)
+    unit.lodged = not (unit.no_pathing or fits(world.terrain, traits.body, unit.x, unit.y))
+    if traits.lives_in_tree:
+        set_passing(world, unit, False)
+
+
+@kernel
+def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
+    """Walk a lodged unit out to legal ground, on its goal's side if that is close.
+
+    False if the map has no place for it at all.
+    """
+    traits = traits_of(world, unit)
+    found, x, y = closest_legal(world.terrain, traits.body, goal_x, goal_y)
+    if not found:
+        return False
+    east, north = goal_x - unit.x, goal_y - unit.y
+    dx, dy = step_along(east, north, length(east, north), traits.step)
+    _, x, y = closest_reachable(world.terrain, traits.body, x, y, unit.x + dx, unit.y + dy)
+    if length(x - unit.x, y - unit.y) > _EXIT_DISTANCE_MAX:
+        _, x, y = closest_legal(world.terrain, traits.body, unit.x, unit.y)
+    head_for(world, unit, x, y)
+    unit.aim_x, unit.aim_y = x, y
+    walk_at_aim(world, unit, traits.step)
+    check_footing(world, unit)
+    if not unit.lodged:
+        halt(world, unit)
+    return True
+
+
+@kernel
+def _skip_ahead(world: World, unit: Entity, reach: int) -> None:
+    """Drop the present waypoint if it is reached, or the next is in plain sight."""
+    routes = world.routes
+    x, y = waypoint(routes, unit.id, 0)
+    distance = squared(x - unit.x, y - unit.y)
+    if routes.units[unit.id].router == RouterKind.HULL:
+        worth_a_look = distance <= reach * reach and (unit.held > 0 or distance == 0)
+    else:
+        worth_a_look = distance <= reach * reach or unit.clear_steps == 0
+    if worth_a_look:
+        x, y = waypoint(routes, unit.id, 1)
+        body = traits_of(world, unit).body
+        if distance == 0 or leg_clear(world.terrain, body, unit.x, unit.y, x, y):
+            pass_waypoint(routes, unit.id)
+
+
+@kernel
+def _take_aim(world: World, unit: Entity, reach: int) -> RouteStatus:
+    routes, body = world.routes, traits_of(world, unit).body
+    status = plan(
+        routes, world.terrain, unit.id, unit.team, body, unit.x, unit.y, unit.dest_x, unit.dest_y
+    )
+    if status != RouteStatus.READY:
+        return status
+    if waypoints_left(routes, unit.id) > 1:
+        _skip_ahead(world, unit, reach)
+    x, y = waypoint(routes, unit.id, 0)
+    if x != unit.aim_x or y != unit.aim_y:
+        unit.aim_x, unit.aim_y, unit.beyond = x, y, 0
+        for ahead in range(1, waypoints_left(routes, unit.id)):
+            next_x, next_y = waypoint(routes, unit.id, ahead)
+            unit.beyond += length(next_x - x, next_y - y)
+            x, y = next_x, next_y
+        unit.beyond += length(unit.dest_x - x, unit.dest_y - y)
+    return status
+
+
+@kernel
+def _off_route(world: World, unit: Entity, reach: int) -> bool:
+    """Whether the unit has been deflected so that terrain now stops its straight step."""
+    if unit.clear_steps:
+        return False
+    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
+    dx, dy = step_along(east, north, length(east, north), reach)
+    return not terrain_allows(world, unit, dx, dy)
+
+
+@kernel
+def _note_progress(world: World, unit: Entity, remaining: int) -> None:
+    gain = max(FINE, traits_of(world, unit).step // _GAIN_SHARE)
+    if remaining <= unit.best - gain or unit.clear_steps >= _CLEAR_RUN_STEPS:
+        unit.best, unit.stuck = remaining, 0
+    elif not unit.clear_steps and unit.wait != Wait.PROPULSION:
+        unit.stuck += 1
+
+
+@kernel
+def walk_at_aim(world: World, unit: Entity, reach: int) -> None:
+    """One tick of walking with no route: straight at the aim, and past whoever is there."""
+    _note_progress(world, unit, length(unit.aim_x - unit.x, unit.aim_y - unit.y))
+    steer(world, unit, reach)
+    if unit.blocker and world.settings.policy != Policy.DIRECT_WAIT:
+        contest(world, unit)
+
+
+@kernel
+def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
+    """Whether units stand all along the rest of the route, the destination included."""
+    traits = traits_of(world, unit)
+    band = traits.step + traits.radius + _SETTLE_MARGIN
+    if remaining <= band:
+        return True
+    if remaining > 2 * traits.radius * _CROWD_SAMPLES_MAX:
+        return False
+    for distance in range(remaining, band, -2 * traits.radius):
+        x, y, _ = point_on_route(world, unit, distance)
+        if not is_taken(world, unit, x, y):
+            return False
+    return True
+
+
+@kernel
+def _is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
+    """Whether the unit is held up by others who stand at its destination, or in its formation."""
+    other = world.entities[unit.blocker]
+    if other.walking and unit.stuck < BLOCKED_TICKS:
+        return False
+    if unit.group > 1 and unit.stuck >= BLOCKED_TICKS and other.team == unit.team:
+        spread = spread_of(traits_of(world, unit).radius, unit.group)
+        if not other.walking and remaining <= spread:
+            return True
+    return _way_is_full(world, unit, remaining)
+
+
+@kernel
+def _try_detour(world: World, unit: Entity) -> None:
+    due = unit.stuck >= _DETOUR_AFTER_TICKS and unit.detour_tick <= world.clock.tick
+    if due and stands_in_view(world, unit.team, unit.blocker) and may_detour(world, unit):
+        unit.detours += 1
+        backoff = min(unit.detours, _DETOUR_BACKOFF_MAX)
+        unit.detour_tick = world.clock.tick + backoff * _DETOUR_RETRY_TICKS
+        if detour(world, unit):
+            start_afresh(unit)
+            unit.side, unit.in_lane = 0, False
+
+
+@kernel
+def _follow_route(world: World, unit: Entity, reach: int) -> Progress:
+    remaining = length(unit.aim_x - unit.x, unit.aim_y - unit.y) + unit.beyond
+    _note_progress(world, unit, remaining)
+    steer(world, unit, reach)
+    if not unit.blocker:
+        return Progress.UNDER_WAY
+    # With nowhere nearer to stand, it asks nobody to move, and soon settles.
+    if unit.stuck and _is_crowded_out(world, unit, remaining):
+        return Progress.CROWDED if unit.stuck >= SETTLE_TICKS else Progress.UNDER_WAY
+    if world.settings.policy != Policy.DIRECT_WAIT:
+        contest(world, unit)
+        _try_detour(world, unit)
+    return Progress.UNDER_WAY
+
+
+@kernel
+def travel(world: World, unit: Entity, reach: int) -> Progress:
+    """Walk up to `reach` towards the destination. A unit that awaits its route stands."""
+    if unit.no_pathing:
+        unit.aim_x, unit.aim_y = unit.dest_x, unit.dest_y
+    if unit.x == unit.dest_x and unit.y == unit.dest_y:
+        return Progress.ARRIVED
+    if unit.no_pathing:
+        steer(world, unit, reach)
+        return Progress.UNDER_WAY
+    status = _take_aim(world, unit, reach)
+    if status == RouteStatus.READY and _off_route(world, unit, reach):
+        replan(world.routes, unit.id)
+        status = _take_aim(world, unit, reach)
+    if status == RouteStatus.PENDING:
+        unit.wait = Wait.ROUTE
+        if not unit.route_wait_tick:
+            unit.route_wait_tick = world.clock.tick
+            _report_wait(world, unit, EventType.ROUTE_WAIT_BEGIN)
+        return Progress.UNDER_WAY
+    _end_route_wait(world, unit)
+    if status == RouteStatus.UNREACHABLE:
+        return Progress.UNREACHABLE
+    progress = _follow_route(world, unit, reach)
+    return Progress.ARRIVED if unit.x == unit.dest_x and unit.y == unit.dest_y else progress

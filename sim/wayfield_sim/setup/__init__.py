@@ -1,0 +1,1 @@
+"""Making a world from a scenario or a saved state."""

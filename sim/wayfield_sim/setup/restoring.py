@@ -1,0 +1,72 @@
+"""Filling an empty world from a saved state, which may come from anyone."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.scenario import Scenario
+from wayfield_sim import declared
+from wayfield_sim.compiler.jit import entry
+from wayfield_sim.compiler.store import as_array
+from wayfield_sim.routing.service import rebuild_routes, route_limits
+from wayfield_sim.setup.building import build_world
+from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
+from wayfield_sim.world.commit import commit
+from wayfield_sim.world.lifecycle import index
+from wayfield_sim.world.records import CAPACITY
+from wayfield_sim.world.store import World, edit, traits_of
+
+_REFERENCES = ("target", "focus", "blocker", "yield_to")
+
+
+@entry
+def rebuild(world: World) -> None:
+    index_fixtures(world)
+    for number in range(1, world.clock.rows):
+        entity = edit(world, number)
+        if traits_of(world, entity).mobile:
+            index(world, entity)
+    prepare_routing(world)
+    rebuild_routes(world.routes, world.terrain)
+    world.digests.entities = world.digests.fixtures = 0
+    world.tally.ranks_changed = True
+    commit(world)
+
+
+def _check_identities(world: World) -> None:
+    """Refuse what ranges alone let through, but kernels rely on."""
+    rows = world.clock.rows
+    entities = as_array(world.entities)[:rows]
+    if (
+        not rows
+        or not world.clock.queue_rows
+        or any(entities[:1].tobytes())
+        or (entities["id"] != np.arange(rows)).any()
+        or (entities["team"] != as_array(world.team_of)[entities["owner"]])[1:].any()
+        or max(entities[name].max() for name in _REFERENCES) >= rows
+        or as_array(world.fixtures)["next_in"][:rows].max() >= rows
+        or entities["queue_row"].max() >= world.clock.queue_rows
+        or as_array(world.queues)["target"][: world.clock.queue_rows].max() >= rows
+    ):
+        raise InputError("saved state: its entities contradict each other")
+
+
+def restored_world(
+    scenario: Scenario, seed: int, arrays: Mapping[str, declared.SavedArray]
+) -> World:
+    world, _ = build_world(scenario, seed)
+    limits = route_limits(world.routes, world.terrain) | {
+        "x": world.settings.width,
+        "y": world.settings.height,
+        "entities": CAPACITY,
+        "kinds": len(world.traits),
+        "shapes": len(world.outlines),
+        "bodies": len(world.terrain.bodies),
+        "players": world.settings.players,
+        "teams": len(world.teams),
+    }
+    declared.load(world, arrays, limits)
+    _check_identities(world)
+    rebuild(world)
+    return world

@@ -1,0 +1,36 @@
+"""The distinct footprints of a scenario."""
+
+import numpy as np
+
+from wayfield_protocol.codes import DECK, NO_WALK
+from wayfield_protocol.kinds import FOOTPRINT_CELLS, Footprint
+from wayfield_sim.geometry import FINE_CELL
+
+Bytes = np.typing.NDArray[np.uint8]
+
+
+class Shapes:
+    """Numbers each footprint, in each quarter turn, as it is first asked for."""
+
+    def __init__(self) -> None:
+        self.grids: list[Bytes] = []
+        self._numbers: dict[tuple[Footprint, int], int] = {}
+        self.number(())
+
+    def number(self, footprint: Footprint, facing: float | None = None) -> int:
+        turns = 0 if facing is None else round((facing - 270) / 90) % 4
+        key = (footprint, turns)
+        if key not in self._numbers:
+            rows = [[FOOTPRINT_CELLS[cell] for cell in row] for row in footprint or (".",)]
+            self._numbers[key] = len(self.grids)
+            self.grids.append(np.ascontiguousarray(np.rot90(np.array(rows, np.uint8), turns)[::-1]))
+        return self._numbers[key]
+
+
+def outline(grid: Bytes) -> tuple[int, int, int, int, bool]:
+    """The fields of a footprint's `Outline`. One that blocks nothing is outlined whole."""
+    blocked = grid & NO_WALK
+    rows, columns = np.nonzero(blocked if blocked.any() else np.ones_like(grid))
+    west, east = columns.min() * FINE_CELL, (columns.max() + 1) * FINE_CELL
+    south, north = rows.min() * FINE_CELL, (rows.max() + 1) * FINE_CELL
+    return west, south, east, north, bool((grid & DECK).any())

@@ -1,0 +1,242 @@
+"""A real-time match, as Python sees it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+import xxhash
+
+from wayfield_protocol.codes import EventType, OrderType, Reason
+from wayfield_protocol.entities import ROW, Rows, describe
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event, Outcome, Resources
+from wayfield_protocol.fields import Point, checked
+from wayfield_protocol.limits import FINE, TICKS_MAX
+from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.scenario import Scenario
+from wayfield_sim import declared, queries
+from wayfield_sim.commands.encoding import Encoder, Submission, to_fine
+from wayfield_sim.compiler.jit import preload
+from wayfield_sim.compiler.store import as_array, zeros
+from wayfield_sim.game import Difference
+from wayfield_sim.invariants import violations
+from wayfield_sim.routing.service import Waypoint
+from wayfield_sim.saves import Save, check_word, pack_save, unpack_save
+from wayfield_sim.setup.populating import new_world, populate
+from wayfield_sim.setup.restoring import rebuild, restored_world
+from wayfield_sim.tick import advance
+from wayfield_sim.world.records import NEUTRAL
+from wayfield_sim.world.store import NOWHERE, World
+from wayfield_sim.world.view import OBSERVER, observe
+
+_EVENT_TYPES, _REASONS, _ORDER_TYPES = (
+    [each.name.lower() if each else None for each in codes]
+    for codes in (EventType, Reason, OrderType)
+)
+_PUBLIC_EVENTS = ("defeated", "match_over")
+_BY_ENTITY = ("entities", "fixtures", "memories", "routes.units")
+_DIFFERENCES_MAX = 64
+_ROUTE_POINTS_MAX = 1024
+
+
+class Simulation:
+    """One match. The same scenario, seed and orders give the same state on any machine."""
+
+    RULES_VERSION = 1
+
+    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+        if not isinstance(scenario, Scenario):
+            raise InputError("a Simulation needs a real-time scenario, from `load_scenario`")
+        scenario, seed = checked(scenario, Scenario, "scenario"), check_word(seed, "seed")
+        self._adopt(scenario, seed, new_world(scenario, seed))
+
+    def _adopt(self, scenario: Scenario, seed: int, world: World) -> None:
+        self.scenario, self.seed, self.world = scenario, seed, world
+        self._teams = scenario.teams
+        self._encoder = Encoder(scenario)
+        self._no_orders = self._encoder.encode(())
+        self._pending: list[Submission] = []
+        self._refusals: list[str | None] = []
+        self._scripted: dict[int, list[Submission]] = defaultdict(list)
+        for timed in scenario.orders:
+            self._scripted[timed.tick].append((timed.player, timed.order))
+        # The terrain is the ground plus the entities' footprints, so this puts it all in the hash.
+        ground = xxhash.xxh3_64_digest(scenario.ground.cells + scenario.ground.costs)
+        self._hasher = declared.Hasher(world, ground + seed.to_bytes(8, "little", signed=True))
+
+    @staticmethod
+    def warm_up() -> None:
+        """Compile or load every kernel now, so that no later call stops to."""
+        preload(populate, advance, observe, rebuild)
+        preload(queries.find_route, queries.in_sight, queries.kind_fits)
+
+    @classmethod
+    def restore(cls, data: bytes) -> Self:
+        """The match that `save` wrote."""
+        return cls.from_save(unpack_save(data))
+
+    @classmethod
+    def from_save(cls, save: Save) -> Self:
+        if not isinstance(save.scenario, Scenario):
+            raise InputError("saved state: it is not of a real-time match")
+        simulation = cls.__new__(cls)
+        world = restored_world(save.scenario, save.seed, save.arrays)
+        simulation._adopt(save.scenario, save.seed, world)
+        simulation._pending += save.pending
+        return simulation
+
+    def save(self) -> bytes:
+        """The whole match, scenario and queued orders included."""
+        return pack_save(self.scenario, self.seed, self.RULES_VERSION, self._pending, self.world)
+
+    @property
+    def tick(self) -> int:
+        """The steps taken so far."""
+        return int(self.world.clock.tick)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Who won, once the match is over."""
+        if not self.world.clock.over:
+            return None
+        left = {team for seat, team in enumerate(self._teams) if not self.world.players[seat].out}
+        return Outcome(tuple(seat for seat, team in enumerate(self._teams) if team in left))
+
+    @property
+    def refusals(self) -> Sequence[str | None]:
+        """For each order submitted before the last step, in turn: why it was refused, or None."""
+        return self._refusals
+
+    def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
+        """Queue an order for the next step; a script's has no player.
+
+        A malformed order raises `ValueError`. An illegal one gives an `order_refused` event.
+        """
+        player = None if player is None else check_word(player, "player")
+        self._pending.append((player, parse_order(order)))
+
+    def step(self) -> list[Event]:
+        """Apply the queued orders and advance one tick."""
+        return self._advance(1)
+
+    def run(self, ticks: int) -> list[Event]:
+        """Advance many ticks as fast as possible, and return all their events."""
+        if not 0 <= ticks <= TICKS_MAX:
+            raise InputError(f"ticks must be 0 to {TICKS_MAX:,}")
+        end, events = self.tick + ticks, []
+        for stop in (*sorted(tick for tick in self._scripted if self.tick < tick < end), end):
+            while self.tick < stop:
+                events += self._advance(stop - self.tick)
+        return events
+
+    def _advance(self, ticks: int) -> list[Event]:
+        scripted = self._scripted.get(self.tick, []) if self._scripted else []
+        submissions, self._pending, self._refusals = scripted + self._pending, [], []
+        commands, selected = self._encoder.encode(submissions) if submissions else self._no_orders
+        count = advance(self.world, commands, selected, ticks)
+        if submissions:
+            self._refusals = [_REASONS[each] for each in commands["refusal"][len(scripted) :]]
+        if not count:
+            return []
+        return [self._event(*row) for row in as_array(self.world.events)[:count].tolist()]
+
+    def _event(self, what: int, tick: int, entity: int, reason: int, *rest: int) -> Event:
+        player, order, target, amount, x, y, ticks, job_x, job_y, depth = rest
+        return Event(
+            type=_EVENT_TYPES[what] or "",
+            tick=tick,
+            entity=entity,
+            reason=_REASONS[reason],
+            player=None if player == NEUTRAL else player,
+            order=_ORDER_TYPES[order],
+            target=target,
+            amount=amount,
+            at=None if x == NOWHERE else self._point(x, y),
+            ticks=ticks,
+            job=None if job_x == NOWHERE else self._point(job_x, job_y),
+            depth=depth,
+        )
+
+    def _point(self, x: int, y: int) -> Point:
+        west, south = self.scenario.ground.origin
+        return x / FINE + west, y / FINE + south
+
+    def state_hash(self) -> str:
+        """Sixteen hex digits over all state but the queued orders."""
+        return self._hasher.hexdigest()
+
+    def diff(self, other: "Simulation") -> list[Difference]:
+        """For each field that differs from another match's, its first such value."""
+        found = declared.differences(self.world, other.world)
+        differences = [
+            Difference(index[0], field if path == "entities" else f"{path}.{field}", ours, theirs)
+            if path in _BY_ENTITY
+            else Difference(0, f"{path}{list(index)}.{field}".rstrip("."), ours, theirs)
+            for path, field, index, ours, theirs in islice(found, _DIFFERENCES_MAX)
+        ]
+        return sorted(differences, key=lambda each: (not each.entity, each.entity))
+
+    def check(self) -> list[str]:
+        """Every broken invariant, in words. It reads the whole world, so it is slow."""
+        return violations(self.world)
+
+    def _seat(self, player: int) -> int:
+        if player not in range(len(self._teams)):
+            raise InputError(f"there is no player {player}")
+        return player
+
+    def resources(self, player: int) -> Resources:
+        """The player's stock."""
+        purse = as_array(self.world.players)[self._seat(player)].item()
+        return Resources(*purse[: len(Resources.__struct_fields__)])
+
+    def observe(self, player: int | None = None) -> Rows:
+        """The compact table of what a player's team knows; of everything, with no player."""
+        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        rows: Any = np.empty(self.world.clock.rows, ROW)
+        shown: Rows = rows[: observe(self.world, team, rows)]
+        return shown
+
+    def entities(self, kind: str | None = None) -> Rows:
+        """A structured array of the living, by id. It is a copy."""
+        return describe(self.observe(), self.scenario.kinds, kind)
+
+    def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
+        """Those of the last step's events that the player may learn of."""
+        if player is None:
+            return list(events)
+        team = self._teams[self._seat(player)]
+        return [event for event in events if self._reaches(player, team, event)]
+
+    def _reaches(self, player: int, team: int, event: Event) -> bool:
+        if event.type == "order_refused":
+            return event.player == player
+        if event.type in _PUBLIC_EVENTS or not self.scenario.rules.fog:
+            return True
+        if event.player is not None and self._teams[event.player] == team:
+            return True
+        return event.type == "died" and queries.in_sight(self.world, team, event.entity)
+
+    def fits(self, kind: str, x: float, y: float) -> bool:
+        """Whether a unit of this kind could stand at a point, other units aside."""
+        if kind not in self.scenario.kinds or not self.scenario.kinds[kind].movement:
+            raise InputError(f"{kind!r} is not a kind of unit")
+        ground, number = self.scenario.ground, list(self.scenario.kinds).index(kind)
+        return ground.contains((x, y)) and queries.kind_fits(
+            self.world, number, *to_fine(ground, (x, y))
+        )
+
+    def route(self, player: int | None, unit: int, to: Point) -> list[Point]:
+        """The waypoints that one of the player's units would take, other units aside."""
+        entity = self.world.entities[unit if unit in range(self.world.clock.rows) else 0]
+        if not entity.alive or player not in (None, entity.owner):
+            raise InputError("not_your_unit")
+        if not self.world.traits[entity.kind].mobile:
+            raise InputError("not_capable")
+        if not self.scenario.ground.contains(to):
+            raise InputError("off_map")
+        out = zeros(Waypoint, _ROUTE_POINTS_MAX)
+        count = queries.find_route(self.world, unit, *to_fine(self.scenario.ground, to), out)
+        return [self._point(x, y) for x, y in out[["x", "y"]][:count].tolist()]

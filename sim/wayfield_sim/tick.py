@@ -1,0 +1,108 @@
+"""One tick: orders, then each waking entity's turn in id order, then routing and bookkeeping."""
+
+from wayfield_protocol.codes import OrderType, Wait
+from wayfield_sim.behaviours.building import build, repair
+from wayfield_sim.behaviours.combat import SCAN_TICKS, attack, attack_move, hold, keep_watch, patrol
+from wayfield_sim.behaviours.harvest import harvest
+from wayfield_sim.behaviours.hauling import return_resources
+from wayfield_sim.behaviours.moving import follow, move, use_gate
+from wayfield_sim.behaviours.targets import enemies_about
+from wayfield_sim.behaviours.training import train
+from wayfield_sim.behaviours.victory import judge
+from wayfield_sim.commands.applying import apply_commands
+from wayfield_sim.commands.records import Command, Selection
+from wayfield_sim.compiler.bits import trailing_zeros
+from wayfield_sim.compiler.jit import entry, kernel
+from wayfield_sim.compiler.store import Table
+from wayfield_sim.movement.giving_way import give_way, untangle
+from wayfield_sim.routing.service import run_jobs
+from wayfield_sim.world.commit import commit
+from wayfield_sim.world.idsets import following
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, edit, traits_of
+
+_EVENTS_PER_CALL = 4096
+_EVERY_SCAN = sum(1 << bit for bit in range(0, 64, SCAN_TICKS))  # every eighth id of a word
+
+
+@kernel
+def _obey(world: World, unit: Entity) -> None:
+    order = unit.order
+    if order == OrderType.MOVE:
+        move(world, unit)
+    elif order == OrderType.HARVEST:
+        harvest(world, unit)
+    elif order == OrderType.ATTACK_MOVE:
+        attack_move(world, unit)
+    elif order == OrderType.PATROL:
+        patrol(world, unit)
+    elif order == OrderType.HOLD:
+        hold(world, unit)
+    elif order == OrderType.FOLLOW:
+        follow(world, unit)
+    elif order == OrderType.RETURN_RESOURCES:
+        return_resources(world, unit)
+    elif order == OrderType.BUILD:
+        build(world, unit)
+    elif order == OrderType.REPAIR:
+        repair(world, unit)
+    elif order == OrderType.USE_GATE:
+        use_gate(world, unit)
+
+
+@kernel
+def _take_turn(world: World, entity: Entity) -> None:
+    mobile = traits_of(world, entity).mobile
+    entity.wait, entity.blocker = Wait.NONE, 0
+    if mobile:
+        if entity.yield_tick and give_way(world, entity):
+            return
+        if 0 < entity.untangle_tick <= world.clock.tick and untangle(world, entity):
+            return
+    if entity.order == OrderType.ATTACK:
+        attack(world, entity)
+    elif mobile:
+        _obey(world, entity)
+    elif entity.order == OrderType.TRAIN:
+        train(world, entity)
+
+
+@kernel
+def _post_sentries(world: World) -> None:
+    """Let this tick's share of the idle fighters look for enemies."""
+    due = _EVERY_SCAN << (world.clock.tick % SCAN_TICKS)
+    for word in range((world.clock.rows >> 6) + 1):
+        ids = world.sentries[word] & due
+        while ids:
+            index = (word << 6) + trailing_zeros(ids)
+            ids &= ids - 1
+            if enemies_about(world, index, world.settings.longest_watch):
+                entity = world.entities[index]
+                idle = entity.alive and entity.order == OrderType.NONE
+                if idle and not world.fixtures[index].work_left:
+                    keep_watch(world, entity)
+
+
+@entry
+def advance(world: World, commands: Table[Command], selected: Selection, ticks: int) -> int:
+    """Run up to `ticks` ticks, the first with these orders. Returns how many events there are.
+
+    It stops early when the events are worth draining.
+    """
+    world.tally.events = 0
+    for done in range(ticks):
+        world.clock.tick += 1
+        if not done:
+            apply_commands(world, commands, selected)
+        _post_sentries(world)
+        index = following(world.awake, 0, world.clock.rows)
+        while index:
+            if world.entities[index].alive:
+                _take_turn(world, edit(world, index))
+            index = following(world.awake, index, world.clock.rows)
+        run_jobs(world.routes, world.terrain)
+        judge(world)
+        commit(world)
+        if world.tally.events >= _EVENTS_PER_CALL:
+            break
+    return world.tally.events

@@ -1,0 +1,89 @@
+"""The records that a scenario fixes for a whole match. Distances are fine units."""
+
+from enum import IntEnum, auto
+
+from wayfield_protocol.codes import MoveClass, Resource
+from wayfield_sim.compiler.store import Record
+
+# Units collide only where they share one of these.
+ON_GROUND = 1
+AT_SEA = 2
+IN_AIR = 4
+
+
+class Policy(IntEnum):
+    QUEUE_PASS_RIGHT = 0
+    ALTERNATING_SLIDE = auto()
+    DIRECT_WAIT = auto()
+
+
+class Settings(Record):
+    seed: int
+    width: int
+    height: int
+    origin_x: int
+    origin_y: int
+    players: int
+    teams: int  # also the index of the team that neutral entities belong to
+    longest_watch: int  # the farthest that any kind looks for enemies
+    policy: Policy
+    worker_collision: bool
+    fog: bool
+    victory: bool
+    # The crowd study's variations on queue and pass right. Only its benchmark sets them.
+    strictly_right: bool  # every sidestep tries all of the right side first
+    fixed_lane: bool  # the lane is the caller's, and is never restarted
+
+
+class Traits(Record):
+    """A `Kind` in the units that kernels use."""
+
+    mobile: bool
+    move_class: MoveClass
+    domains: int
+    body: int
+    radius: int
+    step: int
+    turn: int
+    window: int
+    hovers: bool
+    height: int  # world units, as are `lift` and every z
+    lift: int
+    shape: int
+    gate_reach: int
+    hp: int
+    sight: int  # in vision tiles
+    damage: int
+    damage_spread: int
+    range: int
+    cooldown: int
+    acquire: int
+    hits_air: bool
+    gold: int
+    lumber: int
+    food: int
+    feeds: int
+    build_ticks: int
+    builder: bool
+    trainer: bool
+    gold_load: int
+    lumber_load: int
+    chop: int
+    chop_ticks: int
+    tree_reach: int
+    lives_in_tree: bool
+    accepts: int  # a bit for each Resource
+    resource: Resource
+    amount: int
+    capacity: int
+    stay_ticks: int
+
+
+class Outline(Record):
+    """The box round a footprint's blocked cells, measured from its south-west corner."""
+
+    west: int
+    south: int
+    east: int
+    north: int
+    deck: bool

@@ -1,0 +1,145 @@
+"""Entities coming into the world, moving about it and leaving it, with every index kept in step."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
+from wayfield_sim.routing.service import restamp
+from wayfield_sim.world.heights import ground_height
+from wayfield_sim.world.idsets import exclude, include
+from wayfield_sim.world.records import CAPACITY, Entity, Fixture
+from wayfield_sim.world.space import add_disc, move_disc, remove_disc
+from wayfield_sim.world.store import World, edit, traits_of
+
+UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is written
+
+
+@kernel
+def has_room(world: World) -> bool:
+    """Whether an id is left for one more entity."""
+    return world.clock.rows < CAPACITY
+
+
+@kernel
+def corner_of(world: World, shape: int, x: int, y: int) -> tuple[int, int]:
+    """The south-west cell of a footprint centred as near (x, y) as the grid allows."""
+    size = world.terrain.shapes[shape]
+    west, south = x - size.width * HALF_CELL, y - size.height * HALF_CELL
+    return (west + HALF_CELL) >> CELL_SHIFT, (south + HALF_CELL) >> CELL_SHIFT
+
+
+@kernel
+def middle_of(world: World, shape: int, cell_x: int, cell_y: int) -> tuple[int, int]:
+    """The middle of a footprint with this south-west cell."""
+    size = world.terrain.shapes[shape]
+    return (2 * cell_x + size.width) * HALF_CELL, (2 * cell_y + size.height) * HALF_CELL
+
+
+@kernel
+def set_shape(world: World, entity: Entity, shape: int) -> None:
+    fixture = world.fixtures[entity.id]
+    fixture.shape = shape
+    fixture.cell_x, fixture.cell_y = corner_of(world, shape, entity.x, entity.y)
+
+
+@kernel
+def create(world: World, kind: int, owner: int, x: int, y: int) -> Entity:
+    """A new entity, for the caller to adjust and then `enter`. Needs `has_room`."""
+    traits = world.traits[kind]
+    entity = edit(world, world.clock.rows)
+    entity.id = world.clock.rows
+    world.clock.rows += 1
+    entity.kind, entity.owner, entity.team = kind, owner, world.team_of[owner]
+    entity.x, entity.y, entity.alive = x, y, True
+    entity.hp, entity.amount, entity.window = traits.hp, traits.amount, traits.window
+    if not traits.mobile:
+        entity.facing = UNROTATED
+        set_shape(world, entity, traits.shape)
+        if world.outlines[traits.shape].deck:
+            world.fixtures[entity.id].deck_z = ground_height(world, x, y) + traits.height
+    return entity
+
+
+@kernel
+def is_solid(entity: Entity) -> bool:
+    """Whether it blocks other units, and is blocked by them."""
+    return not (entity.hidden or entity.passing or entity.no_pathing)
+
+
+@kernel
+def index(world: World, entity: Entity) -> None:
+    """Add an entity to the derived indexes, all but the terrain. The dead leave only a disc."""
+    traits, disc, tally = traits_of(world, entity), world.space.discs[entity.id], world.tally
+    outline = world.outlines[world.fixtures[entity.id].shape]
+    half = max(outline.east - outline.west, outline.north - outline.south) // 2
+    disc.x, disc.y, disc.team = entity.x, entity.y, entity.team
+    disc.radius = traits.radius if traits.mobile else half
+    disc.domains = traits.domains if is_solid(entity) else 0
+    if not entity.alive:
+        return
+    include(world.living, entity.id)
+    add_disc(world.space, entity.id, traits.mobile)
+    if not traits.mobile and outline.deck:
+        world.decks[tally.decks] = entity.id
+        tally.decks += 1
+        tally.decks_changed = True
+    if traits.accepts:
+        world.depots[tally.depots] = entity.id
+        tally.depots += 1
+
+
+@kernel
+def enrol(world: World, entity: Entity, change: int) -> None:
+    """Count an entity in (1) or out (-1) of its owner's totals."""
+    traits, purse = traits_of(world, entity), world.players[entity.owner]
+    purse.food_used += change * traits.food
+    if not world.fixtures[entity.id].work_left:
+        purse.food_cap += change * traits.feeds
+    if traits.mobile:
+        purse.units += change
+        purse.had_units = True
+    else:
+        purse.buildings += change
+        purse.had_buildings = True
+    world.tally.ranks_changed = True
+
+
+@kernel
+def _restamp(world: World, fixture: Fixture, add: bool) -> None:
+    restamp(world.routes, world.terrain, fixture.shape, fixture.cell_x, fixture.cell_y, add)
+
+
+@kernel
+def enter(world: World, entity: Entity) -> None:
+    index(world, entity)
+    enrol(world, entity, 1)
+    if not traits_of(world, entity).mobile:
+        _restamp(world, world.fixtures[entity.id], True)
+
+
+@kernel
+def leave(world: World, entity: Entity) -> None:
+    mobile = traits_of(world, entity).mobile
+    entity.alive = False
+    exclude(world.living, entity.id)
+    remove_disc(world.space, entity.id, mobile)
+    enrol(world, entity, -1)
+    if not mobile:
+        fixture = world.fixtures[entity.id]
+        _restamp(world, fixture, False)
+        world.tally.decks_changed |= world.outlines[fixture.shape].deck
+
+
+@kernel
+def move_to(world: World, unit: Entity, x: int, y: int) -> None:
+    unit.x, unit.y, unit.moved_tick = x, y, world.clock.tick
+    move_disc(world.space, unit.id, x, y)
+
+
+@kernel
+def update_solidity(world: World, unit: Entity) -> None:
+    """Call after changing `hidden`, `passing` or `no_pathing`."""
+    disc = world.space.discs[unit.id]
+    if not is_solid(unit):
+        disc.domains = unit.untangle_tick = 0
+    elif not disc.domains:
+        disc.domains = traits_of(world, unit).domains
+        unit.untangle_tick = world.clock.tick  # it may have become solid inside someone

@@ -1,0 +1,183 @@
+"""The records that make up a match's state. Positions are fine units; id 0 means none."""
+
+from typing import Annotated
+
+from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
+from wayfield_protocol.limits import (
+    ENTITIES_MAX,
+    FINE,
+    FOOTPRINT_CELLS_MAX,
+    MAP_CELLS_MAX,
+    ORDER_QUEUE_MAX,
+    SELECTION_MAX,
+    SPEED_MAX,
+    TICKS_PER_SECOND,
+)
+from wayfield_sim.compiler.store import Record, Within
+from wayfield_sim.geometry import TURN
+
+NEUTRAL = -1  # as an index it reaches the last row of the players' table, which is kept for it
+CAPACITY = ENTITIES_MAX + 1
+STEP_MAX = SPEED_MAX * FINE // TICKS_PER_SECOND
+ELEVATOR_LEVELS = 3
+
+Id = Annotated[int, Within(0, CAPACITY)]
+X = Annotated[int, Within(0, "x")]
+Y = Annotated[int, Within(0, "y")]
+Angle = Annotated[int, Within(0, TURN)]
+KindIndex = Annotated[int, Within(0, "kinds")]
+Count = Annotated[int, Within(0, 1 << 31)]
+Rank = Annotated[int, Within(-(1 << 60), 1 << 60)]
+Step = Annotated[int, Within(0, STEP_MAX + 1)]
+GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
+_Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
+
+
+class Task(Record):
+    """One unit's share of an order, before it starts."""
+
+    order: OrderType
+    target: Id
+    goal_x: X
+    goal_y: Y
+    product: KindIndex
+    click_x: X
+    click_y: Y
+    group: GroupSize
+    pace: Step
+
+
+class Entity(Record):
+    """A unit, or a fixture: anything that stands on a footprint. Its row's index is its id."""
+
+    id: Id
+    kind: KindIndex
+    owner: Annotated[int, Within(NEUTRAL, "players")]
+    team: Annotated[int, Within(0, "teams")]
+    x: X
+    y: Y
+    facing: Angle
+    hp: Count
+    amount: Count  # a mine's or tree's stock, or a worker's cargo
+    carrying: Resource
+    alive: bool
+
+    # The present order. Its first fields are those of a Task.
+    order: OrderType
+    target: Id
+    goal_x: X  # its own slot, or where its target was last seen
+    goal_y: Y
+    product: KindIndex  # what it builds or trains
+    click_x: X  # where the whole group was sent
+    click_y: Y
+    group: GroupSize
+    pace: Step  # the step of its group's slowest member
+    phase: Phase
+    wait: Wait
+    timer: Count  # ticks into the present phase's work
+    focus: Id  # the foe or depot that this part of the order is about
+    home_x: X  # a patrol's other end, or where it stood before it gave chase
+    home_y: Y
+    unbidden: bool  # it gave itself this order, so no event reports its end
+    lost_sight: bool  # of its target
+    stands_off: bool  # its foe's footprint is out of reach, so it seeks range from outside
+    queue_row: Id
+    queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
+    reload_tick: Count
+    calm_tick: Count  # until then it chases nothing unbidden
+
+    # The present leg: one walk to one destination.
+    dest_x: X
+    dest_y: Y
+    quarry_x: X  # where the unit it pursues was when the destination was chosen
+    quarry_y: Y
+    aim_x: X  # the waypoint it is heading for
+    aim_y: Y
+    heading: Angle  # the way it wants to go
+    leg_tick: Count
+    moved_tick: Count
+    route_wait_tick: Count  # when its wait for a route began, or 0
+    beyond: int  # the route's length after the aim
+    best: int  # the least length it has had left
+    stuck: Count  # hindered ticks since `best` last fell
+    detours: Count
+    detour_tick: Count  # the earliest tick for its next try at a detour
+    window: Annotated[int, Within(0, TURN + 1)]
+    walking: bool
+    has_dest: bool
+
+    # Getting past other units.
+    blocker: Id
+    held: Count  # blocked ticks since it last moved
+    clear_steps: Count  # straight steps in a row
+    side: Annotated[int, Within(-1, 2)]  # the side it is passing on
+    lane_x: X  # where it first left its line, and which way the line ran
+    lane_y: Y
+    lane_heading: Angle
+    in_lane: bool
+    rank: Rank  # a better rank than its own, held until `rank_tick`
+    rank_tick: Count
+    yield_to: Id  # the unit it gives way to, until `yield_tick`
+    yield_tick: Count
+    untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
+
+    hidden: bool  # inside a mine
+    passing: bool  # ignores other units
+    no_pathing: bool  # ignores everything
+    lodged: bool  # stands where it does not fit
+
+
+class Fixture(Record):
+    """What only entities with a footprint need. Its row's index is the entity's id."""
+
+    shape: Annotated[int, Within(0, "shapes")]
+    cell_x: _Corner  # the footprint's south-west cell
+    cell_y: _Corner
+    work_left: Count  # ticks of building; 0 once it is finished
+    exit_x: X  # a rally point, or a Way Gate's exit
+    exit_y: Y
+    has_exit: bool
+    inside: Count  # workers in a mine
+    next_in: Id  # the worker that has waited longest for it
+    deck_z: int
+    level: Annotated[int, Within(0, ELEVATOR_LEVELS)]  # an elevator's, from 0
+
+
+class Memory(Record):
+    """A fixture as one team last saw it."""
+
+    hp: Count
+    amount: Count
+    known: bool
+    unfinished: bool
+
+
+class Purse(Record):
+    """One player's stock and standing."""
+
+    gold: int
+    lumber: int
+    food_used: int
+    food_cap: int
+    gold_mined: int
+    lumber_cut: int
+    gold_spent: int
+    lumber_spent: int
+    units: int
+    buildings: int
+    had_units: bool
+    had_buildings: bool
+    out: bool
+
+
+class Team(Record):
+    rolls: Count  # how far its random stream has run
+    detours: Count  # hull searches made in `detour_tick`
+    detour_tick: Count
+
+
+class Clock(Record):
+    tick: Count
+    rows: Annotated[int, Within(1, CAPACITY + 1)]  # the next id
+    queue_rows: Annotated[int, Within(1, CAPACITY + 1)]
+    over: bool

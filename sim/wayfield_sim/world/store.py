@@ -1,0 +1,188 @@
+"""The whole of a real-time match, declared once, and the rule for changing it.
+
+The hash follows entities through running digests. So a kernel may write to an entity, or to its
+fixture, only after `edit`; the tick does that for the entity whose turn it is.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from wayfield_protocol.codes import EventType, OrderType, Reason
+from wayfield_protocol.entities import ROW
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.compiler.store import (
+    Derived,
+    Grid,
+    Record,
+    Running,
+    Store,
+    Table,
+    Table2,
+    Used,
+    Vector,
+)
+from wayfield_sim.routing.hulls import Hulls
+from wayfield_sim.routing.service import Routes
+from wayfield_sim.terrain.grid import Terrain
+from wayfield_sim.world.fixed import Outline, Settings, Traits
+from wayfield_sim.world.idsets import IdSet, include
+from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, Purse, Task, Team
+from wayfield_sim.world.space import Space
+from wayfield_sim.world.vision import Vision
+
+EVENTS_MAX = 1 << 21  # several for every entity; a run pauses to drain them long before
+NOWHERE = -1
+
+
+class Happening(Record):
+    """An `Event` as kernels write it."""
+
+    type: EventType
+    tick: int
+    entity: int
+    reason: Reason
+    player: int
+    order: OrderType
+    target: int
+    amount: int
+    x: int  # or NOWHERE
+    y: int
+    ticks: int
+    job_x: int  # or NOWHERE
+    job_y: int
+    depth: int
+
+
+class Row(Record):
+    """An entity as it is shown; see `entities.ROW`."""
+
+    LAYOUT = ROW
+
+    id: int
+    x: int
+    y: int
+    hp: int
+    amount: int
+    target: int
+    blocker: int
+    goal_x: int
+    goal_y: int
+    z: int
+    kind: int
+    owner: int
+    facing: int
+    flags: int
+    carrying: int
+    order: int
+    phase: int
+    wait: int
+    router: int
+    queue_place: int
+
+
+class Digests(Record):
+    entities: int
+    fixtures: int
+    memories: int
+    queues: int
+
+
+class Shares(Record):
+    """What one entity's rows last added to the digests."""
+
+    entity: int
+    fixture: int
+
+
+class Tally(Record):
+    events: int
+    decks: int
+    depots: int
+    decks_changed: bool  # since rows were last shown
+    ranks_changed: bool  # a player has lost something since victory was last judged
+
+
+class Formation(Record):
+    """The formation being laid out."""
+
+    x: int
+    y: int
+    body: int
+    spacing: int
+    spread: int
+    stamp: int  # what `World.slots` holds where a slot is taken
+    searched: int  # how far the spiral from the middle has run, and where it has reached
+    column: int
+    row: int
+
+
+class World(Store):
+    clock: Clock
+    players: Table[Purse]
+    teams: Table[Team]
+    entities: Annotated[Table[Entity], Used("clock.rows"), Running("digests.entities")]
+    fixtures: Annotated[Table[Fixture], Used("clock.rows"), Running("digests.fixtures")]
+    memories: Annotated[Table2[Memory], Used("clock.rows"), Running("digests.memories")]
+    queues: Annotated[Table2[Task], Used("clock.queue_rows"), Running("digests.queues")]
+    routes: Routes
+
+    # Fixed by the scenario.
+    settings: Derived[Settings]
+    traits: Derived[Table[Traits]]
+    makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
+    outlines: Derived[Table[Outline]]
+    team_of: Derived[Vector[np.int64]]
+    ground_z: Derived[Grid[np.int16]]
+    water_z: Derived[Grid[np.int16]]
+
+    # Rebuilt from the entities.
+    terrain: Derived[Terrain]
+    space: Derived[Space]
+    vision: Derived[Vision]
+    digests: Derived[Digests]
+    shares: Derived[Table[Shares]]
+    tally: Derived[Tally]
+    decks: Derived[Vector[np.int32]]  # ids in order, the dead among them
+    depots: Derived[Vector[np.int32]]
+    rows: Derived[Table[Row]]
+    living: Derived[IdSet]
+    awake: Derived[IdSet]  # has something to do each tick
+    sentries: Derived[IdSet]  # idle, but looks for enemies now and then
+    edited: Derived[IdSet]  # in this tick
+    unshown: Derived[IdSet]  # edited since its row was last made
+    misremembered: Derived[IdSet]  # some team's memory of it is out of date
+
+    # Scratch.
+    events: Derived[Table[Happening]]
+    hulls: Derived[Hulls]
+    tasks: Derived[Table[Task]]  # one for each unit of the order being applied
+    spare_task: Derived[Task]
+    formation: Derived[Formation]
+    slots: Derived[Grid[np.int64]]
+    bystanders: Derived[Vector[np.int32]]
+
+
+@kernel
+def edit(world: World, entity: int) -> Entity:
+    """An entity, for writing."""
+    include(world.edited, entity)
+    return world.entities[entity]
+
+
+@kernel
+def traits_of(world: World, entity: Entity) -> Traits:
+    return world.traits[entity.kind]
+
+
+@kernel
+def report(world: World, what: EventType, entity: Entity, reason: Reason) -> Happening:
+    """Add an event about an entity, and return it for any further detail."""
+    event = world.events[world.tally.events]
+    world.tally.events = min(world.tally.events + 1, EVENTS_MAX)
+    event.type, event.tick, event.reason = what, world.clock.tick, reason
+    event.entity, event.player, event.order = entity.id, entity.owner, OrderType.NONE
+    event.target = event.amount = event.ticks = event.depth = 0
+    event.x, event.y = entity.x, entity.y
+    event.job_x = event.job_y = NOWHERE
+    return event

@@ -1,0 +1,102 @@
+"""The entity table that a team, or an observer, is shown."""
+
+from wayfield_protocol.codes import OrderType
+from wayfield_protocol.entities import (
+    FACING_STEPS,
+    HIDDEN,
+    IDLE,
+    NO_PATHING,
+    PASSING,
+    REMEMBERED,
+    UNFINISHED,
+)
+from wayfield_sim.compiler.jit import entry, kernel
+from wayfield_sim.compiler.store import Table
+from wayfield_sim.geometry import TURN, clamp
+from wayfield_sim.routing.service import queue_status
+from wayfield_sim.world.fog import sees_place
+from wayfield_sim.world.heights import height_of
+from wayfield_sim.world.idsets import exclude, following, includes
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import Row, World
+
+OBSERVER = -1
+_BYTE_MAX = 255
+_Z_MAX = (1 << 15) - 1
+
+
+@kernel
+def _flags(world: World, entity: Entity) -> int:
+    return (
+        IDLE * (entity.order == OrderType.NONE)
+        | HIDDEN * entity.hidden
+        | UNFINISHED * (world.fixtures[entity.id].work_left > 0)
+        | PASSING * entity.passing
+        | NO_PATHING * entity.no_pathing
+    )
+
+
+@kernel
+def _show(world: World, entity: Entity) -> None:
+    row, settings = world.rows[entity.id], world.settings
+    row.id, row.kind, row.owner = entity.id, entity.kind, entity.owner
+    row.x, row.y = entity.x + settings.origin_x, entity.y + settings.origin_y
+    row.z = clamp(height_of(world, entity), -_Z_MAX, _Z_MAX)
+    row.facing = (entity.facing * FACING_STEPS + TURN // 2) // TURN % FACING_STEPS
+    row.hp, row.amount, row.carrying = entity.hp, entity.amount, entity.carrying
+    row.flags = _flags(world, entity)
+    row.order, row.phase, row.wait = entity.order, entity.phase, entity.wait
+    row.target, row.blocker = entity.focus or entity.target, entity.blocker
+    row.goal_x = row.goal_y = row.router = row.queue_place = 0
+    if entity.has_dest:
+        row.goal_x = entity.dest_x + settings.origin_x
+        row.goal_y = entity.dest_y + settings.origin_y
+        row.router = world.routes.units[entity.id].router
+    if entity.route_wait_tick:
+        row.queue_place = min(queue_status(world.routes, entity.team, entity.id)[0], _BYTE_MAX)
+
+
+@kernel
+def _refresh_rows(world: World) -> None:
+    rows = world.clock.rows
+    if world.tally.decks_changed:
+        world.tally.decks_changed = False
+        for word in range((rows >> 6) + 1):
+            world.unshown[word] |= world.living[word]
+    entity = following(world.unshown, 0, rows)
+    while entity:
+        _show(world, world.entities[entity])
+        exclude(world.unshown, entity)
+        entity = following(world.unshown, entity, rows)
+
+
+@kernel
+def _censor(world: World, team: int, row: Row) -> bool:
+    """Cut a row down to what the team knows. False if that is nothing."""
+    row.blocker = row.goal_x = row.goal_y = row.router = row.queue_place = 0
+    if not world.settings.fog:
+        return True
+    alive = includes(world.living, row.id)
+    if world.team_of[row.owner] == team:
+        return alive
+    row.order = row.phase = row.wait = row.target = 0
+    row.flags &= ~IDLE
+    if sees_place(world, team, row.id):
+        return alive and not row.flags & HIDDEN
+    memory = world.memories[row.id, team]
+    row.hp, row.amount = memory.hp, memory.amount
+    row.flags = REMEMBERED | UNFINISHED * memory.unfinished
+    return memory.known
+
+
+@entry
+def observe(world: World, team: int, out: Table[Row]) -> int:
+    """Fill `out` in id order, and return how many rows that took."""
+    _refresh_rows(world)
+    count = 0
+    for entity in range(1, world.clock.rows):
+        remembered = team != OBSERVER and includes(world.misremembered, entity)
+        if includes(world.living, entity) or remembered:
+            out[count] = world.rows[entity]
+            count += team == OBSERVER or _censor(world, team, out[count])
+    return count
