@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from wayfield_protocol.scenario import Scenario as Scenario
     from wayfield_sim.hexes.battle import HexBattle as HexBattle
     from wayfield_sim.hexes.routes import hex_route as hex_route
+    from wayfield_sim.routing.router import Router as Router
     from wayfield_sim.simulation import Simulation as Simulation
 
 _HOMES = {
@@ -40,6 +41,7 @@ _HOMES = {
     "Phase": "wayfield_protocol.codes",
     "Refused": "wayfield_protocol.messages",
     "Resource": "wayfield_protocol.codes",
+    "Router": "wayfield_sim.routing.router",
     "Scenario": "wayfield_protocol.scenario",
     "ServerError": "wayfield_client.channel",
     "View": "wayfield_client.views",

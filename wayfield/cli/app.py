@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from wayfield.cli import demo, maps, play, replays, run, serve
+from wayfield.cli import demo, maps, play, replays, route, run, serve
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -30,6 +30,7 @@ replay_app.command("verify")(replays.verify)
 replay_app.command("diff")(replays.diff)
 map_app.command("info")(maps.info)
 map_app.command("render")(maps.render)
+map_app.command("route")(route.route)
 
 
 def main() -> None:

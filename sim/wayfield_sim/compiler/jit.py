@@ -183,3 +183,10 @@ def preload(*entries: Callable[..., Any]) -> None:
     for each in entries:
         assert isinstance(each, Entry)
         each.load()
+
+
+def unchecked(function: Callable[P, T]) -> Callable[P, T]:
+    """An entry without the check of its arguments' types, which takes most of a microsecond."""
+    assert isinstance(function, Entry)
+    dispatcher: Any = function.load()
+    return cast(Callable[P, T], dispatcher.get_overload(dispatcher.signatures[0]))

@@ -1,10 +1,12 @@
-"""Which router serves a request. Kernels here are called between `edit` and `commit`."""
+"""Which router serves a request."""
 
 from wayfield_protocol.codes import RouterKind
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.routing.fields import route_by_field
+from wayfield_sim.routing.flood import flood_map
 from wayfield_sim.routing.paths import drop_path, push_waypoint
+from wayfield_sim.routing.planner import UNLIMITED
 from wayfield_sim.routing.search import search
 from wayfield_sim.routing.sectors import search_sectors
 from wayfield_sim.routing.smoothing import goes_direct, smooth
@@ -21,7 +23,7 @@ _ANCHOR_SHARE = 3  # a member uses the anchor's field from this many times its s
 
 
 @kernel
-def opening(
+def _opening(
     terrain: Terrain, body: int, ends: tuple[int, int, int, int]
 ) -> tuple[RouteStatus, int, int]:
     """Settle what needs no router: READY is a straight line. Else PENDING, and the end nodes."""
@@ -38,7 +40,7 @@ def opening(
 
 
 @kernel
-def suits_sectors(routes: Routes, terrain: Terrain, ends: tuple[int, int, int, int]) -> bool:
+def _suits_sectors(routes: Routes, terrain: Terrain, ends: tuple[int, int, int, int]) -> bool:
     extent = terrain.extent
     long = squared(ends[2] - ends[0], ends[3] - ends[1]) > LONG_ROUTE * LONG_ROUTE
     large = extent.width * extent.height >= LARGE_MAP_CELLS
@@ -79,7 +81,7 @@ def _by_search(routes: Routes, terrain: Terrain, route: Route, start: int, goal:
     if team.search_spent >= settings.search_budget:
         return RouterKind.NONE
     layer = terrain.bodies[route.body].layer
-    if suits_sectors(routes, terrain, _ends(route)):
+    if _suits_sectors(routes, terrain, _ends(route)):
         router, found = RouterKind.SECTORS, search_sectors(planner, terrain, layer, start, goal)
     else:
         router = RouterKind.SEARCH
@@ -119,11 +121,12 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
     """Give a unit a new path from `from` to `goal`, if its team's budgets allow.
 
     With `keep_target` it stays with the field that it has been waiting for, wherever its goal is.
+    Call between `edit` and `commit`.
     """
     route, planner = routes.units[unit], routes.planner
     drop_path(route)
     route.checked = routes.ledger.closings
-    status, start, goal = opening(terrain, route.body, _ends(route))
+    status, start, goal = _opening(terrain, route.body, _ends(route))
     if status == RouteStatus.READY:
         push_waypoint(routes, unit, route.goal_x, route.goal_y)
         route.router = route.planned_by = RouterKind.DIRECT
@@ -142,3 +145,26 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
     route.router = route.planned_by = router
     route.waited = route.place > 0
     return RouteStatus.READY
+
+
+@kernel
+def rehearse(
+    routes: Routes, terrain: Terrain, body: int, ends: tuple[int, int, int, int], limit: int
+) -> tuple[RouterKind, int]:
+    """The router and the waypoints, from `points[1]` on, of a lone unit with no budget to keep."""
+    planner, layer = routes.planner, terrain.bodies[body].layer
+    status, start, goal = _opening(terrain, body, ends)
+    if status == RouteStatus.UNREACHABLE or limit <= 0:
+        return RouterKind.NONE, 0
+    if status == RouteStatus.READY:
+        planner.points[1].x, planner.points[1].y = ends[2], ends[3]
+        return RouterKind.DIRECT, 1
+    if routes.settings.forced == RouterKind.FIELD:
+        router, found = RouterKind.FIELD, flood_map(planner, terrain, layer, start, goal)
+    elif _suits_sectors(routes, terrain, ends):
+        router, found = RouterKind.SECTORS, search_sectors(planner, terrain, layer, start, goal)
+    else:
+        router, found = RouterKind.SEARCH, search(planner, terrain, layer, start, goal, UNLIMITED)
+    if not found:
+        return RouterKind.NONE, 0
+    return router, smooth(planner, terrain, body, ends, False, limit)

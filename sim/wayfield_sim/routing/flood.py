@@ -10,7 +10,15 @@ A flood's state depends only on its moves, its goal and how many entries it has 
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.routing.heap import pop, push
-from wayfield_sim.routing.planner import NODE_BITS, NODE_MASK, Flood, Planner, add_corner
+from wayfield_sim.routing.planner import (
+    NODE_BITS,
+    NODE_MASK,
+    SCRATCH,
+    UNLIMITED,
+    Flood,
+    Planner,
+    add_corner,
+)
 from wayfield_sim.terrain.lattice import (
     ANYWHERE,
     DIAGONAL_COST,
@@ -19,13 +27,13 @@ from wayfield_sim.terrain.lattice import (
     STEP_X,
     STEP_Y,
     STRAIGHT_COST,
-    step_of,
 )
 from wayfield_sim.terrain.layout import Terrain
 
 UNREACHED = (1 << 31) - 1
 EVERYWHERE = -1  # in place of a node to spread until
 NO_FLOW = -1
+_INDEX_MASK = (1 << 31) - 1  # shows the compiler that an index is not negative
 _PRICE_SHIFT = NODE_BITS + 4  # an entry holds a price, the direction of arrival, and a node
 
 
@@ -63,25 +71,36 @@ def covers(planner: Planner, slot: int, node: int) -> bool:
 def _spread_band(planner: Planner, terrain: Terrain, slot: int, count: int) -> None:
     """Take this many entries from the present band."""
     flood, frontier = planner.floods[slot], planner.frontiers[slot]
-    moves, prices, stride = planner.moves[slot], planner.prices[slot], terrain.extent.stride
+    moves, prices, steps = planner.moves[slot], planner.prices[slot], terrain.steps
     room, band = len(frontier) // 3, flood.settled // STRAIGHT_COST - 1
     first = band % 3 * room + flood.cursor
     next_start, after_start = (band + 1) % 3 * room, (band + 2) % 3 * room
     next_end, after_end = next_start + flood.next, after_start + flood.after
     after_price = flood.settled + STRAIGHT_COST
+    straight_on = STRAIGHT_COST << _PRICE_SHIFT
+    crowded = next_start + after_start + room - 8
     for index in range(first, first + count):
-        entry = frontier[index]
-        node, price = entry & NODE_MASK, entry >> _PRICE_SHIFT
+        entry = frontier[index & _INDEX_MASK]
+        node, arrival = entry & NODE_MASK, entry >> NODE_BITS & 15
+        price = entry >> _PRICE_SHIFT
         if prices[node] != price:
             continue
-        if max(next_end - next_start, after_end - after_start) > room - 8:
+        if next_end + after_end > crowded:
             flood.overflowed = True
             break
-        ways: int = ONWARD[entry >> NODE_BITS & 15, moves[node]] + 0
+        ways: int = ONWARD[arrival, moves[node]] + 0
+        if ways == 1 << arrival:  # nearly always: only straight on
+            step = steps[arrival]
+            near = (node + step) & NODE_MASK
+            if price + STRAIGHT_COST < prices[near]:
+                prices[near] = price + STRAIGHT_COST
+                frontier[next_end & _INDEX_MASK] = entry + straight_on + step
+                next_end += 1
+            continue
         while ways:
             way = trailing_zeros(ways)
             ways &= ways - 1
-            near = (node + STEP_Y[way] * stride + STEP_X[way]) & NODE_MASK
+            near = (node + steps[way]) & NODE_MASK
             offer = price + (STRAIGHT_COST if way < DIAGONALS else DIAGONAL_COST)
             if offer < prices[near]:
                 prices[near] = offer
@@ -115,7 +134,7 @@ def _spread_weighted(planner: Planner, terrain: Terrain, slot: int) -> None:
     while ways:
         way = trailing_zeros(ways)
         ways &= ways - 1
-        near = node + step_of(terrain, way)
+        near = node + terrain.steps[way]
         offer = price + terrain.costs[node] * (STRAIGHT_COST if way < DIAGONALS else DIAGONAL_COST)
         if offer < prices[near] and flood.present < len(heap):
             prices[near] = offer
@@ -153,7 +172,7 @@ def flow(planner: Planner, terrain: Terrain, slot: int, node: int) -> int:
     for turn in range(8):
         way = turn ^ DIAGONALS
         if moves >> way & 1:
-            near = node + step_of(terrain, way)
+            near = node + terrain.steps[way]
             step = STRAIGHT_COST if way < DIAGONALS else DIAGONAL_COST
             if terrain.extent.weighted:
                 step *= terrain.costs[near]
@@ -171,6 +190,19 @@ def trace(planner: Planner, terrain: Terrain, slot: int, node: int) -> None:
     while way != NO_FLOW:
         if way != heading:
             add_corner(planner, x, y)
-        node, x, y, heading = node + step_of(terrain, way), x + STEP_X[way], y + STEP_Y[way], way
+        node, x, y, heading = node + terrain.steps[way], x + STEP_X[way], y + STEP_Y[way], way
         way = flow(planner, terrain, slot, node)
     add_corner(planner, x, y)
+
+
+@kernel
+def flood_map(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> bool:
+    """Spread over the live terrain in the scratch slot, and trace the route if one is found."""
+    copy_moves(planner, terrain, SCRATCH, layer)
+    blank(planner, SCRATCH)
+    begin(planner, SCRATCH, goal)
+    spread(planner, terrain, SCRATCH, start, UNLIMITED)
+    if not covers(planner, SCRATCH, start):
+        return False
+    trace(planner, terrain, SCRATCH, start)
+    return True

@@ -7,6 +7,7 @@ from wayfield_sim.compiler.store import Derived, Grid, Record, Store, Table, Vec
 from wayfield_sim.terrain.layout import PATCH, SECTOR, Terrain
 
 SCRATCH = 0  # the flood slot that no field keeps
+UNLIMITED = 1 << 40  # a budget
 NODE_BITS = 23
 NODE_MASK = (1 << NODE_BITS) - 1
 SIDE_PORTALS_MAX = SECTOR // 2

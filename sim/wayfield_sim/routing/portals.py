@@ -7,9 +7,8 @@ getting from each to each. It is surveyed when first needed, and again after an 
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.routing.flood import EVERYWHERE, UNREACHED, begin, spread
-from wayfield_sim.routing.planner import CROSSINGS_PAGE, PORTALS_MAX, SCRATCH, Planner
-from wayfield_sim.routing.search import UNLIMITED
-from wayfield_sim.terrain.lattice import DIAGONALS, EAST, NORTH, STEP_X, STEP_Y, grown, step_of
+from wayfield_sim.routing.planner import CROSSINGS_PAGE, PORTALS_MAX, SCRATCH, UNLIMITED, Planner
+from wayfield_sim.terrain.lattice import DIAGONALS, EAST, NORTH, STEP_X, STEP_Y, grown
 from wayfield_sim.terrain.layout import SECTOR, SECTOR_SHIFT, Terrain
 
 _PAGES = PORTALS_MAX**2 // CROSSINGS_PAGE
@@ -75,7 +74,7 @@ def _list_portals(
 ) -> int:
     """Append one side's portals. Each is crossed at its cheapest node, the midmost of equals."""
     first, step, count = _border(terrain, sector, side)
-    moves, costs, over = terrain.moves[layer], terrain.costs, step_of(terrain, side)
+    moves, costs, over = terrain.moves[layer], terrain.costs, terrain.steps[side]
     start = 0
     for end in range(count + 1):
         is_open = end < count and moves[first + end * step] >> side & 1 != 0

@@ -29,8 +29,6 @@ from wayfield_sim.terrain.lattice import (
     octile,
 )
 
-UNLIMITED = 1 << 40
-
 # A mark holds, from the top: cost, parent node, EXPANDED, and the direction of arrival.
 _ARRIVAL_MASK = 15
 _EXPANDED = 16
@@ -70,7 +68,7 @@ def _jump(
     if not aside and 0 < ahead <= abs(steps):
         steps = ahead
     if steps > 0:
-        found = node + steps * (STEP_Y[way] * terrain.extent.stride + STEP_X[way])
+        found = node + steps * terrain.steps[way]
         origin = parent << _PARENT_SHIFT | way
         _offer(planner, found, cost + steps * STRAIGHT_COST, octile(ahead - steps, aside), origin)
 
@@ -83,11 +81,11 @@ def _slant(
     parent, cost, dx, dy = here
     moves, jumps = terrain.moves[layer], terrain.jumps[layer]
     first, second = way - DIAGONALS, (way + 1) & 3
-    step_x, step_y = STEP_X[way], STEP_Y[way]
-    step = step_y * terrain.extent.stride + step_x
+    step, step_x, step_y = terrain.steps[way], STEP_X[way], STEP_Y[way]
     node = parent
     while moves[node] >> way & 1:
-        node, cost, dx, dy = node + step, cost + DIAGONAL_COST, dx - step_x, dy - step_y
+        node = (node + step) & NODE_MASK
+        cost, dx, dy = cost + DIAGONAL_COST, dx - step_x, dy - step_y
         in_line = dx == 0 or dy == 0
         if dx == 0 and dy == 0:
             _offer(planner, node, cost, 0, parent << _PARENT_SHIFT | way)

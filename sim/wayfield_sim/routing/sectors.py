@@ -14,6 +14,7 @@ from wayfield_sim.routing.planner import (
     PORTALS_MAX,
     SCRATCH,
     SIDE_PORTALS_MAX,
+    UNLIMITED,
     Planner,
     end_search,
     set_mark,
@@ -26,8 +27,7 @@ from wayfield_sim.routing.portals import (
     side_start,
     survey,
 )
-from wayfield_sim.routing.search import UNLIMITED
-from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, STRAIGHT_COST, octile, step_of
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, STRAIGHT_COST, octile
 from wayfield_sim.terrain.layout import Terrain
 
 ENTRIES_PER_WORK = 8  # flood entries that take as long as one jump point
@@ -67,7 +67,7 @@ def _leave(
                 price = planner.crossings[crossing_index(layer, sector, row + portal)]
             if price == UNREACHED:
                 continue
-            node += step_of(terrain, side)
+            node += terrain.steps[side]
             step = STRAIGHT_COST * terrain.costs[node] if extent.weighted else STRAIGHT_COST
             y, x = divmod(node, extent.stride)
             estimate = octile(goal_x - x, goal_y - y) * extent.cheapest

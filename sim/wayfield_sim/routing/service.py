@@ -5,7 +5,7 @@ from wayfield_protocol.limits import FINE, RADIUS_MAX
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.geometry import FINE_CELL, cell_of, squared
-from wayfield_sim.routing.choice import opening, suits_sectors
+from wayfield_sim.routing.choice import rehearse
 from wayfield_sim.routing.fields import mark_stale_fields, rebuild_fields
 from wayfield_sim.routing.paths import (
     drop_last_waypoint,
@@ -23,9 +23,7 @@ from wayfield_sim.routing.queue import (
     run_jobs,
     serve,
 )
-from wayfield_sim.routing.search import UNLIMITED, search
-from wayfield_sim.routing.sectors import search_sectors
-from wayfield_sim.routing.smoothing import goes_direct, smooth
+from wayfield_sim.routing.smoothing import goes_direct
 from wayfield_sim.routing.state import (
     WAYPOINTS_MAX,
     Route,
@@ -226,19 +224,8 @@ def preview(
     out: Table[Waypoint],
 ) -> int:
     """Write the waypoints that a lone unit would walk, as many as fit. 0 means unreachable."""
-    planner, ends = routes.planner, (x, y, goal_x, goal_y)
-    status, start, goal = opening(terrain, body, ends)
-    if status == RouteStatus.UNREACHABLE or not len(out):
-        return 0
-    if status == RouteStatus.READY:
-        out[0].x, out[0].y = goal_x, goal_y
-        return 1
-    layer = terrain.bodies[body].layer
-    if suits_sectors(routes, terrain, ends):
-        found = search_sectors(planner, terrain, layer, start, goal)
-    else:
-        found = search(planner, terrain, layer, start, goal, UNLIMITED)
-    count = smooth(planner, terrain, body, ends, False, len(out)) if found else 0
+    planner = routes.planner
+    _, count = rehearse(routes, terrain, body, (x, y, goal_x, goal_y), len(out))
     for index in range(count):
         out[index].x, out[index].y = planner.points[index + 1].x, planner.points[index + 1].y
     return count

@@ -1,7 +1,7 @@
 """From a route's corners to the few straight legs that a body walks."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import CELL_SHIFT, length
+from wayfield_sim.geometry import CELL_SHIFT, cell_of, divide, length
 from wayfield_sim.routing.planner import Planner, Point
 from wayfield_sim.terrain.access import spot_before, spot_point, way_in
 from wayfield_sim.terrain.fit import leg_clear
@@ -9,6 +9,7 @@ from wayfield_sim.terrain.lattice import nearest_indices, place_of
 from wayfield_sim.terrain.layout import Terrain
 
 _SAMPLE_SHIFT = CELL_SHIFT - 2  # a leg's cost is sampled four times a cell
+_TIGHTENINGS = 2
 
 
 @kernel
@@ -68,7 +69,7 @@ def _shortcut(terrain: Terrain, body: int, here: Point, there: Point) -> bool:
 
 
 @kernel
-def _pull_taut(planner: Planner, terrain: Terrain, body: int, limit: int, borrowed: bool) -> int:
+def _skip_points(planner: Planner, terrain: Terrain, body: int, limit: int, borrowed: bool) -> int:
     """Keep, of the points after the first, only those at which the body must turn."""
     points, last = planner.points, planner.tally.points - 1
     for index in range(last if terrain.extent.weighted else 0):
@@ -87,6 +88,39 @@ def _pull_taut(planner: Planner, terrain: Terrain, body: int, limit: int, borrow
         if points[at].x != here.x or points[at].y != here.y or not kept:
             kept += 1
             points[kept].x, points[kept].y = points[at].x, points[at].y
+    return kept
+
+
+@kernel
+def _slide(terrain: Terrain, body: int, bend: Point, towards: Point, watcher: Point) -> None:
+    """Move a bend along one of its legs, to within a cell of where the other would be blocked."""
+    dx, dy = towards.x - bend.x, towards.y - bend.y
+    cells = cell_of(max(abs(dx), abs(dy)))
+    good, bad, trial, best_x, best_y = 0, cells, 1, bend.x, bend.y
+    while good < trial < bad:  # the first trial is short, since most bends are at a corner already
+        x, y = bend.x + divide(dx * trial, cells), bend.y + divide(dy * trial, cells)
+        if leg_clear(terrain, body, x, y, watcher.x, watcher.y):
+            good, best_x, best_y = trial, x, y
+        else:
+            bad = trial
+        trial = (good + bad) >> 1
+    if good and leg_clear(terrain, body, best_x, best_y, towards.x, towards.y):
+        bend.x, bend.y = best_x, best_y
+
+
+@kernel
+def _tighten(planner: Planner, terrain: Terrain, body: int, count: int) -> int:
+    """Draw each bend in to the obstacle that causes it, and drop it if none does."""
+    points, kept = planner.points, 0
+    for index in range(1, count + 1):
+        before, bend, after = points[kept], points[index], points[index + 1]
+        if index < count:
+            if leg_clear(terrain, body, before.x, before.y, after.x, after.y):
+                continue
+            _slide(terrain, body, bend, after, before)
+            _slide(terrain, body, bend, before, after)
+        kept += 1
+        points[kept].x, points[kept].y = bend.x, bend.y
     return kept
 
 
@@ -116,4 +150,7 @@ def smooth(
         _add_spots(planner, terrain, body, goal_x, goal_y, False)
     if not borrowed or leg_clear(terrain, body, last.x, last.y, goal_x, goal_y):
         _add_point(planner, goal_x, goal_y)
-    return _pull_taut(planner, terrain, body, limit, borrowed)
+    count = _skip_points(planner, terrain, body, limit, borrowed)
+    for _ in range(0 if terrain.extent.weighted else _TIGHTENINGS):
+        count = _tighten(planner, terrain, body, count)
+    return count

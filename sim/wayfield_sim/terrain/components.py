@@ -6,7 +6,7 @@ of edits, so it may only be compared with another.
 """
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, bit_at, grown, next_run, step_of
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, bit_at, grown, next_run
 from wayfield_sim.terrain.layout import PATCH, Terrain
 
 _DETOUR_MAX = 10  # how far round an edit its neighbours may meet
@@ -79,7 +79,7 @@ def open_node(terrain: Terrain, layer: int, x: int, y: int) -> None:
     terrain.labels[layer, node] = label
     for way in range(4):
         if bit_at(terrain, terrain.legal[layer], x + STEP_X[way], y + STEP_Y[way]):
-            _unite(terrain, layer, label, terrain.labels[layer, node + step_of(terrain, way)])
+            _unite(terrain, layer, label, terrain.labels[layer, node + terrain.steps[way]])
 
 
 @kernel

@@ -1,8 +1,11 @@
 """The one rule for where a body fits: its disc overlaps no blocked cell. Touching is legal."""
 
+import numpy as np
+
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.bits import wrapping_multiply, wrapping_subtract
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.compiler.store import Grid
 from wayfield_sim.geometry import CELL_SHIFT, FINE_CELL, HALF_CELL, cell_of, centre_of, length
 from wayfield_sim.terrain.clearance import need_clearance
 from wayfield_sim.terrain.layout import Terrain
@@ -67,6 +70,13 @@ def _sweep_hits(x: int, y: int, dx: int, dy: int, radius: int, slack: int) -> bo
 
 
 @kernel
+def _juts(terrain: Terrain, grid: Grid[np.int8], x: int, y: int) -> bool:
+    """Whether a blocked cell may have a corner in the open, as one in a flat wall has not."""
+    inside = 0 <= x < terrain.extent.width and 0 <= y < terrain.extent.height
+    return inside and grid[y + 1, x] + grid[y + 1, x + 2] > 0 < grid[y, x + 1] + grid[y + 2, x + 1]
+
+
+@kernel
 def _piece_clear(
     terrain: Terrain,
     body: int,
@@ -88,10 +98,12 @@ def _piece_clear(
         column = west
         while column <= east:
             free = grid[row + 1, column + 1]
-            if not free and _sweep_hits(
-                x - centre_of(column), y - centre_of(row), dx, dy, own.radius, slack
-            ):
-                return False
+            if not free:
+                spare = slack if slack and _juts(terrain, grid, column, row) else 0
+                if _sweep_hits(
+                    x - centre_of(column), y - centre_of(row), dx, dy, own.radius, spare
+                ):
+                    return False
             column += max(free, 1)
     return True
 

@@ -12,7 +12,15 @@ from wayfield_sim.terrain.clearance import measure_clearance, stoppers
 from wayfield_sim.terrain.components import close_node, label_all, may_have_split, open_node
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.jumps import measure_jumps
-from wayfield_sim.terrain.lattice import bit_at, derive_moves, grown, place_of, whole_map
+from wayfield_sim.terrain.lattice import (
+    STEP_X,
+    STEP_Y,
+    bit_at,
+    derive_moves,
+    grown,
+    place_of,
+    whole_map,
+)
 from wayfield_sim.terrain.layout import PATCH, SECTOR, SECTOR_SHIFT, Terrain
 
 __all__ = ["Terrain", "make_terrain", "prepare", "prepare_jumps", "refresh"]
@@ -56,6 +64,7 @@ def make_terrain(
     outlines = [list(_boxes(shape)) if shape.size else [(0, 0, 0, 0)] for shape in shapes]
     count = len(layers)
     terrain = Terrain(
+        steps=STEP_Y * stride + STEP_X,
         bodies=len(bodies),
         layers=count,
         shapes=len(shapes),

@@ -5,7 +5,7 @@ shortest path may turn. Any other is minus the steps that are open before a wall
 """
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.terrain.lattice import ONWARD, STEP_X, STEP_Y, WEST, step_of
+from wayfield_sim.terrain.lattice import ONWARD, STEP_X, STEP_Y, WEST
 from wayfield_sim.terrain.layout import Terrain
 
 
@@ -15,7 +15,7 @@ def _measure(terrain: Terrain, layer: int, node: int, way: int) -> bool:
     moves, jumps = terrain.moves[layer], terrain.jumps[layer]
     jump = 0
     if moves[node] >> way & 1:
-        ahead = node + step_of(terrain, way)
+        ahead = node + terrain.steps[way]
         onward = jumps[4 * ahead + way]
         turns = ONWARD[way, moves[ahead]] & ~(1 << way)
         jump = 1 if turns else onward + 1 if onward > 0 else onward - 1

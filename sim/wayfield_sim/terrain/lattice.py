@@ -53,13 +53,6 @@ ONWARD = _onward_moves()
 
 
 @kernel
-def step_of(terrain: Terrain, direction: int) -> int:
-    """What a move adds to a node's number."""
-    step: int = STEP_Y[direction] * terrain.extent.stride + STEP_X[direction]
-    return step
-
-
-@kernel
 def octile(dx: int, dy: int) -> int:
     """The cost of crossing open ground."""
     across, up = abs(dx), abs(dy)

@@ -60,6 +60,7 @@ class Box(Record):
 
 class Terrain(Store):
     extent: Derived[Extent]
+    steps: Derived[Vector[np.int64]]  # [direction]: what a move adds to a node
     bodies: Derived[Table[Body]]
     layers: Derived[Table[Layer]]
     shapes: Derived[Table[Shape]]
