@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint protocol
+.PHONY: demo test lint protocol crash-test
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
@@ -17,6 +17,9 @@ lint: .venv/installed
 
 protocol: .venv/installed
 	$(BIN)/python protocol/generate.py
+
+crash-test: .venv/installed
+	$(BIN)/python -m benchmarks.crashes
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

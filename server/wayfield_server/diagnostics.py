@@ -12,6 +12,7 @@ from wayfield_protocol.events import Event
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.snapshots import no_rows
 from wayfield_server.logs import log
 
 TRANSITIONS, APPROACHES, FOOTPRINTS = 1, 2, 3
@@ -28,6 +29,7 @@ class Diagnostics:
         self._route_waits = route_waits
         self._harvest = harvest
         self._tick = 0
+        self._rows_before = no_rows()
         self._waiting_at: dict[int, Point] = {}
         self._legs: dict[int, tuple[Phase, int]] = {}  # each worker's phase and target
 
@@ -35,12 +37,15 @@ class Diagnostics:
         self._tick = tick
         for event in events:
             if self._route_waits and event.type in ("route_wait_begin", "route_wait_end"):
-                self._route_wait(event, _find(rows, event.entity))
+                # A unit walks on in the tick that ends its wait, and that step is no part of it.
+                waited = rows if event.type == "route_wait_begin" else self._rows_before
+                self._route_wait(event, _find(waited, event.entity))
             elif self._harvest and event.type in _HARVEST_EVENTS:
                 details = {"reason": event.reason, "target": event.target, "amount": event.amount}
                 self._log(f"harvest_{event.type}", event.entity, **details)
         if self._harvest:
             self._workers(rows)
+        self._rows_before = rows
 
     def _route_wait(self, event: Event, row: Any) -> None:
         details: dict[str, object] = {"goal": event.at, "job": event.job, "depth": event.depth}

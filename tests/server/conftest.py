@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 import wayfield
-from tests.server.helpers import DUEL, Raw, saved
+from tests.server.helpers import DUEL, Raw, field, saved
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
 from wayfield_sim.rulesets import warm_up
@@ -14,7 +14,7 @@ SECONDS_MAX = 90
 
 @pytest.fixture(scope="session")
 def compiled():
-    for scenario in (DUEL,):
+    for scenario in (DUEL, field()):
         warm_up(wayfield.load_scenario(scenario))
 
 
