@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint protocol crash-test
+.PHONY: demo test lint protocol crash-test goldens
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
@@ -20,6 +20,9 @@ protocol: .venv/installed
 
 crash-test: .venv/installed
 	$(BIN)/python -m benchmarks.crashes
+
+goldens: .venv/installed
+	$(BIN)/python -m wayfield_lab.corpus replays
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from wayfield.cli import demo, maps, play, replays, route, run, serve
+from wayfield.cli import debugging, demo, exporting, maps, play, replays, route, run, serve
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -28,6 +28,11 @@ app.command("run")(run.run)
 replay_app.command("info")(replays.info)
 replay_app.command("verify")(replays.verify)
 replay_app.command("diff")(replays.diff)
+replay_app.command("doctor")(debugging.doctor)
+replay_app.command("why")(debugging.why)
+replay_app.command("shrink")(debugging.shrink)
+replay_app.command("render")(exporting.render)
+replay_app.command("export")(exporting.export)
 map_app.command("info")(maps.info)
 map_app.command("render")(maps.render)
 map_app.command("route")(route.route)

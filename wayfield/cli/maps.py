@@ -48,7 +48,7 @@ def render(
 
     if output:
         require_suffix(output, ".png")
-    corners = None if area is None else _corners(area)
+    corners = None if area is None else parse_area(area)
     scenario, layout = load_with_layout(source, players)
     picture = opening_picture(scenario, scale, corners)
     for number, start in enumerate(layout.starts):
@@ -62,7 +62,7 @@ def render(
         print_lines([f"wrote {output} ({width} x {height} pixels)"])
 
 
-def _corners(text: str) -> tuple[float, float, float, float]:
+def parse_area(text: str) -> tuple[float, float, float, float]:
     try:
         west, south, east, north = map(float, text.split(","))
     except ValueError:

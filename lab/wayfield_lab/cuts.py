@@ -1,0 +1,255 @@
+"""Ways to make a scenario smaller. Each returns a new one, which may or may not still fail."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from wayfield_lab.playing import frames_of
+from wayfield_lab.words import code_name
+from wayfield_maps.grids import GROUND
+from wayfield_protocol.codes import OrderType, Phase
+from wayfield_protocol.entities import FACING_STEPS
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.fields import checked
+from wayfield_protocol.limits import CELL, FINE, ORIGIN_MAX
+from wayfield_protocol.orders import Order, UnitOrder, parse_order
+from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.scenario import Ground, Placement, Player, Rules, Scenario, TimedOrder
+
+_MARGIN_CELLS = 12
+
+
+def standing_alone(replay: ReplayFile) -> Scenario:
+    """The replay's scenario with the recorded orders written into it.
+
+    A replay that starts from a saved game is rebuilt from its first frame, as nearly as may be.
+    """
+    scenario = replay.header.scenario
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"{replay.path}: only a real-time match can be shrunk")
+    recorded = (
+        TimedOrder(tick, each.player, parse_order(each.order))
+        for tick, each in replay.orders()
+        if each.player is None or each.player < len(scenario.players)
+    )
+    orders = sorted([*scenario.orders, *filter(_can_be_written, recorded)], key=lambda o: o.tick)
+    scenario = replace(scenario, orders=tuple(orders))
+    return from_frame(scenario, next(frames_of(replay))) if replay.first_tick else scenario
+
+
+def _can_be_written(timed: TimedOrder) -> bool:
+    """An order with a number that is not finite is refused, and so changes nothing."""
+    return b"null" not in msgspec.json.encode(timed.order)
+
+
+def until(scenario: Scenario, tick: int) -> Scenario:
+    return replace(scenario, orders=tuple(each for each in scenario.orders if each.tick < tick))
+
+
+def entity_ids(scenario: Scenario) -> range:
+    return range(1, len(scenario.entities) + 1)
+
+
+def with_entities(scenario: Scenario, kept: Sequence[int]) -> Scenario:
+    """Only these of its entities. Ids close up, those of entities made in play as well."""
+    count = len(scenario.entities)
+    later = {each: each - count + len(kept) for each in _mentioned(scenario.orders) if each > count}
+    ids = {old: new for new, old in enumerate(kept, 1)} | later
+    entities = tuple(scenario.entities[each - 1] for each in kept)
+    return replace(scenario, entities=entities, orders=tuple(_renumbered(scenario.orders, ids)))
+
+
+def scene(scenario: Scenario, frame: Frame, involved: Collection[int], more: int) -> list[int]:
+    """The ids of every fixture, of the units involved, and of some more that end nearest them."""
+    places = {entity: (x, y) for entity, x, y in frame.rows[["id", "x", "y"]].tolist()}
+    centres = [places[each] for each in involved if each in places]
+    fixtures = {
+        entity
+        for entity, placed in enumerate(scenario.entities, 1)
+        if not scenario.kinds[placed.kind].movement
+    }
+    others = sorted(
+        places.keys() - fixtures - set(involved),
+        key=lambda each: min((math.dist(places[each], at) for at in centres), default=0),
+    )
+    wanted = {*fixtures, *involved, *others[:more]}
+    return [each for each in entity_ids(scenario) if each in wanted]
+
+
+def with_orders(scenario: Scenario, kept: Sequence[int]) -> Scenario:
+    return replace(scenario, orders=tuple(scenario.orders[each] for each in kept))
+
+
+def commanded(scenario: Scenario) -> list[tuple[int, int]]:
+    """An order's place and a unit's id, for each unit but the first in each order."""
+    return [
+        (place, unit)
+        for place, timed in enumerate(scenario.orders)
+        if isinstance(timed.order, UnitOrder)
+        for unit in timed.order.units[1:]
+    ]
+
+
+def with_commanded(scenario: Scenario, kept: Sequence[tuple[int, int]]) -> Scenario:
+    orders, wanted = list(scenario.orders), set(kept)
+    for place, timed in enumerate(orders):
+        if isinstance(order := timed.order, UnitOrder):
+            units = (order.units[0], *(each for each in order.units[1:] if (place, each) in wanted))
+            orders[place] = replace(timed, order=replace(order, units=units))
+    return replace(scenario, orders=tuple(orders))
+
+
+def from_frame(scenario: Scenario, frame: Frame) -> Scenario:
+    """Start from what a frame shows. Cargo, queued orders and unfinished routes are lost."""
+    rows = [
+        dict(zip(frame.rows.dtype.names or (), row, strict=True)) for row in frame.rows.tolist()
+    ]
+    ids = {row["id"]: new for new, row in enumerate(rows, 1)}
+    newest = max(ids, default=0)
+    ids |= {
+        each: each - newest + len(rows) for each in _mentioned(scenario.orders) if each > newest
+    }
+    past = {
+        unit: timed.order
+        for timed in scenario.orders
+        if timed.tick < frame.tick and isinstance(timed.order, UnitOrder)
+        for unit in timed.order.units
+    }
+    orders = [timed for row in rows if (timed := _present_order(row, past.get(row["id"])))]
+    orders += (
+        replace(o, tick=o.tick - frame.tick) for o in scenario.orders if o.tick >= frame.tick
+    )
+    rebuilt = msgspec.structs.asdict(scenario) | {
+        "ruleset": "rts",
+        "entities": [_placement(scenario, row) for row in rows],
+        "orders": list(_renumbered(orders, ids)),
+        "players": [
+            replace(player, gold=stock.gold, lumber=stock.lumber)
+            for player, stock in zip(scenario.players, frame.resources, strict=False)
+        ],
+    }
+    return checked(rebuilt, Scenario, f"the frame at tick {frame.tick}")
+
+
+def _placement(scenario: Scenario, row: Mapping[str, int]) -> Placement:
+    name, kind = list(scenario.kinds.items())[row["kind"]]
+    at = row["x"] / FINE, row["y"] / FINE
+    placed = Placement(name, at, None if row["owner"] < 0 else row["owner"])
+    if not kind.movement and 0 < row["id"] <= len(scenario.entities):
+        placed = scenario.entities[row["id"] - 1]
+    return replace(
+        placed,
+        facing=row["facing"] * 360 / FACING_STEPS if kind.movement else placed.facing,
+        amount=row["amount"] if kind.resource and row["amount"] != kind.amount else None,
+        hp=None if row["hp"] == kind.hp else row["hp"],
+    )
+
+
+def _present_order(row: Mapping[str, int], last_given: UnitOrder | None) -> TimedOrder | None:
+    """An order that sets a unit about what its row shows, if one can be made."""
+    name = code_name(OrderType, row["order"])
+    order: dict[str, Any] = {"type": name, "units": [row["id"]]}
+    if row["order"] in (OrderType.MOVE, OrderType.ATTACK_MOVE) and row["phase"] == Phase.MOVING:
+        order["to"] = row["goal_x"] / FINE, row["goal_y"] / FINE
+    elif row["order"] == OrderType.HARVEST and row["phase"] != Phase.RETURNING:
+        order["target"] = row["target"]
+    elif last_given and last_given.type == name:
+        order = msgspec.to_builtins(last_given) | order
+    elif row["target"]:
+        order["target"] = row["target"]
+    try:
+        return TimedOrder(0, row["owner"], parse_order(order)) if row["owner"] >= 0 else None
+    except InputError:
+        return None
+
+
+def _mentioned(orders: Iterable[TimedOrder]) -> Iterator[int]:
+    for timed in orders:
+        yield from getattr(timed.order, "units", ())
+        yield getattr(timed.order, "target", None) or 0
+
+
+def _renumbered(orders: Iterable[TimedOrder], ids: Mapping[int, int]) -> Iterator[TimedOrder]:
+    """An order goes when its target has gone, or all of its units."""
+    for timed in orders:
+        order: Order = timed.order
+        changes: dict[str, Any] = {}
+        if isinstance(order, UnitOrder):
+            changes["units"] = tuple(ids[each] for each in order.units if each in ids)
+        if (target := getattr(order, "target", None)) is not None:
+            changes["target"] = ids.get(target)
+        if all(changes.values()):
+            yield replace(timed, order=replace(order, **changes))
+
+
+def _sooner(scenario: Scenario) -> Scenario:
+    first = min((each.tick for each in scenario.orders), default=0)
+    return replace(scenario, orders=tuple(replace(o, tick=o.tick - first) for o in scenario.orders))
+
+
+def _at_once(scenario: Scenario) -> Scenario:
+    return replace(scenario, orders=tuple(replace(each, tick=0) for each in scenario.orders))
+
+
+def _flat(scenario: Scenario) -> Scenario:
+    return replace(scenario, ground=replace(scenario.ground, heights=b"", water=b""))
+
+
+def _unweighted(scenario: Scenario) -> Scenario:
+    return replace(scenario, ground=replace(scenario.ground, costs=b""))
+
+
+def _open(scenario: Scenario) -> Scenario:
+    old = scenario.ground
+    cells = bytes([GROUND]) * len(old.cells)
+    return replace(scenario, ground=Ground(old.width, old.height, cells, old.origin))
+
+
+def _cropped(scenario: Scenario) -> Scenario:
+    """Only the ground round its entities and the points that its orders name."""
+    old, points = scenario.ground, [each.at for each in scenario.entities]
+    points += (each.exit for each in scenario.entities if each.exit)
+    for timed in scenario.orders:
+        points += (
+            getattr(timed.order, name) for name in ("to", "at") if hasattr(timed.order, name)
+        )
+    points = list(filter(old.contains, points))
+    if old.heights or old.water or not points:
+        return scenario
+    cells = (np.array(points) - old.origin).astype(int) // CELL
+    west, south = np.maximum(cells.min(axis=0) - _MARGIN_CELLS, 0).tolist()
+    east, north = (cells.max(axis=0) + _MARGIN_CELLS + 1).tolist()
+    grid, costs = (
+        np.frombuffer(each, np.uint8).reshape(-1, old.width)[south:north, west:east]
+        for each in (old.cells, old.costs)
+    )
+    origin = old.origin[0] + west * CELL, old.origin[1] + south * CELL
+    if max(origin) > ORIGIN_MAX:
+        return scenario
+    ground = Ground(grid.shape[1], grid.shape[0], grid.tobytes(), origin, costs.tobytes())
+    return replace(scenario, ground=ground)
+
+
+def _penniless(scenario: Scenario) -> Scenario:
+    return replace(scenario, players=tuple(Player(team=each.team) for each in scenario.players))
+
+
+def _with_default(rule: str) -> Callable[[Scenario], Scenario]:
+    default = {rule: getattr(Rules(), rule)}
+    return lambda scenario: replace(scenario, rules=replace(scenario.rules, **default))
+
+
+SIMPLIFICATIONS = (
+    _sooner,
+    _at_once,
+    _open,
+    _flat,
+    _unweighted,
+    _cropped,
+    _penniless,
+    *map(_with_default, Rules.__struct_fields__),
+)

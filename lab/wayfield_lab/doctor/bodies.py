@@ -1,0 +1,110 @@
+"""The detectors of a single tick: jumps, units in walls, and overlaps."""
+
+from wayfield_lab.doctor.chart import (
+    BUCKETS_ACROSS,
+    Chart,
+    Patient,
+    Symptom,
+    is_within,
+    raise_sign,
+)
+from wayfield_lab.doctor.ground import SIDE, fits
+from wayfield_protocol.codes import OrderType
+from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
+from wayfield_sim.compiler.jit import kernel
+
+_ARRIVAL_SNAP = SIDE // 4  # a last step may be this much longer than the others
+_UNSTUCK_PITCH = 2 * SIDE
+_UNSTUCK_RINGS = 3
+
+
+@kernel
+def _was_put(chart: Chart, unit: Patient) -> bool:
+    return max(unit.placed_tick, unit.forced_tick) == chart.ward.tick
+
+
+@kernel
+def _is_crowded(chart: Chart, unit: Patient, x: int, y: int) -> bool:
+    """Whether another unit is near this spot, or may have been earlier in the tick."""
+    own = chart.natures[unit.kind]
+    for place in range(chart.ward.units):
+        other = chart.patients[chart.units[place]]
+        theirs = chart.natures[other.kind]
+        reach = own.radius + theirs.radius + own.step + theirs.step
+        if other.id != unit.id and (
+            is_within(other.x - x, other.y - y, reach)
+            or is_within(other.last_x - x, other.last_y - y, reach)
+        ):
+            return True
+    return False
+
+
+@kernel
+def _had_room(chart: Chart, unit: Patient) -> bool:
+    """Whether an unstuck search from here could not have failed."""
+    for north in range(-_UNSTUCK_RINGS, _UNSTUCK_RINGS + 1):
+        for east in range(-_UNSTUCK_RINGS, _UNSTUCK_RINGS + 1):
+            x, y = unit.x + east * _UNSTUCK_PITCH, unit.y + north * _UNSTUCK_PITCH
+            if fits(chart, chart.natures[unit.kind], x, y) and not _is_crowded(chart, unit, x, y):
+                return True
+    return False
+
+
+@kernel
+def watch_jumps(chart: Chart, unit: Patient) -> None:
+    reach = chart.natures[unit.kind].step + _ARRIVAL_SNAP
+    if _was_put(chart, unit) or unit.flags & HIDDEN:
+        return
+    if not is_within(unit.x - unit.last_x, unit.y - unit.last_y, reach):
+        raise_sign(chart, Symptom.JUMP, unit.id, 0)
+
+
+@kernel
+def watch_walls(chart: Chart, unit: Patient) -> None:
+    """A unit that was let into a wall is excused until it is out."""
+    nature, known = chart.natures[unit.kind], unit.lodged
+    unit.lodged = not unit.flags & HIDDEN and not fits(chart, nature, unit.x, unit.y)
+    if known or not unit.lodged or unit.forced_tick == chart.ward.tick or unit.flags & NO_PATHING:
+        return
+    if nature.lives_in_tree and (unit.flags & PASSING != 0 or unit.order == OrderType.HARVEST):
+        return
+    walked_in = not _was_put(chart, unit) and fits(chart, nature, unit.last_x, unit.last_y)
+    if walked_in or _had_room(chart, unit):
+        raise_sign(chart, Symptom.IN_WALL, unit.id, 0)
+
+
+@kernel
+def bucket_of(chart: Chart, position: int) -> int:
+    return position // chart.ward.bucket_side % BUCKETS_ACROSS
+
+
+@kernel
+def _intrudes(chart: Chart, unit: Patient, other: Patient) -> bool:
+    """Whether the unit, which moved, now overlaps the other in a way that it has no right to."""
+    own, theirs = chart.natures[unit.kind], chart.natures[other.kind]
+    dx, dy, clearance = unit.x - other.x, unit.y - other.y, own.radius + theirs.radius
+    if not is_within(dx, dy, clearance) or dx * dx + dy * dy == clearance * clearance:
+        return False
+    if not own.domains & theirs.domains or not other.was_solid or _was_put(chart, other):
+        return False
+    if _was_put(chart, unit):
+        return unit.forced_tick != chart.ward.tick and _had_room(chart, unit)
+    if other.moved_tick == chart.ward.tick and other.id < unit.id:
+        return False  # the other reports it
+    last_dx, last_dy = unit.last_x - other.last_x, unit.last_y - other.last_y
+    return unit.was_solid and dx * dx + dy * dy < last_dx * last_dx + last_dy * last_dy
+
+
+@kernel
+def watch_overlaps(chart: Chart, unit: Patient) -> None:
+    """Overlap left over from a time when it was allowed may last, but never deepen."""
+    row, column = bucket_of(chart, unit.y), bucket_of(chart, unit.x)
+    for north in range(row - 1, row + 2):
+        for east in range(column - 1, column + 2):
+            entity = chart.buckets[north % BUCKETS_ACROSS, east % BUCKETS_ACROSS] + 0
+            while entity:
+                other = chart.patients[entity]
+                if entity != unit.id and _intrudes(chart, unit, other):
+                    raise_sign(chart, Symptom.OVERLAP, unit.id, entity)
+                    return
+                entity = other.next

@@ -1,0 +1,200 @@
+"""What the doctor remembers of a match. Lengths are in 1/FINE world unit, from the map's corner."""
+
+import math
+from enum import IntEnum, auto
+
+import numpy as np
+
+from wayfield_protocol.codes import NO_FLY, NO_SWIM, NO_WALK, Resource
+from wayfield_protocol.kinds import Kind
+from wayfield_protocol.limits import CELL, ENTITIES_MAX, FINE, KINDS_MAX, TICKS_PER_SECOND
+from wayfield_protocol.scenario import Scenario
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
+
+IDS = ENTITIES_MAX + 1
+BUCKETS_ACROSS = 256  # the map wraps round a square of buckets
+NEVER = 1 << 60
+
+_LAND, _SEA, _AIR = 1, 2, 4
+_STOPS = {"ground": NO_WALK, "air": NO_FLY, "sea": NO_SWIM, "amphibious": NO_WALK | NO_SWIM}
+_DOMAINS = {"ground": _LAND, "air": _AIR, "sea": _SEA, "amphibious": _LAND | _SEA}
+
+
+class Symptom(IntEnum):
+    FIXTURE_ADDED = 0
+    FIXTURE_GONE = auto()
+    STILL = auto()
+    ORBIT = auto()
+    JITTER = auto()
+    HUNGRY = auto()
+    JUMP = auto()
+    OVERLAP = auto()
+    IN_WALL = auto()
+
+
+class Sign(Record):
+    symptom: int
+    entity: int
+    other: int
+
+
+class Nature(Record):
+    """What follows from an entity's kind."""
+
+    radius: int
+    step: int  # a tick; 0 for a fixture
+    stops: int  # a cell with all of these channels blocks it
+    domains: int  # it collides with whatever shares a bit
+    resource: int  # that it is a source of
+    turn_ticks: int  # to turn about
+    blow_ticks: int  # from one blow to the next
+    mend_ticks: int  # for a builder to add a hit point to it
+    load_ticks: int  # to cut a load of lumber
+    lives_in_tree: bool
+
+
+class Patient(Record):
+    """One entity: its latest row, and what the detectors keep about it."""
+
+    id: int
+    kind: int
+    owner: int
+    x: int
+    y: int
+    hp: int
+    amount: int
+    carrying: int
+    flags: int
+    order: int
+    phase: int
+    wait: int
+    target: int
+    blocker: int  # kept for a little after it clears
+    goal_x: int
+    goal_y: int
+
+    last_x: int
+    last_y: int
+    seen_tick: int  # ticks here count the frames seen, from 1
+    moved_tick: int
+    hp_tick: int
+    amount_tick: int
+    phase_tick: int
+    blocker_tick: int
+    placed_tick: int  # put somewhere by the engine, which must look for room
+    forced_tick: int  # put somewhere by a script, legal or not
+    leg_tick: int  # got a new errand
+    order_key: int  # of the last order that it was given
+
+    still_x: int
+    still_y: int
+    still_tick: int
+    due_tick: int  # of its next examination, if it stays where it is
+    strikes: int  # examinations running that found no excuse
+
+    lap_x: int
+    lap_y: int
+    lap_tick: int
+    lap_span: int
+    laps: int
+
+    step_x: int
+    step_y: int
+    swerve_side: int
+    swerve_tick: int
+    swerves: int
+
+    hunger: int
+    entry_tick: int  # into a mine; a mine's own is that of its last visitor
+    earlier_entry_tick: int
+    next: int  # in its bucket
+
+    travelling: bool
+    solid: bool
+    was_solid: bool
+    away: bool  # from the point where laps are counted
+    lodged: bool  # known to be in a wall
+    rooted: bool  # its propulsion window is zero
+    erratic: bool  # an orbit or jitter has been reported on this leg
+    starved: bool  # reported since its last delivery
+
+
+class Ward(Record):
+    """The match as a whole."""
+
+    tick: int
+    origin_x: int
+    origin_y: int
+    bucket_side: int
+    living: int
+    units: int
+    signs: int
+    search: int  # stamps `Chart.marks`
+    worker_collision: bool
+    walls_changed: bool
+
+
+class Chart(Store):
+    ward: Ward
+    natures: Table[Nature]
+    patients: Table[Patient]  # by id
+    living: Vector[np.int32]  # ids
+    units: Vector[np.int32]
+    signs: Table[Sign]
+    held: Vector[np.int64]  # by resource: in the ground or on a worker's back
+    brought: Vector[np.int64]  # by resource: in the entities that are new this tick
+    cells: Grid[np.uint8]  # channels, footprints included
+    buckets: Grid[np.int32]
+    marks: Grid[np.int32]
+    frontier: Vector[np.int32]
+
+
+def make_chart(scenario: Scenario) -> Chart:
+    ground = scenario.ground
+    chart = Chart(
+        natures=KINDS_MAX,
+        patients=IDS,
+        living=IDS,
+        units=IDS,
+        signs=IDS * len(Symptom),
+        held=len(Resource),
+        brought=len(Resource),
+        cells=ground.grid().copy(),
+        buckets=(BUCKETS_ACROSS, BUCKETS_ACROSS),
+        marks=(ground.height, ground.width),
+        frontier=ground.height * ground.width,
+    )
+    ward = chart.ward
+    ward.origin_x, ward.origin_y = (each * FINE for each in ground.origin)
+    ward.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))
+    ward.worker_collision = scenario.rules.worker_collision
+    for number, kind in enumerate(scenario.kinds.values()):
+        _describe(chart.natures[number], kind)
+    return chart
+
+
+def _describe(nature: Nature, kind: Kind) -> None:
+    nature.resource = Resource[(kind.resource or "none").upper()]
+    nature.mend_ticks = math.ceil(kind.build_ticks / kind.hp)
+    if kind.movement:
+        nature.radius = kind.radius * FINE
+        nature.step = kind.speed * FINE // TICKS_PER_SECOND
+        nature.stops, nature.domains = _STOPS[kind.movement], _DOMAINS[kind.movement]
+        nature.turn_ticks = math.ceil(math.pi / kind.turn_rate)
+        nature.blow_ticks = kind.cooldown
+        nature.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
+        nature.lives_in_tree = kind.lives_in_tree
+
+
+@kernel
+def raise_sign(chart: Chart, symptom: int, entity: int, other: int) -> None:
+    """An entity shows each symptom at most once a tick, so there is always room."""
+    sign = chart.signs[chart.ward.signs]
+    sign.symptom, sign.entity, sign.other = symptom, entity, other
+    chart.ward.signs += 1
+
+
+@kernel
+def is_within(dx: int, dy: int, reach: int) -> bool:
+    return abs(dx) <= reach and abs(dy) <= reach and dx * dx + dy * dy <= reach * reach

@@ -1,0 +1,227 @@
+"""The doctor: give it each frame in turn, and read its findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+from zlib import crc32
+
+import msgspec
+
+from wayfield_lab.doctor.chart import IDS, NEVER, Patient, Symptom, make_chart
+from wayfield_lab.doctor.excuses import Excuses
+from wayfield_lab.doctor.ledger import Ledger
+from wayfield_lab.doctor.motion import LAPS_MAX, SWERVE_TICKS, SWERVES_MAX
+from wayfield_lab.doctor.rounds import admit, examine
+from wayfield_lab.doctor.walls import Walls
+from wayfield_lab.words import code_name, listed, point
+from wayfield_protocol.codes import OrderType, Phase, Wait
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event
+from wayfield_protocol.hex_board import covered, hex_at
+from wayfield_protocol.hex_scenario import HexScenario
+from wayfield_protocol.limits import FINE
+from wayfield_protocol.orders import SetPropWindow, UnitOrder, parse_order
+from wayfield_protocol.replay_file import Frame
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.scenario import Scenario
+from wayfield_sim.compiler.store import as_array
+
+FINDING_KINDS = (
+    "stall",
+    "orbit",
+    "jitter",
+    "route_wait",
+    "starved",
+    "overlap",
+    "in_wall",
+    "jump",
+    "lost_resources",
+)
+FINDINGS_MAX = 10_000
+
+_STRIKES = 2
+_REPEAT_TICKS = 100  # within this, the same entity's same fault is the same finding
+_ERRAND_ENDS = {"deposited", "order_done", "order_failed"}
+
+
+class Finding(msgspec.Struct, frozen=True, omit_defaults=True):
+    kind: str  # one of `FINDING_KINDS`
+    tick: int
+    entity: int  # 0 if none is to blame
+    detail: str
+    cycle: tuple[int, ...] = ()  # the circular wait behind a stall
+
+
+class Doctor:
+    """Takes an observer's frames, one for each tick with none left out, starting at any tick."""
+
+    def __init__(self, scenario: AnyScenario) -> None:
+        self.findings: list[Finding] = []
+        self._case = _RtsCase(scenario) if isinstance(scenario, Scenario) else _HexCase(scenario)
+        self._last: dict[tuple[str, int], int] = {}
+
+    def see(self, frame: Frame) -> list[Finding]:
+        """Examine the next tick, and return what is new. It keeps the first `FINDINGS_MAX`."""
+        new = []
+        for finding in self._case.see(frame):
+            key = finding.kind, finding.entity
+            if key not in self._last or finding.tick - self._last[key] > _REPEAT_TICKS:
+                new.append(finding)
+            self._last[key] = finding.tick
+        if new:
+            new.sort(key=lambda each: each.entity not in each.cycle)
+            self.findings += new[: FINDINGS_MAX - len(self.findings)]
+        return new
+
+
+def diagnose(scenario: AnyScenario, frames: Iterable[Frame]) -> list[Finding]:
+    """Every finding, earliest first."""
+    doctor = Doctor(scenario)
+    for frame in frames:
+        doctor.see(frame)
+    return doctor.findings
+
+
+class _RtsCase:
+    def __init__(self, scenario: Scenario) -> None:
+        self._chart = chart = make_chart(scenario)
+        self._walls = Walls(chart, scenario)
+        self._excuses = Excuses(chart, self._walls, scenario)
+        self._ledger = Ledger(chart)
+        self._kinds = list(scenario.kinds.items())
+        self._scripted: dict[int, list[Any]] = defaultdict(list)
+        for timed in scenario.orders:
+            self._scripted[timed.tick + 1].append(timed)
+
+    def see(self, frame: Frame) -> Iterator[Finding]:
+        chart = self._chart
+        rows: Any = frame.rows
+        if len(rows) and not 0 < rows["id"][0] <= rows["id"][-1] < IDS:
+            raise InputError(f"tick {frame.tick}: an entity's id is out of range")
+        for given in (*self._scripted.get(frame.tick, ()), *frame.orders):
+            self._note_order(given.player, given.order)
+        for event in frame.events:
+            self._note_event(event)
+        for symptom, entity, facing in self._signs(admit(chart, rows)):
+            if symptom == Symptom.FIXTURE_ADDED:
+                self._walls.add(entity, facing)
+            else:
+                self._walls.remove(entity)
+        for symptom, entity, other in self._signs(examine(chart)):
+            if finding := self._judge(frame.tick, symptom, chart.patients[entity], other):
+                yield finding
+        for entity, detail in self._ledger.audit(frame):
+            yield Finding("lost_resources", frame.tick, entity, detail)
+
+    def _signs(self, count: int) -> list[tuple[int, int, int]]:
+        return as_array(self._chart.signs)[:count].tolist() if count else []
+
+    def _note_order(self, player: int | None, given: Any) -> None:
+        """A unit starts afresh on a new order, but not on one that is only repeated."""
+        order = parse_order(given) if isinstance(given, dict) else given
+        if not isinstance(order, UnitOrder):
+            return
+        key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
+        for unit in (self._chart.patients[each] for each in order.units if each < IDS):
+            if isinstance(order, SetPropWindow):
+                unit.rooted = order.value == 0 if player is None else unit.rooted
+            elif getattr(order, "queue", False) or player not in (None, unit.owner):
+                continue
+            if unit.order_key != key:
+                unit.order_key = key
+                self._restart(unit)
+
+    def _note_event(self, event: Event) -> None:
+        if not 0 < event.entity < IDS:
+            return
+        if event.type in _ERRAND_ENDS:
+            self._restart(self._chart.patients[event.entity])
+        elif event.type in ("teleported", "displaced"):
+            unit = self._chart.patients[event.entity]
+            unit.placed_tick = unit.leg_tick = self._chart.ward.tick + 1
+            if event.order == "set_xy":
+                unit.forced_tick = unit.placed_tick
+
+    def _restart(self, unit: Patient) -> None:
+        unit.leg_tick, unit.hunger, unit.starved = self._chart.ward.tick + 1, 0, False
+
+    def _judge(self, tick: int, symptom: int, unit: Patient, other: int) -> Finding | None:
+        match symptom:
+            case Symptom.STILL:
+                return self._judge_stillness(tick, unit)
+            case Symptom.HUNGRY:
+                if self._excuses.is_in_a_fair_mine_queue(unit):
+                    return None
+                unit.starved = True
+                kind, what = "starved", "has a harvest order but has long delivered nothing"
+            case Symptom.ORBIT:
+                kind, what = "orbit", f"has come back to this spot {LAPS_MAX} times on one errand"
+            case Symptom.JITTER:
+                kind, what = "jitter", f"swerved {SWERVES_MAX} times within {SWERVE_TICKS} ticks"
+            case Symptom.JUMP:
+                kind, what = "jump", "came farther in one tick than its speed allows"
+            case Symptom.OVERLAP:
+                kind, what = "overlap", f"moved into unit {other}"
+            case _:
+                kind, what = "in_wall", "overlaps a cell that blocks it"
+        return Finding(kind, tick, int(unit.id), f"{self._named(unit)} {what}")
+
+    def _judge_stillness(self, tick: int, unit: Patient) -> Finding | None:
+        excuses = self._excuses
+        if excuses.is_in_a_live_queue(unit):
+            unit.strikes = 0
+            return None
+        if self._kinds[unit.kind][1].window == 0 or excuses.has_nowhere_to_go(unit):
+            unit.strikes = unit.hunger = 0
+            return None
+        unit.strikes += 1
+        if unit.strikes < _STRIKES:
+            return None
+        unit.due_tick, unit.starved = NEVER, True
+        name, ticks = self._named(unit), self._chart.ward.tick - unit.still_tick
+        if unit.wait == Wait.ROUTE:
+            detail = f"{name} has stood for {ticks} ticks, waiting for a route"
+            return Finding("route_wait", tick, int(unit.id), detail)
+        chain, cycle = excuses.chain(unit)
+        detail = f"{name} has got nowhere with its {code_name(OrderType, unit.order)} order"
+        detail += f" for {ticks} ticks"
+        if cycle:
+            place = "in" if unit.id in cycle else "behind"
+            detail += f", {place} a circular wait of units {listed(sorted(cycle))}"
+        elif chain:
+            detail += f", behind unit {chain[0]}"
+        return Finding("stall", tick, int(unit.id), detail, tuple(map(int, cycle)))
+
+    def _named(self, unit: Patient) -> str:
+        ward = self._chart.ward
+        at = point(unit.x + ward.origin_x, unit.y + ward.origin_y)
+        return f"{self._kinds[unit.kind][0]} {unit.id} at {at}"
+
+
+class _HexCase:
+    """Stacks take turns, so none can stall. What is left to check is where they stand."""
+
+    def __init__(self, scenario: HexScenario) -> None:
+        self._creatures = list(scenario.creatures.values())
+        self._obstacles = scenario.hexes_of("obstacle")
+        self._rows: Rows | None = None
+
+    def see(self, frame: Frame) -> Iterator[Finding]:
+        rows = frame.rows
+        stacks = rows[(rows["kind"] < len(self._creatures)) & (rows["phase"] != Phase.MOVING)]
+        stacks = stacks[["id", "kind", "owner", "x", "y"]]
+        if self._rows is not None and stacks.tolist() == self._rows.tolist():
+            return
+        self._rows = stacks
+        taken: dict[int, int] = {}
+        for entity, kind, owner, x, y in stacks.tolist():
+            tail = self._creatures[kind].tail(owner & 1)
+            for place in covered(hex_at((x / FINE, y / FINE)), tail):
+                if place in self._obstacles:
+                    yield Finding(
+                        "in_wall", frame.tick, entity, f"stack {entity} is on an obstacle"
+                    )
+                if (other := taken.setdefault(place, entity)) != entity:
+                    detail = f"stack {entity} shares hex {place} with stack {other}"
+                    yield Finding("overlap", frame.tick, entity, detail)

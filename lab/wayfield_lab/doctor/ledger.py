@@ -1,0 +1,76 @@
+"""Checking, on every tick, that gold and lumber are neither made nor lost."""
+
+from collections.abc import Iterator, Sequence
+
+from wayfield_lab.doctor.chart import IDS, Chart
+from wayfield_protocol.codes import Resource
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.replay_file import Frame
+from wayfield_sim.compiler.store import as_array
+
+_BY_NAME: dict[str | None, Resource] = {"gold": Resource.GOLD, "lumber": Resource.LUMBER}
+
+
+class Ledger:
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._now = as_array(chart.held)
+        self._held: list[int] | None = None
+        self._purses: Sequence[Resources] = ()
+
+    def audit(self, frame: Frame) -> Iterator[tuple[int, str]]:
+        """Each discrepancy since the last frame: the entity to suspect, and a sentence."""
+        before, self._held = self._held, self._now.tolist()
+        purses, self._purses = self._purses, frame.resources
+        if before is None or (before == self._held and purses == self._purses and not frame.events):
+            return
+        for name, resource in _BY_NAME.items():
+            outflow = sum(self._outflow(event, resource) for event in frame.events)
+            expected = before[resource] + int(self._chart.brought[resource]) - outflow
+            if gap := int(self._now[resource]) - expected:
+                change = "appeared in" if gap > 0 else "vanished from"
+                yield self._suspect(resource), f"{abs(gap)} {name} {change} the world"
+        deposits = [event for event in frame.events if event.type == "deposited"]
+        for player, (old, new) in enumerate(zip(purses, frame.resources, strict=False)):
+            if deposits or old != new:
+                yield from _audit_purse(player, old, new, deposits)
+
+    def _outflow(self, event: Event, resource: Resource) -> int:
+        """How much the event takes off the map by right."""
+        if not event.amount or not 0 < event.entity < IDS:
+            return 0
+        patient = self._chart.patients[event.entity]
+        nature = self._chart.natures[patient.kind]
+        if event.type == "died":
+            counted = patient.seen_tick and nature.resource == resource
+        elif event.type == "deposited":
+            counted = _BY_NAME.get(event.reason) == resource and not nature.lives_in_tree
+        else:
+            counted = event.type == "cargo_lost" and _BY_NAME.get(event.reason) == resource
+        return event.amount if counted else 0
+
+    def _suspect(self, resource: Resource) -> int:
+        """An entity whose amount changed in this tick, or that left: a unit if there is one."""
+        chart = self._chart
+        patients, tick = as_array(chart.patients), chart.ward.tick
+        changed = (patients["amount_tick"] == tick) | (patients["seen_tick"] == tick - 1)
+        suspects = patients[changed & (patients["carrying"] == resource)][["id", "kind"]].tolist()
+        entity: int = min(suspects, key=lambda s: not chart.natures[s[1]].step, default=(0, 0))[0]
+        return entity
+
+
+def _audit_purse(
+    player: int, old: Resources, new: Resources, deposits: Sequence[Event]
+) -> Iterator[tuple[int, str]]:
+    for name, total in (("gold", "gold_mined"), ("lumber", "lumber_cut")):
+        own = [event for event in deposits if event.player == player and event.reason == name]
+        delivered = sum(event.amount for event in own)
+        kept, spent, counted = (
+            getattr(new, field) - getattr(old, field) for field in (name, f"{name}_spent", total)
+        )
+        if not delivered == counted == kept + spent:
+            yield (
+                own[0].entity if own else 0,
+                f"player {player} was brought {delivered} {name} and spent {spent}, "
+                f"but their stock changed by {kept} and their total by {counted}",
+            )

@@ -1,0 +1,114 @@
+"""The detectors that take time: standing still, going in circles, jitter and hunger."""
+
+from wayfield_lab.doctor.chart import Chart, Patient, Symptom, is_within, raise_sign
+from wayfield_lab.doctor.ground import SIDE
+from wayfield_protocol.codes import OrderType, Phase
+from wayfield_sim.compiler.jit import kernel
+
+EXAMINATION_TICKS = 50  # two running with no excuse make a stall
+LAPS_MAX = 5
+SWERVES_MAX = 30
+SWERVE_TICKS = 100
+HUNGER_TICKS = 600  # besides the time that a load takes to cut
+WALK_DISCOUNT = 8  # a tick on the move counts this much less towards hunger
+
+_STILL_STEPS = 3
+_FIRST_LAP_SPAN = 32
+
+
+@kernel
+def _is_at_work(chart: Chart, unit: Patient) -> bool:
+    """Whether a unit that says it is fighting or building has its target's hit points to show."""
+    target = chart.patients[unit.target]
+    rhythm = max(chart.natures[unit.kind].blow_ticks, chart.natures[target.kind].mend_ticks)
+    return chart.ward.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
+
+
+@kernel
+def is_travelling(chart: Chart, unit: Patient) -> bool:
+    """Whether the unit has an order, and is not doing the part of it that is done standing."""
+    if unit.order == OrderType.NONE or unit.order == OrderType.HOLD:
+        return False
+    if unit.phase == Phase.FIGHTING or unit.phase == Phase.WORKING:
+        return not _is_at_work(chart, unit)
+    harvesting = unit.phase == Phase.AT_MINE or unit.phase == Phase.IN_MINE
+    return not (harvesting or unit.phase == Phase.CHOPPING)
+
+
+@kernel
+def still_radius(chart: Chart, unit: Patient) -> int:
+    return min(_STILL_STEPS * chart.natures[unit.kind].step, 3 * SIDE // 2)
+
+
+@kernel
+def watch_stillness(chart: Chart, unit: Patient) -> None:
+    """Shuffling on the spot is standing still too."""
+    tick = chart.ward.tick
+    near = is_within(unit.x - unit.still_x, unit.y - unit.still_y, still_radius(chart, unit))
+    if not near or not unit.travelling or unit.leg_tick == tick:
+        unit.still_x, unit.still_y, unit.still_tick, unit.strikes = unit.x, unit.y, tick, 0
+        unit.due_tick = tick + EXAMINATION_TICKS + chart.natures[unit.kind].turn_ticks
+    elif unit.due_tick <= tick:
+        unit.due_tick = tick + EXAMINATION_TICKS
+        raise_sign(chart, Symptom.STILL, unit.id, 0)
+
+
+@kernel
+def _count_laps_from_here(chart: Chart, unit: Patient, span: int) -> None:
+    unit.lap_x, unit.lap_y, unit.lap_tick, unit.lap_span = unit.x, unit.y, chart.ward.tick, span
+    unit.laps, unit.away = 0, False
+
+
+@kernel
+def watch_laps(chart: Chart, unit: Patient) -> None:
+    """Count returns to one point, which moves up at doubling intervals: Brent's cycle finding.
+
+    That catches a loop of any size. Going round after a target that moves is no orbit.
+    """
+    tick, step = chart.ward.tick, chart.natures[unit.kind].step
+    led = chart.patients[unit.target].moved_tick == tick
+    if not unit.travelling or unit.leg_tick == tick or led:
+        _count_laps_from_here(chart, unit, _FIRST_LAP_SPAN)
+    elif tick - unit.lap_tick >= unit.lap_span:
+        _count_laps_from_here(chart, unit, 2 * unit.lap_span)
+    elif not is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, 5 * step // 2):
+        unit.away = True
+    elif unit.away and is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, step):
+        unit.laps, unit.away = unit.laps + 1, False
+        if unit.laps == LAPS_MAX and not unit.erratic:
+            unit.erratic = True
+            raise_sign(chart, Symptom.ORBIT, unit.id, 0)
+
+
+@kernel
+def watch_swerves(chart: Chart, unit: Patient) -> None:
+    """A swerve doubles back, or turns by over 26 degrees against the last such turn."""
+    tick = chart.ward.tick
+    if unit.leg_tick == tick or tick - unit.swerve_tick >= SWERVE_TICKS:
+        unit.swerve_tick, unit.swerves = tick, 0
+    if unit.moved_tick != tick:
+        return
+    dx, dy = unit.x - unit.last_x, unit.y - unit.last_y
+    ahead, across = unit.step_x * dx + unit.step_y * dy, unit.step_x * dy - unit.step_y * dx
+    unit.step_x, unit.step_y = dx, dy
+    if 2 * abs(across) <= ahead or (not ahead and not across):
+        return
+    side = 1 if across > 0 else -1
+    unit.swerves += side != unit.swerve_side or ahead < -abs(across)
+    unit.swerve_side = side
+    if unit.swerves == SWERVES_MAX and not unit.erratic:
+        unit.erratic = True
+        raise_sign(chart, Symptom.JITTER, unit.id, 0)
+
+
+@kernel
+def watch_hunger(chart: Chart, unit: Patient) -> None:
+    """A delivery or a new order sets hunger back to nothing."""
+    if unit.order != OrderType.HARVEST:
+        unit.hunger, unit.starved = 0, False
+        return
+    unit.hunger += 1 if unit.moved_tick == chart.ward.tick else WALK_DISCOUNT
+    if unit.hunger > WALK_DISCOUNT * (HUNGER_TICKS + chart.natures[unit.kind].load_ticks):
+        unit.hunger = 0
+        if not unit.starved:
+            raise_sign(chart, Symptom.HUNGRY, unit.id, 0)

@@ -1,0 +1,173 @@
+"""One entity's recent past, gathered from frames and put into words."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from wayfield_lab.words import code_name, counted, point
+from wayfield_protocol.codes import OrderType, Phase, Wait
+from wayfield_protocol.entities import ROW
+from wayfield_protocol.events import Event
+from wayfield_protocol.replay_file import Frame
+
+Row = dict[str, int]
+
+_PAUSE_TICKS_MIN = 5  # shorter ones are ordinary traffic
+_NAMES = ROW.names or ()
+
+_DOING: dict[int, str] = {
+    Phase.MOVING: "heading for its goal",
+    Phase.CHASING: "chasing {target}",
+    Phase.FIGHTING: "fighting {target}",
+    Phase.FOLLOWING: "following {target}",
+    Phase.HOLDING: "holding its position",
+    Phase.TO_MINE: "heading for {target}",
+    Phase.AT_MINE: "at the door of {target}",
+    Phase.IN_MINE: "inside {target}",
+    Phase.TO_TREE: "heading for {target}",
+    Phase.CHOPPING: "cutting lumber from {target}",
+    Phase.RETURNING: "taking its load back",
+    Phase.TO_SITE: "heading for its work site",
+    Phase.WORKING: "working on {target}",
+    Phase.TRAINING: "training a unit",
+}
+_WAITING: dict[int, str] = {
+    Wait.ROUTE: "waiting for a route",
+    Wait.TURNING: "turning to face its way",
+    Wait.UNIT: "blocked by {blocker}",
+    Wait.TERRAIN: "blocked by the terrain",
+    Wait.MINE: "waiting for its turn in the mine",
+    Wait.DEPOT: "waiting for a depot that it can reach",
+    Wait.FOOD: "waiting for food",
+    Wait.EXIT: "waiting for room to come out",
+    Wait.PROPULSION: "held by a propulsion window of zero",
+    Wait.LEADER: "waiting for its leader to move",
+}
+_BECAUSE: dict[str | None, str] = {
+    "arrived": "it arrived",
+    "settled": "it settled as near as the crowd allowed",
+    "closest_reachable": "it got as near as any route goes",
+    "route_unreachable": "no route leads there",
+    "route_goal_out_of_range": "the nearest place that it can get to is out of reach",
+    "movement_blocked": "other units were in the way",
+    "target_gone": "the target was gone",
+    "target_lost": "it lost sight of the target",
+    "no_tree": "there is no tree that it can reach",
+}
+_HAPPENED = {
+    "order_refused": "its {order} order was refused{because}",
+    "order_done": "finished its {order} order{because}",
+    "order_failed": "its {order} order failed{because}",
+    "route_wait_begin": "began to wait for a route",
+    "route_wait_end": "stopped waiting for a route, after {ticks}",
+    "deposited": "delivered {amount} {reason}",
+    "retargeted": "gave up {target}{because}",
+    "no_depot": "found no depot for its {reason}",
+    "cargo_lost": "lost its {amount} {reason}",
+    "died": "left the world{because}",
+    "build_started": "began to build {target}",
+    "trained": "trained {target}",
+    "displaced": "was moved clear of {target}",
+    "enclosed": "was walled in by {target}",
+}
+
+
+class Moment(msgspec.Struct, frozen=True):
+    tick: int
+    text: str
+
+
+class History:
+    """Reads the frames once, and keeps of them only the last and what concerns the entity."""
+
+    def __init__(self, frames: Iterable[Frame], entity: int) -> None:
+        self.rows: list[tuple[int, Row]] = []
+        self.events: list[Event] = []
+        self._names: dict[int, str] = {}
+        for frame in frames:
+            self.last = frame
+            self.events += (event for event in frame.events if event.entity == entity)
+            if row := row_of(frame, entity):
+                self.rows.append((frame.tick, row))
+                for each in (entity, row["target"], row["blocker"]):
+                    self.name(each)
+
+    def name(self, entity: int) -> str:
+        """Its kind and id, even once it is gone if it was ever mentioned."""
+        if entity not in self._names:
+            if not (row := row_of(self.last, entity)):
+                return f"entity {entity}" if entity else "its target"
+            self._names[entity] = f"{list(self.last.kinds)[row['kind']]} {entity}"
+        return self._names[entity]
+
+    def doing(self, row: Row) -> str:
+        if row["phase"] in _DOING:
+            return _DOING[row["phase"]].format(target=self.name(row["target"]))
+        if row["phase"]:
+            return code_name(Phase, row["phase"])
+        return "between tasks" if row["order"] else "idle"
+
+    def waiting(self, row: Row) -> str:
+        blocker = self.name(row["blocker"]) if row["blocker"] else "another unit"
+        if row["wait"] in _WAITING:
+            return _WAITING[row["wait"]].format(blocker=blocker)
+        return f"waiting ({code_name(Wait, row['wait'])})" if row["wait"] else ""
+
+    def still_since(self) -> int:
+        """The tick at which it came to where it is, or the first that was seen."""
+        place = _place(self.rows[-1])
+        moved = (
+            index for index in range(len(self.rows))[::-1] if _place(self.rows[index]) != place
+        )
+        return self.rows[next(moved, -1) + 1][0]
+
+    def moments(self) -> list[Moment]:
+        """Its events, changes of task and longer pauses, earliest first."""
+        told = [Moment(event.tick, self._told(event)) for event in self.events]
+        return sorted([*told, *self._tasks(), *self._pauses()], key=lambda each: each.tick)
+
+    def _told(self, event: Event) -> str:
+        facts: dict[str, Any] = msgspec.structs.asdict(event) | {
+            "because": f": {because(event.reason)}" if event.reason else "",
+            "target": self.name(event.target),
+            "ticks": counted(event.ticks, "tick"),
+        }
+        wording = _HAPPENED.get(event.type)
+        return wording.format_map(facts) if wording else event.type.replace("_", " ")
+
+    def _tasks(self) -> Iterator[Moment]:
+        def task(each: tuple[int, Row]) -> tuple[int, ...]:
+            return each[1]["order"], each[1]["phase"], each[1]["target"]
+
+        order = None
+        for _, run in groupby(self.rows, task):
+            tick, row = next(run)
+            text = f"{self.doing(row)}, at {point(row['x'], row['y'])}"
+            if row["order"] and row["order"] != order:
+                text = f"{code_name(OrderType, row['order'])} order: {text}"
+            order = row["order"]
+            yield Moment(tick, text)
+
+    def _pauses(self) -> Iterator[Moment]:
+        for _, group in groupby(self.rows, _place):
+            waits = [(tick, row) for tick, row in group if row["wait"] not in (0, Wait.TURNING)]
+            if len(waits) >= _PAUSE_TICKS_MIN:
+                stood = f"stood for {len(waits)} ticks, {self.waiting(waits[-1][1])}"
+                yield Moment(waits[0][0], stood)
+
+
+def because(reason: str | None) -> str:
+    return _BECAUSE.get(reason) or str(reason).replace("_", " ")
+
+
+def row_of(frame: Frame, entity: int) -> Row | None:
+    """The entity's row, if it is alive."""
+    found = np.flatnonzero(frame.rows["id"] == entity)
+    return dict(zip(_NAMES, frame.rows[found[0]].tolist(), strict=True)) if len(found) else None
+
+
+def _place(each: tuple[int, Row]) -> tuple[int, int]:
+    return each[1]["x"], each[1]["y"]

@@ -1,0 +1,214 @@
+"""Why a unit is doing what it is doing at a tick, told from the frames before it."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from wayfield_lab.hex_why import StackStory, explain_stack
+from wayfield_lab.history import History, Moment, Row, because, row_of
+from wayfield_lab.playing import frames_of
+from wayfield_lab.words import code_name, counted, listed, point
+from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
+from wayfield_protocol.entities import NO_PATHING, PASSING
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.fields import Point
+from wayfield_protocol.hex_scenario import HexScenario
+from wayfield_protocol.limits import FINE
+from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.rulesets import AnyScenario
+
+LOOK_BACK_TICKS = 600
+
+_MOMENTS_SHOWN = 12
+_GIVEN_UP_SHOWN = 5
+_LINKS_SHOWN = 6
+_CHAIN_MAX = 256
+_ROUTERS: dict[int, str] = {
+    RouterKind.DIRECT: "The line was clear, so its route is direct, with no search.",
+    RouterKind.SEARCH: "Its route came from its own bounded A* search.",
+    RouterKind.FIELD: "Its route comes from a shared flow field.",
+    RouterKind.SECTORS: "Its route came from the sector and portal search.",
+    RouterKind.HULL: "Its route goes round the convex hull of the units standing in its way.",
+}
+
+
+class GivenUp(msgspec.Struct, frozen=True):
+    tick: int
+    target: int
+    reason: str | None
+
+
+class Explanation(msgspec.Struct):
+    """The facts, and the same in `sentences`. Of a dead entity, the facts are its last."""
+
+    tick: int
+    unit: int
+    kind: str
+    owner: int | None
+    alive: bool
+    at: Point
+    order: str
+    phase: str
+    wait: str
+    target: int
+    goal: Point | None
+    router: str
+    queue_place: int  # in the route queue, from 1
+    still_since: int
+    blockers: list[int]  # the first blocks the unit, the second blocks the first, and so on
+    cycle: list[int]  # the end of that chain, if it closes on itself
+    given_up: list[GivenUp]
+    history: list[Moment]
+    sentences: list[str]
+
+    def lines(self) -> Iterator[str]:
+        yield from self.sentences
+        yield ""
+        yield "Recent history:"
+        yield from (f"  tick {each.tick:>5}  {each.text}" for each in self.history)
+
+
+def why(replay: ReplayFile, unit: int, tick: int) -> Explanation | StackStory:
+    """Explain a unit in a replay."""
+    if isinstance(replay.header.scenario, HexScenario):
+        return explain_stack(replay, replay.header.scenario, unit, tick)
+    start = max(replay.first_tick, replay.checked_tick(tick) - LOOK_BACK_TICKS)
+    return explain(replay.header.scenario, frames_of(replay, start, tick), unit)
+
+
+def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explanation:
+    """Explain a unit at the last of one or more consecutive frames, live or recorded."""
+    past = History(frames, unit)
+    if not past.rows:
+        raise InputError(f"there is no entity {unit} at tick {past.last.tick}, or shortly before")
+    last_seen, row = past.rows[-1]
+    alive = last_seen == past.last.tick
+    chain, cycle = _chain(past.last, row) if alive else ([], [])
+    facts = Explanation(
+        tick=past.last.tick,
+        unit=unit,
+        kind=list(scenario.kinds)[row["kind"]],
+        owner=None if row["owner"] < 0 else row["owner"],
+        alive=alive,
+        at=(row["x"] / FINE, row["y"] / FINE),
+        order=code_name(OrderType, row["order"]),
+        phase=code_name(Phase, row["phase"]),
+        wait=code_name(Wait, row["wait"]),
+        target=row["target"],
+        goal=(row["goal_x"] / FINE, row["goal_y"] / FINE)
+        if row["goal_x"] | row["goal_y"]
+        else None,
+        router=code_name(RouterKind, row["router"]),
+        queue_place=row["queue_place"],
+        still_since=past.still_since(),
+        blockers=[each["id"] for each in chain],
+        cycle=cycle,
+        given_up=[
+            GivenUp(event.tick, event.target, event.reason)
+            for event in past.events
+            if event.type == "retargeted"
+        ],
+        history=past.moments()[-_MOMENTS_SHOWN:],
+        sentences=[],
+    )
+    facts.sentences += _identity(facts, past, row)
+    if alive:
+        facts.sentences += _errand(facts, past, row)
+        facts.sentences += (
+            _standing(facts, past, row) if scenario.kinds[facts.kind].movement else ()
+        )
+        facts.sentences += _jam(facts, past, chain)
+    for each in facts.given_up[-_GIVEN_UP_SHOWN:]:
+        gave_up = f"At tick {each.tick} it gave up {past.name(each.target)}"
+        facts.sentences.append(f"{gave_up}: {because(each.reason)}.")
+    return facts
+
+
+def _chain(frame: Frame, row: Row) -> tuple[list[Row], list[int]]:
+    chain: list[Row] = []
+    ids = [row["id"]]
+    while len(ids) < _CHAIN_MAX and (other := row_of(frame, row["blocker"])):
+        if other["id"] in ids:
+            return chain, ids[ids.index(other["id"]) :]
+        chain.append(row := other)
+        ids.append(row["id"])
+    return chain, []
+
+
+def _identity(facts: Explanation, past: History, row: Row) -> Iterator[str]:
+    owner = "neutral" if facts.owner is None else f"player {facts.owner}"
+    who, at = f"{past.name(facts.unit)} ({owner})", point(row["x"], row["y"])
+    if not facts.alive:
+        yield f"At tick {facts.tick}, {who} is gone."
+        yield f"It was last seen at {at}, at tick {past.rows[-1][0]}."
+    elif row["carrying"]:
+        load = f"{row['amount']} {code_name(Resource, row['carrying'])}"
+        yield f"At tick {facts.tick}, {who} is at {at}, carrying {load}."
+    else:
+        yield f"At tick {facts.tick}, {who} is at {at}."
+
+
+def _errand(facts: Explanation, past: History, row: Row) -> Iterator[str]:
+    if row["order"]:
+        yield f"Its order is {facts.order}, and it is {past.doing(row)}."
+    else:
+        yield f"It has no order{', and is ' + past.doing(row) if row['phase'] else ''}."
+        ends = [event for event in past.events if event.type in ("order_done", "order_failed")]
+        if ends:
+            last, verb = ends[-1], "failed" if ends[-1].type == "order_failed" else "ended"
+            cause = f": {because(last.reason)}" if last.reason else ""
+            yield f"Its {last.order} order {verb} at tick {last.tick}{cause}."
+    if facts.goal:
+        distance = round(math.dist(facts.at, facts.goal))
+        yield f"Its route ends at {point(row['goal_x'], row['goal_y'])}, {distance:,} away."
+    if row["router"] in _ROUTERS:
+        yield _ROUTERS[row["router"]]
+    if row["flags"] & NO_PATHING:
+        yield "A script has switched its collision off."
+    elif row["flags"] & PASSING:
+        yield "For now it passes through other units."
+
+
+def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
+    ticks, waiting = facts.tick - facts.still_since, past.waiting(row)
+    if ticks:
+        least = "at least " if facts.still_since == past.rows[0][0] > 0 else ""
+        stood = f"It has not moved for {least}{counted(ticks, 'tick')}"
+        yield f"{stood}, and is {waiting}." if waiting else f"{stood}."
+    elif waiting:
+        yield f"It is {waiting}."
+    elif len(past.rows) > 1:
+        yield "It is on the move."
+    if row["wait"] == Wait.ROUTE and row["queue_place"]:
+        yield f"It is at place {row['queue_place']} in its team's route queue."
+    began = [event for event in past.events if event.type == "route_wait_begin"]
+    if row["wait"] == Wait.ROUTE and began:
+        last = began[-1]
+        job = (
+            f", and the one for ({last.job[0]:.0f}, {last.job[1]:.0f}) under way"
+            if last.job
+            else ""
+        )
+        yield f"It asked at tick {last.tick}, with {counted(last.depth, 'field')} queued{job}."
+    if row["wait"] == Wait.MINE:
+        rows = past.last.rows
+        queue = int(((rows["target"] == row["target"]) & (rows["wait"] == Wait.MINE)).sum())
+        yield f"The queue there holds {counted(queue, 'worker')}."
+
+
+def _jam(facts: Explanation, past: History, chain: list[Row]) -> Iterator[str]:
+    if chain:
+        names = [past.name(each) for each in (facts.unit, *facts.blockers)]
+        if len(names) > _LINKS_SHOWN:
+            names[_LINKS_SHOWN - 2 : -1] = [f"{len(names) - _LINKS_SHOWN + 1} more"]
+        again = [past.name(facts.cycle[0])] if facts.cycle else []
+        yield f"Who waits for whom: {' -> '.join(names + again)}."
+    if facts.cycle:
+        circle = f"Units {listed(facts.cycle)} wait for each other in a cycle"
+        yield f"{circle}, so none of them moves until one gives way."
+    elif chain:
+        head = chain[-1]
+        state = listed(filter(None, (past.doing(head), past.waiting(head))))
+        owner = "" if head["owner"] == facts.owner else " belongs to someone else and"
+        yield f"At the head of that chain, {past.name(head['id'])}{owner} is {state}."
