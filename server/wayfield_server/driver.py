@@ -175,7 +175,7 @@ class Driver:
             refusals, views = self._work(stage, entries, plan)
         else:
             refusals, views = await self._services.on_tick_thread(self._work, stage, entries, plan)
-        self.tick, self._deadline = stage.game.tick, None
+        self.tick, self._deadline = stage.tick, None
         if entries:
             self._answer(entries, refusals)
         self._table.audience.deliver(plan, views)

@@ -245,7 +245,7 @@ class Match:
             stage.diagnostics = Diagnostics(
                 self.terms.id, self.scenario, settings.log_route_waits, settings.log_harvest
             )
-        self._stage, self.driver.tick = stage, stage.game.tick
+        self._stage, self.driver.tick = stage, stage.tick
 
     def _each_second(self) -> None:
         now = self._services.loop.time()

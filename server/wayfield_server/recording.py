@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import msgspec
 import zstandard
 
-from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
@@ -29,6 +28,7 @@ from wayfield_protocol.replay_format import (
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server import deltas
 from wayfield_sim.game import Game
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
 
@@ -136,7 +136,7 @@ class Recorder:
             rows = game.observe(None) if rows is None else rows
             resources = tuple(map(game.resources, self._players))
             fresh = None if resources == self._resources else resources
-            track = _encode(Track(snapshots.encode(self._rows, rows), list(events), fresh))
+            track = _encode(Track(deltas.encode(self._rows, rows), list(events), fresh))
             self._rows, self._resources = rows, resources
             stamp.size = len(track)
             stamp.blocks = self._stream.compress(track)

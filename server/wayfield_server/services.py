@@ -11,8 +11,8 @@ from wayfield_protocol.rulesets import AnyScenario, ruleset_of
 from wayfield_server.clock import Load
 from wayfield_server.metrics import Metrics
 from wayfield_server.settings import Settings
+from wayfield_server.stage import warm_up
 from wayfield_server.store import Store
-from wayfield_sim import rulesets
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -47,9 +47,7 @@ class Services:
         """Compile the scenario's ruleset, once. The future is shared, so never cancel it."""
         name = ruleset_of(scenario)
         if name not in self._warming:
-            self._warming[name] = self.loop.run_in_executor(
-                self._compiler, rulesets.warm_up, scenario
-            )
+            self._warming[name] = self.loop.run_in_executor(self._compiler, warm_up, scenario)
         return self._warming[name]
 
     @property

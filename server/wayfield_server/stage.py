@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wayfield_protocol import snapshots
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Ack, Refused, Update
@@ -12,6 +11,7 @@ from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import Note
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.snapshots import Delta
+from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.recording import Recorder, resume
 from wayfield_server.seats import Entry, answer_for
@@ -29,6 +29,7 @@ class Want(NamedTuple):
 class Stage:
     def __init__(self, game: Game, recorder: Recorder, scenario: AnyScenario) -> None:
         self.game = game
+        self.tick = game.tick
         self.recorder = recorder
         self.scenario = scenario
         self.events: list[Event] = []
@@ -69,6 +70,7 @@ class Stage:
         self, givers: Sequence[tuple[int | None, int]], observed: bool
     ) -> Sequence[str | None]:
         self.events = self.game.step()
+        self.tick += 1
         self._rows_before, self._rows = self._rows, {}
         refusals = self.game.refusals if givers else ()
         if any(refusals):
@@ -77,20 +79,20 @@ class Stage:
             self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
         self._hash = self.recorder.tick(self.events, self._observe(None) if observed else None)
         if self.diagnostics:
-            self.diagnostics.look(self.game.tick, self._observe(None), self.events)
+            self.diagnostics.look(self.tick, self._observe(None), self.events)
         return refusals
 
     def views(self, wants: Collection[Want]) -> dict[Want, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""
-        deltas: dict[tuple[int | None, bool], Delta] = {}
+        made: dict[tuple[int | None, bool], Delta] = {}
         views = {}
         for want in wants:
             team = self._team(want.player)
-            delta = deltas.get((team, want.keyframe))
+            delta = made.get((team, want.keyframe))
             if delta is None:
                 before = None if want.keyframe else self._rows_before[team]
-                delta = snapshots.encode(before, self._observe(want.player))
-                deltas[team, want.keyframe] = delta
+                delta = deltas.encode(before, self._observe(want.player))
+                made[team, want.keyframe] = delta
             views[want] = self._view(want.player, delta)
         return views
 
@@ -98,9 +100,9 @@ class Stage:
         game = self.game
         events = tuple(game.events_for(player, self.events)) if self.events else ()
         if player is not None:
-            return Update(game.tick, delta, events, game.resources(player))
+            return Update(self.tick, delta, events, game.resources(player))
         stocks = tuple(map(game.resources, range(len(self._teams))))
-        return Update(game.tick, delta, events, None, stocks, self._hash or game.state_hash())
+        return Update(self.tick, delta, events, None, stocks, self._hash or game.state_hash())
 
     def _team(self, player: int | None) -> int | None:
         return None if player is None else self._teams[player]
@@ -110,6 +112,12 @@ class Stage:
         if team not in self._rows:
             self._rows[team] = self.game.observe(player)
         return self._rows[team]
+
+
+def warm_up(scenario: AnyScenario) -> None:
+    """Compile or load all that a stage will run for this scenario."""
+    rulesets.warm_up(scenario)
+    deltas.warm_up()
 
 
 def recorded_answers(replay: ReplayFile) -> Iterator[tuple[int, Ack | Refused]]:
