@@ -104,12 +104,18 @@ class Hub:
         )
         return self._add(terms, self.open_scenario, None)
 
-    async def create(self, request: Create, replay: Path | None = None) -> tuple[Match, str]:
-        """A new match and its admin token. One with a `replay` of its own is never resumed."""
+    async def create(
+        self, request: Create, replay: Path | None = None, scenario: AnyScenario | None = None
+    ) -> tuple[Match, str]:
+        """A new match and its admin token. One with a `replay` of its own is never resumed.
+
+        A `scenario` takes the place of the request's map.
+        """
         if denial := self._no_room():
             raise denial
         name = request.map or self.catalogue.default
-        scenario = await self.services.on_setup_thread(self.catalogue.load, name, request.players)
+        load = self.catalogue.load
+        scenario = scenario or await self.services.on_setup_thread(load, name, request.players)
         match_id, admin_token = self._new_id(), new_token()
         terms = Terms(
             id=match_id,

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from wayfield.cli import debugging, demo, exporting, maps, play, replays, route, run, serve
+from wayfield.cli import debugging, demo, exporting, maps, play, replays, route, run, serve, soak
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -25,6 +25,7 @@ map_app = typer.Typer(help="Inspect a map.", no_args_is_help=True)
 app.add_typer(replay_app, name="replay")
 app.add_typer(map_app, name="map")
 app.command("run")(run.run)
+app.command("soak")(soak.soak)
 replay_app.command("info")(replays.info)
 replay_app.command("verify")(replays.verify)
 replay_app.command("diff")(replays.diff)

@@ -16,6 +16,9 @@ FINDING = 1
 BAD_INPUT = 2
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask cluster.")
+]
 
 # Markup is off because names from maps and players are printed here.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

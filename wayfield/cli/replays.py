@@ -1,5 +1,6 @@
 """`wayfield replay info`, `verify` and `diff`: what a replay holds, and whether it reproduces."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from wayfield.cli.output import (
     BAD_INPUT,
     FINDING,
     JsonFlag,
+    SchedulerOption,
     print_json,
     print_lines,
     progress,
@@ -38,33 +40,45 @@ def info(file: ReplayArgument, as_json: JsonFlag = False) -> None:
 
 def verify(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One or more replays.")],
+    scheduler: SchedulerOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Simulate replays again and check every tick's hash."""
-    from wayfield_lab.verify import verify
-    from wayfield_protocol.replay_file import ReplayFile
+    from wayfield_lab.bulk_verify import verify_on_cluster
 
-    status, reports = 0, []
-    for file in files:
+    answers = _verify_here(files) if scheduler is None else verify_on_cluster(files, scheduler)
+    status, reports = 0, {}
+    for file, verdict in answers:
         report: dict[str, object] = {"file": printable(file), "ok": False}
-        reports.append(report)
-        try:
-            replay = ReplayFile(file)
-            with progress_bar("verifying", replay.first_tick, replay.last_tick) as reached:
-                verdict = verify(replay, reached)
-        except (InputError, OSError) as error:
+        reports[file] = report
+        if isinstance(verdict, Exception):
             if len(files) == 1:
-                raise
-            progress.print(f"wayfield: {printable(error)}")
-            report["error"], status = printable(error), BAD_INPUT
+                raise verdict
+            progress.print(f"wayfield: {printable(verdict)}")
+            report["error"], status = printable(verdict), BAD_INPUT
             continue
         report |= msgspec.structs.asdict(verdict)
         status = max(status, 0 if verdict.ok else FINDING)
         if not as_json:
             print_lines([f"{file}: {verdict_line(verdict)}"])
     if as_json:
-        print_json(reports[0] if len(files) == 1 else {"ok": not status, "replays": reports})
+        in_turn = [reports[file] for file in files]
+        print_json(in_turn[0] if len(files) == 1 else {"ok": not status, "replays": in_turn})
     raise typer.Exit(status)
+
+
+def _verify_here(files: list[Path]) -> Iterator[tuple[Path, "Verdict | InputError | OSError"]]:
+    from wayfield_lab.verify import verify
+    from wayfield_protocol.replay_file import ReplayFile
+
+    for file in files:
+        try:
+            replay = ReplayFile(file)
+            with progress_bar("verifying", replay.first_tick, replay.last_tick) as reached:
+                verdict = verify(replay, reached)
+            yield file, verdict
+        except (InputError, OSError) as error:
+            yield file, error
 
 
 def verdict_line(verdict: "Verdict") -> str:

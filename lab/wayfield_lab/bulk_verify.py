@@ -1,0 +1,45 @@
+"""Verifying many replays on a Dask cluster, whose workers need not see the files."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from wayfield_lab.farm import farm_out
+from wayfield_lab.verify import Verdict, verify
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.replay_file import ReplayFile
+
+
+class _Parcel(NamedTuple):
+    file: Path
+    data: bytes
+
+
+def verify_on_cluster(
+    files: Sequence[Path], scheduler: str
+) -> Iterator[tuple[Path, Verdict | InputError | OSError]]:
+    """Each file as it is finished with: its verdict, or why it has none."""
+    unreadable: list[tuple[Path, InputError | OSError]] = []
+
+    def parcels() -> Iterator[_Parcel]:
+        for file in files:
+            try:
+                ReplayFile(file)  # so that nothing but a replay is read whole and sent
+                yield _Parcel(file, file.read_bytes())
+            except (InputError, OSError) as error:
+                unreadable.append((file, error))
+
+    for parcel, answer in farm_out(_verify_parcel, parcels(), scheduler=scheduler):
+        yield parcel.file, answer or InputError(f"{parcel.file}: its workers kept dying")
+    yield from unreadable
+
+
+def _verify_parcel(parcel: _Parcel) -> Verdict | InputError:
+    with TemporaryDirectory(prefix="wayfield-verify-") as folder:
+        copy = Path(folder, "replay.wfr")
+        copy.write_bytes(parcel.data)
+        try:
+            return verify(ReplayFile(copy))
+        except InputError as error:
+            return InputError(str(error).replace(str(copy), str(parcel.file)))

@@ -1,0 +1,266 @@
+"""Random orders for a real-time match: every type, mostly legal, and sometimes spoilt."""
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from wayfield_lab.hex_chaos import Given
+from wayfield_protocol import orders
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.fields import Point
+from wayfield_protocol.kinds import Kind
+from wayfield_protocol.limits import CELL, FINE, ORDER_QUEUE_MAX, PLAYERS_MAX
+from wayfield_protocol.scenario import Scenario
+
+Sort = Callable[[Kind], object]
+"""Picks out kinds."""
+
+UNITS_MAX = 120  # above this no more are spawned
+SPOILT_SHARE = 0.12
+QUEUED_SHARE = 0.2
+
+
+class _NothingSuits(Exception):
+    """The match has no entity of the sort that an order needs."""
+
+
+def _unit(kind: Kind) -> object:
+    return kind.movement
+
+
+def _fixture(kind: Kind) -> object:
+    return not kind.movement
+
+
+def _worker(kind: Kind) -> object:
+    return kind.gold_load or kind.lumber_load
+
+
+def _anything(kind: Kind) -> object:
+    return True
+
+
+class Chaos:
+    """Plays every seat and the script at once, from the observer's table."""
+
+    def __init__(self, scenario: Scenario, dice: random.Random) -> None:
+        self._dice = dice
+        self._ground = scenario.ground
+        self._kinds = scenario.kinds
+        self._players = len(scenario.players)
+        usual = {
+            self._walk: 30,
+            self._harvest: 12,
+            self._attack: 5,
+            self._follow: 4,
+            self._stand: 5,
+            self._return: 2,
+            self._build: 6,
+            self._repair: 3,
+            self._train: 3,
+            self._rally: 2,
+            self._use_gate: 3,
+            self._fill_a_queue: 0.5,
+            self._spawn_units: 4,
+            self._spawn_fixture: 4,
+            self._remove: 4,
+            self._put: 3,
+            self._adjust: 3,
+            self._resign: 0.03,
+        }
+        # Each match leaves some out and favours others, which reaches states that a mix never does.
+        self._moves = list(usual)
+        self._weights = [weight * dice.choice((0.01, 1, 1, 3)) for weight in usual.values()]
+
+    def move(self, rows: Rows) -> list[Given]:
+        """One move's orders. Most moves have one."""
+        self._rows = rows
+        try:
+            given = list(self._dice.choices(self._moves, self._weights)[0]())
+        except _NothingSuits:
+            return []
+        return [self._spoil(*each) if self._chance(SPOILT_SHARE) else each for each in given]
+
+    # Choosing.
+
+    def _chance(self, share: float) -> bool:
+        return self._dice.random() < share
+
+    def _all(self, sort: Sort) -> Rows:
+        wanted = np.array([bool(sort(kind)) for kind in self._kinds.values()])
+        rows: Rows = self._rows[wanted[self._rows["kind"]]]
+        return rows
+
+    def _one(self, rows: Rows) -> Any:
+        if not len(rows):
+            raise _NothingSuits
+        return rows[self._dice.randrange(len(rows))]
+
+    def _one_of_any_kind(self, rows: Rows) -> Any:
+        """Each kind is as likely as another, or nearly every choice would be a tree."""
+        return self._one(rows[rows["kind"] == self._one(np.unique(rows["kind"]))])
+
+    def _name(self, sort: Sort) -> str:
+        names = [name for name, kind in self._kinds.items() if sort(kind)]
+        if not names:
+            raise _NothingSuits
+        return self._dice.choice(names)
+
+    def _kind(self, row: Any) -> Kind:
+        return list(self._kinds.values())[int(row["kind"])]
+
+    def _group(self, sort: Sort) -> tuple[int | None, tuple[int, ...], Any]:
+        """An owner, some of their entities, and the one that the others are nearest to."""
+        rows = self._all(sort)
+        leader = self._one(rows)
+        rows = rows[rows["owner"] == leader["owner"]]
+        gaps = np.abs(rows["x"].astype(int) - leader["x"]) + np.abs(rows["y"] - leader["y"])
+        nearest = rows["id"][gaps.argsort(kind="stable")[: self._dice.choice((1, 1, 2, 5, 12, 60))]]
+        return None if leader["owner"] < 0 else int(leader["owner"]), (*nearest.tolist(),), leader
+
+    def _near(self, row: Any, reach: int) -> Point:
+        x, y = (int(row[axis]) / FINE + self._dice.randint(-reach, reach) for axis in "xy")
+        return x, y
+
+    def _point(self) -> Point:
+        """Anywhere, or where the trouble is: on or beside an entity, or at the map's edge."""
+        dice, ground = self._dice, self._ground
+        if self._chance(0.5):
+            return self._near(self._one_of_any_kind(self._rows), dice.choice((0, 64, 400)))
+        x, y = (
+            dice.choice((0, cells * CELL - 1) if self._chance(0.05) else range(cells * CELL))
+            for cells in (ground.width, ground.height)
+        )
+        return float(ground.origin[0] + x), float(ground.origin[1] + y)
+
+    def _aimed(self, order: Any, actors: Sort, targets: Sort) -> Given:
+        player, units, _ = self._group(actors)
+        target = int(self._one_of_any_kind(self._all(targets))["id"])
+        return player, order(units, target, self._chance(QUEUED_SHARE))
+
+    # Players' moves.
+
+    def _walk(self) -> Iterator[Given]:
+        player, units, _ = self._group(_unit)
+        order = self._dice.choices((orders.Move, orders.AttackMove, orders.Patrol), (6, 2, 1))[0]
+        yield player, order(units, self._point(), self._chance(QUEUED_SHARE))
+
+    def _harvest(self) -> Iterator[Given]:
+        yield self._aimed(orders.Harvest, _worker, lambda kind: kind.resource)
+
+    def _attack(self) -> Iterator[Given]:
+        yield self._aimed(orders.Attack, lambda kind: kind.damage, _anything)
+
+    def _follow(self) -> Iterator[Given]:
+        yield self._aimed(orders.Follow, _unit, _anything)
+
+    def _repair(self) -> Iterator[Given]:
+        yield self._aimed(orders.Repair, lambda kind: kind.builds, lambda k: _fixture(k) and k.gold)
+
+    def _use_gate(self) -> Iterator[Given]:
+        yield self._aimed(orders.UseGate, _unit, lambda kind: kind.gate_reach)
+
+    def _stand(self) -> Iterator[Given]:
+        order = self._dice.choice((orders.Stop, orders.Hold))
+        player, units, _ = self._group(_unit if self._chance(0.8) else lambda kind: kind.trains)
+        yield player, order(units, self._chance(QUEUED_SHARE))
+
+    def _return(self) -> Iterator[Given]:
+        player, units, _ = self._group(_worker)
+        yield player, orders.ReturnResources(units[:2], self._chance(QUEUED_SHARE))
+
+    def _build(self) -> Iterator[Given]:
+        player, units, leader = self._group(lambda kind: kind.builds)
+        name = self._dice.choice(self._kind(leader).builds)
+        at = self._near(leader, self._dice.choice((0, 200, 800)))
+        yield player, orders.Build(units, name, at, self._chance(QUEUED_SHARE))
+
+    def _train(self) -> Iterator[Given]:
+        player, units, leader = self._group(lambda kind: kind.trains)
+        yield player, orders.Train(units[:2], self._dice.choice(self._kind(leader).trains))
+
+    def _rally(self) -> Iterator[Given]:
+        player, units, _ = self._group(lambda kind: kind.trains)
+        yield player, orders.Rally(units, self._point())
+
+    def _fill_a_queue(self) -> Iterator[Given]:
+        player, units, leader = self._group(_unit)
+        for _ in range(ORDER_QUEUE_MAX + 2):
+            yield player, orders.Move(units[:3], self._near(leader, 300), queue=True)
+
+    def _resign(self) -> Iterator[Given]:
+        yield self._dice.randrange(self._players or 1), orders.Resign()
+
+    # The script's moves.
+
+    def _owner(self) -> int | None:
+        return self._dice.randrange(self._players) if self._players and self._chance(0.95) else None
+
+    def _spawn_units(self) -> Iterator[Given]:
+        at, owner = self._point(), self._owner()
+        names = [self._name(_unit), self._name(_worker if self._chance(0.5) else _unit)]
+        for _ in range(min(self._dice.choice((1, 1, 4, 16)), UNITS_MAX - len(self._all(_unit)))):
+            yield None, orders.Spawn(self._dice.choice(names), at, owner)
+
+    def _spawn_fixture(self) -> Iterator[Given]:
+        """Often on a unit or across its way."""
+        name = self._name(_fixture)
+        at = self._near(self._one(self._all(_unit)), 250) if self._chance(0.6) else self._point()
+        yield None, orders.Spawn(name, at, self._owner() if self._kinds[name].gold else None)
+
+    def _remove(self) -> Iterator[Given]:
+        """Often just what some unit is making for."""
+        wanted = self._rows[self._rows["target"] > 0]
+        if self._chance(0.4):
+            yield None, orders.Remove(int(self._one(wanted)["target"]))
+        else:
+            yield None, orders.Remove(int(self._one_of_any_kind(self._rows)["id"]))
+
+    def _put(self) -> Iterator[Given]:
+        order = self._dice.choice((orders.SetPosition, orders.SetXY))
+        yield None, order(self._group(_unit)[1][:5], self._point())
+
+    def _adjust(self) -> Iterator[Given]:
+        dice, units = self._dice, self._group(_unit)[1][:3]
+        match dice.randrange(3):
+            case 0:
+                yield None, orders.SetPropWindow(units, dice.choice((0, 1, 15, 60, 60, 180, 360)))
+            case 1:
+                yield None, orders.SetPathing(units, self._chance(0.5))
+            case _:
+                lifts = self._group(lambda kind: kind.lift)[1]
+                yield None, orders.SetElevator(lifts, dice.randint(1, 3))
+
+    # Illegal orders.
+
+    def _spoil(self, player: int | None, order: orders.Order) -> Given:
+        """Put a wrong value in one field, or have the wrong player give it."""
+        dice, ground = self._dice, self._ground
+        field = dice.choice(("player", *order.__struct_fields__))
+        stranger = min(self._players, PLAYERS_MAX - 1)
+        if field == "player":
+            return dice.choice((None, *range(stranger + 1))), order
+        (west, south), east = ground.origin, ground.origin[0] + ground.width * CELL
+        off_map = (west - 0.001, south), (east, south), (math.nan, 0.0), (1e300, -math.inf)
+        wrong: dict[str, tuple[object, ...]] = {
+            "units": ((*getattr(order, "units", ())[1:], self._any_id()),),
+            "target": (self._any_id(),),
+            "to": off_map,
+            "at": off_map,
+            "kind": ("dragon", "", self._name(_anything)),
+            "owner": (stranger,),
+            "value": (-1, 400, 1 << 40),
+            "queue": (True,),
+        }
+        return player, replace(order, **{field: dice.choice(wrong[field])})
+
+    def _any_id(self) -> int:
+        """Living, dead or never made."""
+        newest = int(self._rows["id"].max(initial=0))
+        return self._dice.choice(
+            (0, newest + 1, (1 << 32) - 1, *[self._dice.randint(0, newest)] * 5)
+        )

@@ -1,0 +1,88 @@
+"""Who gives orders when. Storms of chaos alternate with the bots' play and with long silences."""
+
+import random
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from wayfield_client.bot.player import THINK_TICKS
+from wayfield_client.bots import bot_for
+from wayfield_lab.hex_chaos import Given, chaotic_orders
+from wayfield_lab.soak.chaos import Chaos
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.orders import Order
+from wayfield_protocol.rulesets import AnyScenario, public_scenario
+from wayfield_protocol.scenario import Scenario
+from wayfield_sim.game import Game
+from wayfield_sim.hexes.battle import HexBattle
+
+
+class Mood(Enum):
+    BOTS = auto()
+    STORM = auto()
+    QUIET = auto()  # nobody gives an order, so nothing rescues a unit that is stuck
+
+
+# The doctor needs a little over 100 ticks to call a stall, and over 700 to call a worker starved.
+_LENGTHS = {Mood.BOTS: (200, 600), Mood.STORM: (60, 300), Mood.QUIET: (300, 900)}
+_PROGRAMMES = (
+    (Mood.BOTS,),
+    (Mood.STORM, Mood.QUIET),
+    (Mood.BOTS, Mood.STORM, Mood.QUIET),
+    (Mood.BOTS, Mood.STORM, Mood.QUIET),
+    (Mood.STORM, Mood.QUIET, Mood.BOTS),
+)
+
+
+class Director:
+    """All that it does follows from the seed, so a short match is the start of a longer one."""
+
+    def __init__(self, scenario: AnyScenario, seed: int) -> None:
+        self._dice = random.Random(f"orders {seed}")
+        self._calendar = random.Random(f"moods {seed}")
+        self._programme = self._calendar.choice(_PROGRAMMES)
+        self._stretches = self._stretch_ends = 0
+        self._pace = self._dice.choice((0.1, 0.3, 0.6))  # a storm's moves a tick
+        self._chaos = Chaos(scenario, self._dice) if isinstance(scenario, Scenario) else None
+        told = public_scenario(scenario)
+        self._bots = [bot_for(told, player, seed) for player in range(len(scenario.players))]
+        self._news: list[list[Event]] = [[] for _ in self._bots]
+
+    def mood(self, tick: int) -> Mood:
+        """The mood at the latest tick that has been asked about."""
+        while True:
+            mood = self._programme[(self._stretches - 1) % len(self._programme)]
+            if tick < self._stretch_ends:
+                return mood
+            coming = self._programme[self._stretches % len(self._programme)]
+            self._stretch_ends += self._calendar.randint(*_LENGTHS[coming])
+            self._stretches += 1
+
+    def chaos_orders(self, tick: int, rows: Rows) -> list[Given]:
+        """`rows` is the observer's table."""
+        if self._chaos and self.mood(tick) is Mood.STORM and self._dice.random() < self._pace:
+            return self._chaos.move(rows)
+        return []
+
+    def is_bots_turn(self, tick: int) -> bool:
+        return not self._chaos or (tick % THINK_TICKS == 0 and self.mood(tick) is Mood.BOTS)
+
+    def tell(self, player: int, events: Sequence[Event]) -> None:
+        self._news[player] += (event for event in events if event.player == player)
+
+    def bot_orders(self, player: int, tick: int, rows: Rows, stock: Resources) -> list[Order]:
+        news, self._news[player] = self._news[player], []
+        return self._bots[player].decide(tick, rows, stock, news)
+
+    def orders(self, game: Game, rows: Rows, events: Sequence[Event]) -> list[Given]:
+        """Everyone's orders for the next step of a local game."""
+        if isinstance(game, HexBattle) and Mood.STORM in self._programme:
+            return chaotic_orders(game, self._dice)
+        tick, players = game.tick, range(len(self._bots))
+        for player in players if events else ():
+            self.tell(player, events)
+        given = self.chaos_orders(tick, rows)
+        for player in players if self.is_bots_turn(tick) else ():
+            seen, stock = game.observe(player), game.resources(player)
+            given += ((player, order) for order in self.bot_orders(player, tick, seen, stock))
+        return given

@@ -1,0 +1,59 @@
+"""What a failed match leaves behind: its replay, and a small scenario with the same fault."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wayfield_lab.corpus import case_text
+from wayfield_lab.cuts import standing_alone
+from wayfield_lab.doctor.diagnosis import Finding
+from wayfield_lab.hex_chaos import Given
+from wayfield_lab.shrink import shrink
+from wayfield_lab.soak.inspector import SOAK_KINDS, Inspector
+from wayfield_lab.soak.jobs import Job
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.replay_file import ReplayFile
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.scenario import Scenario
+from wayfield_server.recording import Recorder
+from wayfield_sim.rulesets import new_game
+
+
+def write_replay(path: Path, scenario: AnyScenario, seed: int, steps: list[list[Given]]) -> None:
+    """Play the same orders again, since recording every match would slow the soak by a third."""
+    game = new_game(scenario, seed)
+    recorder = Recorder.create(path, game, scenario, seed)
+    with suppress(Exception):  # a crash is the finding, and the replay ends with its orders
+        for given in steps:
+            for player, order in given:
+                recorder.order(player, order)
+                game.submit(player, order)
+            recorder.tick(game.step())
+    recorder.close()
+
+
+def shrunk_scenario(job: Job, replay: Path, finding: Finding) -> str:
+    """A scenario file; empty for a hex battle, or a fault that orders alone do not bring back."""
+    test = partial(_inspect, finding.kind, job.check_every) if finding.kind in SOAK_KINDS else None
+    try:
+        scenario = standing_alone(ReplayFile(replay))
+        return case_text(shrink(scenario, job.seed, finding, test=test, seconds=job.shrink_seconds))
+    except InputError:
+        return ""
+
+
+def _inspect(
+    kind: str, check_every: int, scenario: Scenario, seed: int, ticks: int
+) -> Finding | None:
+    steps: dict[int, list[Given]] = defaultdict(list)
+    for timed in scenario.orders:
+        steps[timed.tick].append((timed.player, timed.order))
+    inspector = Inspector(replace(scenario, orders=()), seed, check_every)
+    findings: Sequence[Finding] = ()
+    while not findings and inspector.game.tick < ticks:
+        findings = inspector.step(steps[inspector.game.tick])
+    return next((each for each in (*findings, *inspector.close()) if each.kind == kind), None)

@@ -1,0 +1,96 @@
+"""Stepping a game while checking everything that can be checked."""
+
+import faulthandler
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wayfield_lab.doctor.diagnosis import Doctor, Finding
+from wayfield_lab.hex_chaos import Given
+from wayfield_lab.mismatch import between_games
+from wayfield_lab.playing import Camera
+from wayfield_protocol.replay_format import RecordedOrder
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_sim.game import Game
+from wayfield_sim.rulesets import new_game, restore_game
+
+SOAK_KINDS = ("invariant", "desync", "network", "crash")  # besides the doctor's
+SAVE_TICKS = 750
+_HANG_SECONDS = 300  # for 100 ticks, which is time enough to compile as well
+
+
+class Inspector:
+    """Owns a game, its doctor, and a twin that is restored from the game's own saves.
+
+    The twin is never looked at and never gets an order that the game refused. So equal hashes show
+    that saves are whole, that views change nothing, and that illegal orders change nothing.
+    """
+
+    def __init__(self, scenario: AnyScenario, seed: int, check_every: int) -> None:
+        self.game: Any = new_game(scenario, seed)
+        self.orders = self.refused = 0
+        self._check_every = check_every
+        self._save_offset = seed % 101
+        self._twin: Game | None = None
+        self._camera = Camera(self.game, scenario)
+        self._doctor = Doctor(scenario)
+        self.frame = self._camera.frame()
+        self._doctor.see(self.frame)
+
+    def step(self, given: Sequence[Given]) -> list[Finding]:
+        """Take one step with these orders. After a finding, take no more."""
+        tick = self.game.tick
+        if tick % 100 == 0:
+            faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__ or 2)
+        try:
+            return self._step(given)
+        except Exception as error:
+            return [crash(error, tick + 1)]
+
+    def close(self) -> list[Finding]:
+        """The last check."""
+        faulthandler.cancel_dump_traceback_later()
+        return self._broken_invariants(self.game)
+
+    def _step(self, given: Sequence[Given]) -> list[Finding]:
+        game, findings = self.game, []
+        for player, order in given:
+            game.submit(player, order)
+        if saving := game.tick % SAVE_TICKS == self._save_offset:
+            self._twin = restore_game(game.save())  # with the orders still queued
+            findings += self._broken_invariants(game) or self._broken_invariants(self._twin)
+        events = game.step()
+        legal = [each for each, why in zip(given, game.refusals, strict=True) if why is None]
+        self.orders += len(given)
+        self.refused += len(given) - len(legal)
+        self.frame = self._camera.frame(events, [RecordedOrder(*each) for each in legal])
+        findings += self._doctor.see(self.frame)
+        if self._twin:
+            findings += self._follow(self._twin, () if saving else legal)
+        if game.tick % self._check_every == 0:
+            findings += self._broken_invariants(game)
+        return findings
+
+    def _follow(self, twin: Game, given: Sequence[Given]) -> list[Finding]:
+        for player, order in given:
+            twin.submit(player, order)
+        twin.step()
+        if twin.state_hash() == self.game.state_hash():
+            return []
+        found = between_games(self.game, twin)
+        detail = (
+            found.sentence("in the straight run", "once restored") if found else "hashes differ"
+        )
+        return [Finding("desync", twin.tick, found.entity if found else 0, detail)]
+
+    @staticmethod
+    def _broken_invariants(game: Any) -> list[Finding]:
+        return [Finding("invariant", game.tick, 0, fault) for fault in game.check()]
+
+
+def crash(error: BaseException, tick: int) -> Finding:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{Path(place.filename).name}:{place.lineno}"
+    return Finding("crash", tick, 0, f"{type(error).__name__} at {where}: {error}")

@@ -1,0 +1,63 @@
+"""What a soak asks of one match and gets back. Both cross between processes and machines."""
+
+import random
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from wayfield_lab.doctor.diagnosis import Finding
+from wayfield_lab.hex_chaos import random_battle
+from wayfield_maps.generating import generate_scenario
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.scenario import Player, Rules, Scenario
+
+HEX_EVERY = 10  # seeds
+
+
+@dataclass(frozen=True)
+class Job:
+    seed: int
+    ticks: int
+    supplied: AnyScenario | None = None  # otherwise the seed makes one
+    network: bool = False
+    check_every: int = 100
+    shrink_seconds: float = 20
+
+    def scenario(self) -> AnyScenario:
+        """A supplied scenario is played as it is written."""
+        if self.supplied is not None:
+            return self.supplied
+        if self.seed % HEX_EVERY == HEX_EVERY - 1:
+            return random_battle(self.seed)
+        return _varied(generate_scenario(self.seed), random.Random(f"rules {self.seed}"))
+
+
+@dataclass(frozen=True)
+class Result:
+    """A match stops at its first finding, and then has a replay and perhaps a scenario file."""
+
+    seed: int
+    name: str
+    ticks: int = 0
+    hash: str = ""
+    orders: int = 0
+    refused: int = 0
+    seconds: float = 0  # of processor time, less shrinking
+    findings: tuple[Finding, ...] = ()
+    replay: bytes = b""
+    shrunk: str = ""
+
+
+def _varied(scenario: Scenario, dice: random.Random) -> Scenario:
+    """The crowd policy stays as it is, since the others are there to show what a jam is."""
+    teams = dice.choice(((0, 1), (0, 1), (0, 0), (0, 0, 1), (0, 1, 1)))
+    stocks = (*scenario.players, Player(gold=2000, lumber=1000))
+    rules = Rules(
+        routing=dice.choice(("auto", "auto", "field", "sectors")),
+        path_work_budget=dice.choice((65_536, 65_536, 16_384, 4096)),
+        victory=teams == (0, 1) and dice.random() < 0.5,
+        worker_collision=dice.random() < 0.25,
+        fog=dice.random() < 0.5,
+    )
+    players = tuple(replace(each, team=team) for each, team in zip(stocks, teams, strict=False))
+    return replace(scenario, rules=rules, players=players)

@@ -1,0 +1,164 @@
+"""A soak match through a real server, with every client behind the fault proxy.
+
+The clients only take notes. Afterwards the server's replay is simulated again under the inspector,
+and the notes are held against it.
+"""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from wayfield_client.game import Answer, Game, connect
+from wayfield_client.views import View
+from wayfield_lab.doctor.diagnosis import Finding
+from wayfield_lab.proxy import FaultProxy, fault_proxy
+from wayfield_lab.soak.director import Director
+from wayfield_lab.soak.inspector import Inspector, crash
+from wayfield_lab.soak.jobs import Job
+from wayfield_protocol.entities import Rows
+from wayfield_protocol.events import Resources
+from wayfield_protocol.messages import Ack, Create
+from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.replay_file import ReplayFile, Step
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server.match import Match
+from wayfield_server.server import serving
+from wayfield_server.settings import Settings
+
+_STANDSTILL_SECONDS = 120
+_FAULT_TICKS = 40  # from one change of the weather to the next, on average
+
+
+def play_over_network(
+    job: Job, scenario: AnyScenario, replay: Path
+) -> tuple[Inspector, list[Finding]]:
+    session = _Session(job, scenario)
+    try:
+        asyncio.run(session.play(replay))
+    except Exception as error:
+        cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        session.failure = msgspec.structs.replace(crash(cause, session.tick), kind="network")
+    failures = [session.failure] if session.failure else []
+    if not replay.exists():
+        return Inspector(scenario, job.seed, job.check_every), failures
+    inspector, findings = _audit(job, ReplayFile(replay), session)
+    return inspector, findings or failures
+
+
+def _digest(rows: Rows, stock: Resources) -> tuple[int, Resources]:
+    return xxh3_64_intdigest(rows.tobytes()), stock
+
+
+class _Session:
+    def __init__(self, job: Job, scenario: AnyScenario) -> None:
+        self.tick = 0
+        self.failure: Finding | None = None
+        self.views: dict[tuple[int, int], tuple[int, Resources]] = {}  # by tick and player
+        self.answers: list[tuple[int, asyncio.Future[Answer]]] = []
+        self._job = job
+        self._scenario = scenario
+        self._director = Director(scenario, job.seed)
+        self._dice = random.Random(f"weather {job.seed}")
+        self._seats: dict[int | None, Game] = {}
+
+    async def play(self, replay: Path) -> None:
+        job, settings = self._job, Settings(replays=replay.parent, max_ticks=self._job.ticks)
+        terms = Create(mode="step", deadline_ms=3_600_000, seed=job.seed, observers=True)
+        async with serving(settings) as server, AsyncExitStack() as stack:
+            await asyncio.shield(server.hub.services.warm(self._scenario))
+            match, _ = await server.hub.create(terms, replay=replay, scenario=self._scenario)
+            ending = server.hub.summary(match)
+            proxy = await stack.enter_async_context(fault_proxy(server.address, job.seed))
+            for seat in (None, *range(len(self._scenario.players))):
+                joining = connect(
+                    proxy.address, match=match.terms.id, seat=seat, spectate=seat is None
+                )
+                self._seats[seat] = await stack.enter_async_context(joining)
+            async with asyncio.timeout(_STANDSTILL_SECONDS) as self._watchdog:
+                async with asyncio.TaskGroup() as clients:
+                    clients.create_task(self._observe(match))
+                    for player in range(len(self._scenario.players)):
+                        clients.create_task(self._play_seat(player, proxy))
+                await ending
+
+    async def _observe(self, match: Match) -> None:
+        """Chaos needs the whole table. Its orders go through the seats that they are for."""
+        async for view in self._seats[None]:
+            for player, order in self._director.chaos_orders(view.tick, view.rows):
+                if player is not None:
+                    await self._send(player, order)
+                elif not match.driver.ending:
+                    match.driver.script(order).add_done_callback(asyncio.Future.exception)
+
+    async def _play_seat(self, player: int, proxy: FaultProxy) -> None:
+        director = self._director
+        async for view in self._seats[player]:
+            self._note(player, view)
+            director.tell(player, view.events)
+            if director.is_bots_turn(view.tick):
+                for order in director.bot_orders(player, view.tick, view.rows, view.resources):
+                    await self._send(player, order)
+            if self._dice.randrange(_FAULT_TICKS * (len(self._seats) - 1)) == 0:
+                self._change_the_weather(proxy)
+
+    async def _send(self, player: int, order: Order) -> None:
+        if player in self._seats:
+            self.answers.append((player, await self._seats[player].send(order)))
+
+    def _note(self, player: int, view: View) -> None:
+        self.tick = view.tick
+        self.views[view.tick, player] = _digest(view.rows, view.resources)
+        self._watchdog.reschedule(asyncio.get_running_loop().time() + _STANDSTILL_SECONDS)
+
+    def _change_the_weather(self, proxy: FaultProxy) -> None:
+        dice = self._dice
+        direction = dice.choice((proxy.up, proxy.down))
+        direction.delay_seconds = dice.choice((0, 0, 0, 0.002))
+        direction.fragment_bytes = dice.choice((None, None, None, 400, 40))
+        if dice.random() < 0.3:
+            direction.stall()
+            asyncio.get_running_loop().call_later(dice.uniform(0.01, 0.1), direction.resume)
+        if dice.random() < 0.3:  # a moment later, so that orders and answers are on their way
+            asyncio.get_running_loop().call_later(dice.uniform(0, 0.02), proxy.cut)
+
+
+def _audit(job: Job, replay: ReplayFile, session: _Session) -> tuple[Inspector, list[Finding]]:
+    inspector = Inspector(replay.header.scenario, job.seed, job.check_every)
+    findings: list[Finding] = []
+    for step in replay.steps(0):
+        if step.stamp.tick > inspector.game.tick:
+            findings = inspector.step([(o.player, parse_order(o.order)) for o in step.orders])
+        if findings := findings or list(_differences(inspector, step, session)):
+            break
+    last = inspector.close()
+    return inspector, findings or last or list(_mislaid_orders(replay, session))
+
+
+def _differences(inspector: Inspector, step: Step, session: _Session) -> Iterator[Finding]:
+    game = inspector.game
+    if game.state_hash() != step.stamp.hash.hex():
+        yield Finding("desync", game.tick, 0, "the server's hash is not that of its own replay")
+    for player in range(len(inspector.frame.resources)):
+        seen = session.views.get((game.tick, player))
+        if seen and seen != _digest(game.observe(player), game.resources(player)):
+            yield Finding("network", game.tick, 0, f"player {player} was shown a wrong view")
+
+
+def _mislaid_orders(replay: ReplayFile, session: _Session) -> Iterator[Finding]:
+    """An order runs once at most, and an acknowledged one at the tick that its answer gives."""
+    ran = [(o.player, o.seq, tick + 1) for tick, o in replay.orders() if o.player is not None]
+    times, runs = Counter(each[:2] for each in ran), set(ran)
+    for player, seq, tick in ran:
+        if times[player, seq] > 1:
+            yield Finding("network", tick, 0, f"player {player}'s order {seq} ran more than once")
+    for player, future in session.answers:
+        answer = future.result() if future.done() else None
+        if isinstance(answer, Ack) and (player, answer.seq, answer.tick) not in runs:
+            detail = f"player {player}'s order {answer.seq} was acknowledged but did not run then"
+            yield Finding("network", answer.tick, 0, detail)
