@@ -1,4 +1,7 @@
+import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,8 @@ from wayfield_maps.hex_picture import IN_RANGE
 from wayfield_protocol.hex_board import centre
 from wayfield_protocol.replay_file import ReplayFile
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "hex.md").read_text()
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs" / "hex.md").read_text()
 
 
 def examples(language):
@@ -72,3 +76,33 @@ def test_a_hex_is_given_by_number_or_by_point():
     for text in ("0", "187", "-1", "east", "1,2,3", "nan,4", "5000,5"):
         with pytest.raises(wayfield.InputError, match="--to"):
             parse_hex(text, "--to")
+
+
+def run(folder, *words):
+    command = [sys.executable, "-m", "wayfield", *map(str, words)]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+def test_the_manuals_commands_run(tmp_path):
+    demo, why, info, route = (
+        run(tmp_path, *line.split()[2:]) for line in examples("console")[0].splitlines()
+    )
+    assert [each.returncode for each in (demo, why, info, route)] == [0] * 4
+    assert "won by player" in demo.stdout and "Verified" in demo.stdout
+    assert "stack 5 (imp, player 0" in why.stdout
+    assert "3 lancer on hex 87" in info.stdout
+    assert "1-1-2-2-1-2-2-2-2" in route.stdout and (tmp_path / "route.png").exists()
+
+
+def test_map_route_exits_with_1_for_no_route_and_2_for_no_hex(tmp_path):
+    command = "map", "route", "hex-skirmish", "--json", "--from", 171, "--to"
+    shut, wrong = run(tmp_path, *command, 90), run(tmp_path, *command, 17)
+    assert (shut.returncode, json.loads(shut.stdout)["found"]) == (1, False)
+    assert (wrong.returncode, wrong.stdout) == (2, "")
+    assert "hex 17 is not on the battlefield" in wrong.stderr
+
+
+def test_a_stored_battle_still_verifies_and_explains_its_quicksand(tmp_path):
+    stored = ROOT / "replays" / "hex-battle.wfr"
+    assert run(tmp_path, "replay", "verify", stored).returncode == 0
+    assert "cut short by quicksand" in run(tmp_path, "replay", "why", stored, "--unit", 2).stdout
