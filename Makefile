@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without npm, the JavaScript client's tests skip.
+JS := $(if $(shell command -v npm),clients/js/node_modules/.package-lock.json)
 
 .PHONY: demo test lint protocol crash-test goldens
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
 
-test: .venv/installed
+test: .venv/installed $(JS)
 	$(BIN)/pytest -n 2
 
 lint: .venv/installed
@@ -28,3 +30,6 @@ goldens: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
 	touch $@
+
+clients/js/node_modules/.package-lock.json: clients/js/package-lock.json
+	cd clients/js && npm ci --no-audit --no-fund
