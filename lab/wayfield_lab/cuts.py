@@ -1,6 +1,8 @@
 """Ways to make a scenario smaller. Each returns a new one, which may or may not still fail."""
 
 import math
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,7 +18,7 @@ from wayfield_protocol.entities import FACING_STEPS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import checked
 from wayfield_protocol.limits import CELL, FINE, ORIGIN_MAX
-from wayfield_protocol.orders import Order, UnitOrder, parse_order
+from wayfield_protocol.orders import Order, SetPathing, SetPropWindow, Spawn, UnitOrder, parse_order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.scenario import Ground, Placement, Player, Rules, Scenario, TimedOrder
 
@@ -80,8 +82,24 @@ def scene(scenario: Scenario, frame: Frame, involved: Collection[int], more: int
     return [each for each in entity_ids(scenario) if each in wanted]
 
 
-def with_orders(scenario: Scenario, kept: Sequence[int]) -> Scenario:
-    return replace(scenario, orders=tuple(scenario.orders[each] for each in kept))
+def spawns(scenario: Scenario, frames: Iterable[Frame]) -> dict[int, int]:
+    """For the place of each spawn order that was carried out, the id of what it made."""
+    places = defaultdict(list)
+    for place, timed in enumerate(scenario.orders):
+        if isinstance(timed.order, Spawn):
+            places[timed.tick + 1].append(place)
+    made: dict[int, int] = {}
+    for frame in frames:
+        ids = [event.entity for event in frame.events if event.type == "spawned"]
+        made.update(zip(places[frame.tick], ids, strict=False))
+    return made
+
+
+def with_orders(scenario: Scenario, kept: Sequence[int], made: Mapping[int, int]) -> Scenario:
+    """Only the orders at these places. Ids close up over what the others would have `made`."""
+    unmade = sorted(made[place] for place in made.keys() - set(kept))
+    ids = {old: old - bisect(unmade, old) for old in {*_mentioned(scenario.orders)} - {*unmade}}
+    return replace(scenario, orders=tuple(_renumbered((scenario.orders[n] for n in kept), ids)))
 
 
 def commanded(scenario: Scenario) -> list[tuple[int, int]]:
@@ -103,26 +121,30 @@ def with_commanded(scenario: Scenario, kept: Sequence[tuple[int, int]]) -> Scena
     return replace(scenario, orders=tuple(orders))
 
 
-def from_frame(scenario: Scenario, frame: Frame) -> Scenario:
-    """Start from what a frame shows. Cargo, queued orders and unfinished routes are lost."""
-    rows = [
-        dict(zip(frame.rows.dtype.names or (), row, strict=True)) for row in frame.rows.tolist()
-    ]
+def from_frame(scenario: Scenario, frame: Frame, newest: int = 0) -> Scenario:
+    """Start from what a frame shows. Cargo, queued orders and unfinished routes are lost.
+
+    `newest` is the highest id so far, in case that entity has died.
+    """
+    names = frame.rows.dtype.names or ()
+    rows = [dict(zip(names, row, strict=True)) for row in frame.rows.tolist()]
     ids = {row["id"]: new for new, row in enumerate(rows, 1)}
-    newest = max(ids, default=0)
-    ids |= {
-        each: each - newest + len(rows) for each in _mentioned(scenario.orders) if each > newest
-    }
-    past = {
-        unit: timed.order
+    newest = max([newest, *ids])
+    ids |= {old: old - newest + len(rows) for old in _mentioned(scenario.orders) if old > newest}
+    given = {
+        (unit, timed.player, timed.order.type): timed.order
         for timed in scenario.orders
         if timed.tick < frame.tick and isinstance(timed.order, UnitOrder)
         for unit in timed.order.units
     }
-    orders = [timed for row in rows if (timed := _present_order(row, past.get(row["id"])))]
-    orders += (
-        replace(o, tick=o.tick - frame.tick) for o in scenario.orders if o.tick >= frame.tick
-    )
+    orders = [
+        TimedOrder(0, None, replace(order, units=(unit,)))
+        for (unit, player, _), order in given.items()
+        if player is None and isinstance(order, SetPropWindow | SetPathing)
+    ]
+    orders += filter(None, (_present_order(row, given) for row in rows))
+    later = (timed for timed in scenario.orders if timed.tick >= frame.tick)
+    orders += (replace(timed, tick=timed.tick - frame.tick) for timed in later)
     rebuilt = msgspec.structs.asdict(scenario) | {
         "ruleset": "rts",
         "entities": [_placement(scenario, row) for row in rows],
@@ -149,7 +171,9 @@ def _placement(scenario: Scenario, row: Mapping[str, int]) -> Placement:
     )
 
 
-def _present_order(row: Mapping[str, int], last_given: UnitOrder | None) -> TimedOrder | None:
+def _present_order(
+    row: Mapping[str, int], given: Mapping[tuple[int, int | None, str], Order]
+) -> TimedOrder | None:
     """An order that sets a unit about what its row shows, if one can be made."""
     name = code_name(OrderType, row["order"])
     order: dict[str, Any] = {"type": name, "units": [row["id"]]}
@@ -157,8 +181,8 @@ def _present_order(row: Mapping[str, int], last_given: UnitOrder | None) -> Time
         order["to"] = row["goal_x"] / FINE, row["goal_y"] / FINE
     elif row["order"] == OrderType.HARVEST and row["phase"] != Phase.RETURNING:
         order["target"] = row["target"]
-    elif last_given and last_given.type == name:
-        order = msgspec.to_builtins(last_given) | order
+    elif last_given := given.get((row["id"], row["owner"], name)):
+        order = msgspec.to_builtins(last_given) | order | {"queue": False}
     elif row["target"]:
         order["target"] = row["target"]
     try:

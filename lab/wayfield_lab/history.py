@@ -1,7 +1,9 @@
 """One entity's recent past, gathered from frames and put into words."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice, takewhile
 from typing import Any
 
 import msgspec
@@ -14,6 +16,8 @@ from wayfield_protocol.events import Event
 from wayfield_protocol.replay_file import Frame
 
 Row = dict[str, int]
+
+RECENT_TICKS = 10
 
 _PAUSE_TICKS_MIN = 5  # shorter ones are ordinary traffic
 _NAMES = ROW.names or ()
@@ -81,14 +85,16 @@ class Moment(msgspec.Struct, frozen=True):
 
 
 class History:
-    """Reads the frames once, and keeps of them only the last and what concerns the entity."""
+    """Reads the frames once, and keeps of them only the last few and what concerns the entity."""
 
     def __init__(self, frames: Iterable[Frame], entity: int) -> None:
         self.rows: list[tuple[int, Row]] = []
         self.events: list[Event] = []
         self._names: dict[int, str] = {}
+        self._recent: deque[Frame] = deque(maxlen=RECENT_TICKS)
         for frame in frames:
             self.last = frame
+            self._recent.append(frame)
             self.events += (event for event in frame.events if event.entity == entity)
             if row := row_of(frame, entity):
                 self.rows.append((frame.tick, row))
@@ -116,13 +122,17 @@ class History:
             return _WAITING[row["wait"]].format(blocker=blocker)
         return f"waiting ({code_name(Wait, row['wait'])})" if row["wait"] else ""
 
-    def still_since(self) -> int:
-        """The tick at which it came to where it is, or the first that was seen."""
-        place = _place(self.rows[-1])
-        moved = (
-            index for index in range(len(self.rows))[::-1] if _place(self.rows[index]) != place
-        )
-        return self.rows[next(moved, -1) + 1][0]
+    def within_since(self, reach: int) -> int:
+        """The tick since which it has kept this close to where it is, as far as was seen."""
+        here = _place(self.rows[-1])
+        near = takewhile(lambda each: math.dist(_place(each), here) <= reach, reversed(self.rows))
+        return min(tick for tick, _ in near)
+
+    def blocker_of(self, entity: int, ticks: int) -> Row | None:
+        """What blocks any entity now or, failing that, did so in the last few ticks."""
+        rows = (row_of(frame, entity) for frame in islice(reversed(self._recent), ticks))
+        blocker = next((row["blocker"] for row in rows if row and row["blocker"]), 0)
+        return row_of(self.last, blocker)
 
     def moments(self) -> list[Moment]:
         """Its events, changes of task and longer pauses, earliest first."""

@@ -6,15 +6,18 @@ helps. Lists are cut as in delta debugging: halves first, then ever smaller piec
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from wayfield_lab import cuts
 from wayfield_lab.doctor.diagnosis import Doctor, Finding
 from wayfield_lab.playing import simulated
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.orders import Spawn
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
 
@@ -22,7 +25,9 @@ T = TypeVar("T")
 
 _SLACK_TICKS = 200  # a smaller case may take this much longer to fail than the first did
 _NEIGHBOURS = (0, 2, 6, 16, 64)
-_HEAD_STARTS = (150, 300, 900)  # ticks before the finding from which to try starting afresh
+_HEAD_STARTS = (2, 10, 40, 80, 105, 115, 130, 160, 220, 300, 500, 900)  # ticks before a finding
+_SKIP_TICKS_MIN = 40
+_ROUNDS_MAX = 8
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,13 @@ class Case:
         return self.finding.tick + _SLACK_TICKS
 
     def size(self) -> dict[str, int]:
-        entities, kinds = self.scenario.entities, self.scenario.kinds
-        units = sum(kinds[each.kind].movement is not None for each in entities)
-        return {"units": units, "entities": len(entities), "orders": len(self.scenario.orders)}
+        """Counts that include what its orders spawn."""
+        scenario = self.scenario
+        spawned = [each.order for each in scenario.orders if isinstance(each.order, Spawn)]
+        names = [each.kind for each in scenario.entities] + [each.kind for each in spawned]
+        mobile = {name for name, kind in scenario.kinds.items() if kind.movement}
+        units = sum(name in mobile for name in names)
+        return {"units": units, "entities": len(names), "orders": len(scenario.orders)}
 
 
 Test = Callable[[Scenario, int, int], Finding | None]
@@ -96,16 +105,18 @@ class _Search:
 
     def run(self, finding: Finding) -> None:
         self._ticks = max(self._ticks, finding.tick + _SLACK_TICKS)
-        self._keep_the_scene(finding)
-        before = None
-        while before != self.best.scenario:
+        self._keep_the_scene(self.best.finding if self._start_later(finding) else finding)
+        for _ in range(_ROUNDS_MAX):
             before = self.best.scenario
-            self._start_later()
             self._cut(cuts.entity_ids, cuts.with_entities)
-            self._cut(lambda each: range(len(each.orders)), cuts.with_orders)
+            made = cuts.spawns(self.best.scenario, self._frames(self.best.finding.tick))
+            self._cut(lambda each: range(len(each.orders)), partial(cuts.with_orders, made=made))
             self._cut(cuts.commanded, cuts.with_commanded)
             for simplify in cuts.SIMPLIFICATIONS:
                 self._try(simplify(self.best.scenario))
+            self._start_later(self.best.finding)
+            if before == self.best.scenario:
+                return
 
     def _try(self, scenario: Scenario) -> bool:
         if scenario == self.best.scenario:
@@ -120,26 +131,32 @@ class _Search:
                 self._progress(self.best)
         return found is not None
 
-    def _frame(self, tick: int) -> Frame:
-        frames = simulated(self.best.scenario, self.best.seed, tick)
-        return max(frames, key=lambda frame: frame.tick)
+    def _frames(self, tick: int) -> Iterator[Frame]:
+        return simulated(self.best.scenario, self.best.seed, tick)
 
     def _keep_the_scene(self, finding: Finding) -> None:
         """Most faults need only the units involved and their nearest neighbours."""
-        scenario, frame = self.best.scenario, self._frame(finding.tick)
+        scenario, (frame,) = self.best.scenario, deque(self._frames(finding.tick), maxlen=1)
         for count in _NEIGHBOURS:
             scene = cuts.scene(scenario, frame, {finding.entity, *finding.cycle}, count)
             if self._try(cuts.with_entities(scenario, scene)):
                 return
 
-    def _start_later(self) -> None:
-        for ticks in _HEAD_STARTS:
-            start = self.best.finding.tick - ticks
-            if start > _SLACK_TICKS:
-                limit, self._ticks = self._ticks, ticks + _SLACK_TICKS
-                if self._try(cuts.from_frame(self.best.scenario, self._frame(start))):
-                    return
-                self._ticks = limit
+    def _start_later(self, finding: Finding) -> bool:
+        """Skip the play that only led up to the fault, by starting from a frame near it."""
+        starts, newest = [], 0
+        for frame in self._frames(finding.tick - min(_HEAD_STARTS)):
+            newest = int(frame.rows["id"].max(initial=newest))
+            if finding.tick - frame.tick in _HEAD_STARTS and frame.tick >= _SKIP_TICKS_MIN:
+                starts.append((frame, newest))
+        limit = self._ticks
+        for frame, newest in reversed(starts):
+            self._ticks = min(finding.tick - frame.tick + _SLACK_TICKS, finding.tick - 1)
+            if self._try(cuts.from_frame(self.best.scenario, frame, newest)):
+                self._ticks = self.best.ticks
+                return True
+        self._ticks = limit
+        return False
 
     def _cut(
         self,

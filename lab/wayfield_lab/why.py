@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from wayfield_lab.hex_why import StackStory, explain_stack
-from wayfield_lab.history import History, Moment, Row, because, row_of
+from wayfield_lab.history import RECENT_TICKS, History, Moment, Row, because
 from wayfield_lab.playing import frames_of
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
@@ -24,6 +24,8 @@ _MOMENTS_SHOWN = 12
 _GIVEN_UP_SHOWN = 5
 _LINKS_SHOWN = 6
 _CHAIN_MAX = 256
+_SHUFFLE_REACH = 96
+_SHUFFLE_TICKS_MIN = 30
 _ROUTERS: dict[int, str] = {
     RouterKind.DIRECT: "The line was clear, so its route is direct, with no search.",
     RouterKind.SEARCH: "Its route came from its own bounded A* search.",
@@ -84,7 +86,7 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
         raise InputError(f"there is no entity {unit} at tick {past.last.tick}, or shortly before")
     last_seen, row = past.rows[-1]
     alive = last_seen == past.last.tick
-    chain, cycle = _chain(past.last, row) if alive else ([], [])
+    chain, cycle = _chain(past, row) if alive else ([], [])
     facts = Explanation(
         tick=past.last.tick,
         unit=unit,
@@ -101,7 +103,7 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
         else None,
         router=code_name(RouterKind, row["router"]),
         queue_place=row["queue_place"],
-        still_since=past.still_since(),
+        still_since=past.within_since(0),
         blockers=[each["id"] for each in chain],
         cycle=cycle,
         given_up=[
@@ -125,10 +127,18 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
     return facts
 
 
-def _chain(frame: Frame, row: Row) -> tuple[list[Row], list[int]]:
+def _shuffle_ticks(past: History, row: Row) -> int:
+    """How long a unit with an order has kept to one spot, if that is too long for traffic."""
+    ticks = past.last.tick - past.within_since(_SHUFFLE_REACH * FINE)
+    return ticks if ticks >= _SHUFFLE_TICKS_MIN and row["goal_x"] | row["goal_y"] else 0
+
+
+def _chain(past: History, row: Row) -> tuple[list[Row], list[int]]:
+    """In a jam, units shuffle and their waits flicker, so recent blockers count there too."""
+    memory = RECENT_TICKS if _shuffle_ticks(past, row) else 1
     chain: list[Row] = []
     ids = [row["id"]]
-    while len(ids) < _CHAIN_MAX and (other := row_of(frame, row["blocker"])):
+    while len(ids) < _CHAIN_MAX and (other := past.blocker_of(row["id"], memory)):
         if other["id"] in ids:
             return chain, ids[ids.index(other["id"]) :]
         chain.append(row := other)
@@ -180,6 +190,8 @@ def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         yield f"It is {waiting}."
     elif len(past.rows) > 1:
         yield "It is on the move."
+    if (shuffled := _shuffle_ticks(past, row)) > ticks + _SHUFFLE_TICKS_MIN:
+        yield f"It has been shuffling within {_SHUFFLE_REACH} of this spot for {shuffled} ticks."
     if row["wait"] == Wait.ROUTE and row["queue_place"]:
         yield f"It is at place {row['queue_place']} in its team's route queue."
     began = [event for event in past.events if event.type == "route_wait_begin"]

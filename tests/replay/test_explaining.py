@@ -188,3 +188,29 @@ def test_text_in_a_csv_is_never_a_formula():
     frame = Frame(1, None, [Event("=cmd()", 1, reason="a\nb", amount=-3)], (), {})
     export([frame], "events", "csv", out := io.StringIO())
     assert out.getvalue().splitlines()[1].startswith("1,'=cmd(),0,a\\nb,,,0,-3,")
+
+
+def test_cutting_a_spawn_order_renumbers_what_is_made_after_it():
+    spawns = [
+        {"tick": n, "type": "spawn", "kind": "wisp", "owner": 0, "at": [700, 100]} for n in (0, 1)
+    ]
+    scenario = economy(order=[*spawns, order("hold", [5, 9, 10], tick=2)])
+    made = cuts.spawns(scenario, simulated(scenario, 0, 3))
+    assert made == {0: 9, 1: 10}
+    assert cuts.with_orders(scenario, [1, 2], made).orders[1].order.units == (5, 9)
+
+
+def test_why_sees_through_shuffling():
+    scenario = economy()
+    start = next(simulated(scenario, 0, 0))
+
+    def frame(tick):
+        rows = start.rows.copy()
+        rows[["order", "goal_x"]][4] = wayfield.OrderType.MOVE, 1
+        rows["x"][4] += 4000 * (tick % 2)
+        rows["blocker"][4] = 6 * (tick % 4 == 0)
+        return Frame(tick, rows, (), start.resources, start.kinds)
+
+    story = explain(scenario, map(frame, range(52)), 5)
+    assert "It has been shuffling within 96 of this spot for 51 ticks." in story.sentences
+    assert story.blockers == [6]
