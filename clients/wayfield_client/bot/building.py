@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wayfield_client.bot.harvesting import cuts_lumber, mines_gold
 from wayfield_client.bot.roles import Roles
-from wayfield_client.bot.situation import Situation, Thing, nearest
+from wayfield_client.bot.situation import Situation, Thing, distances, nearest
 from wayfield_client.bot.survey import Survey
 from wayfield_protocol.codes import OrderType
 from wayfield_protocol.entities import HIDDEN
@@ -116,6 +116,8 @@ class Builder:
     def _site(self, now: Situation, name: str, near: Point) -> Point | None:
         survey = Survey(self._ground, self._roles, now.rows, near, SURVEY_CELLS)
         avoid = [survey.within(site, 2 * CELL) for site in self._bad_sites]
+        close = now.enemy_units.compress(distances(now.enemy_units, near) < SURVEY_CELLS * CELL)
+        avoid += (survey.within(enemy.at, 4 * CELL) for enemy in now.things(close))
         for hall in now.halls:
             mine = nearest(now.mines, hall.at)
             if mine and math.dist(mine.at, hall.at) < MINE_NEAR:

@@ -75,17 +75,18 @@ class Situation:
         self._roles = roles
         self._ordered: set[int] = set()
 
-        owned = rows[rows["owner"] >= 0]
-        own = self.things(owned[owned["owner"] == player])
+        # `compress` copies whole rows; indexing by a mask goes field by field, many times slower.
+        owned = rows.compress(rows["owner"] >= 0)
+        own = self.things(owned.compress(owned["owner"] == player))
         self.units = [thing for thing in own if thing.kind.movement]
         self.buildings = [thing for thing in own if not thing.kind.movement]
         self.workers = [unit for unit in self.units if is_worker(unit.kind)]
         self.halls = [each for each in self.buildings if "gold" in each.kind.accepts]
 
-        enemies = owned[np.take(teams, owned["owner"]) != teams[player]]
+        enemies = owned.compress(np.take(teams, owned["owner"]) != teams[player])
         moves = roles.moves[enemies["kind"]]
-        self.enemy_units = enemies[moves]
-        self.enemy_buildings = self.things(enemies[~moves])
+        self.enemy_units = enemies.compress(moves)
+        self.enemy_buildings = self.things(enemies.compress(~moves))
 
     @cached_property
     def home(self) -> Point:
@@ -93,7 +94,7 @@ class Situation:
 
     @cached_property
     def mines(self) -> list[Thing]:
-        return self.things(self.rows[self._roles.is_mine.take(self.rows["kind"])])
+        return self.things(self.rows.compress(self._roles.is_mine.take(self.rows["kind"])))
 
     @cached_property
     def trees(self) -> Rows:
