@@ -11,7 +11,8 @@ from wayfield_client.bot.situation import Situation, Thing, distances, nearest
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.entities import HIDDEN, REMEMBERED
 from wayfield_protocol.fields import Point
-from wayfield_protocol.orders import Attack, AttackMove, Move
+from wayfield_protocol.limits import CELL
+from wayfield_protocol.orders import Attack, AttackMove, Move, Rally
 from wayfield_protocol.scenario import Ground
 
 WAVE_SIZES = (5, 14)  # each wave's is drawn from these, so two bots do not stay in step
@@ -19,15 +20,21 @@ WAVE_TICKS_MAX = 3000  # a wave that does not fill up leaves anyway
 LAST_STAND_TICK = 18_000  # from here on the workers fight too, so that every match ends
 THREAT = 900  # an enemy this near to one of our buildings is attacking it
 ENGAGE = 800  # an idle soldier this near to the objective attacks it by name
+MUSTER = 900  # from home towards the middle of the map, clear of the workers
 RETARGET = 300  # a goal that moves less than this needs no new order
 REPEAT_TICKS = 50  # before an idle soldier is sent to the same goal again
 
 _BUSY = (Phase.CHASING, Phase.FIGHTING)
+_WALKERS = ("ground", "amphibious")
 
 
 class Army:
     def __init__(self, ground: Ground, roles: Roles, dice: random.Random) -> None:
         self._dice = dice
+        self._roles = roles
+        west, south = ground.origin
+        self._middle = west + ground.width * CELL / 2, south + ground.height * CELL / 2
+        self._rallied: set[int] = set()
         self._scouting = Scouting(ground, roles)
         self._wave: set[int] = set()
         self._scout: int | None = None
@@ -37,6 +44,7 @@ class Army:
         self._sent: dict[int, tuple[Point, int]] = {}  # each soldier's last goal, and when
 
     def think(self, now: Situation) -> None:
+        self._set_rally_points(now)
         soldiers = [unit for unit in now.units if is_soldier(unit.kind)]
         if last_stand := self._is_last_stand(now):
             soldiers += (w for w in now.workers if w.kind.damage and not w.flags & HIDDEN)
@@ -63,6 +71,17 @@ class Army:
         elif now.enemy_buildings or wave:
             self._recall(now, guard)
 
+    def _muster(self, now: Situation) -> Point:
+        (x, y), (to_x, to_y) = now.home, self._middle
+        share = MUSTER / max(math.dist(now.home, self._middle), MUSTER)
+        return round(x + (to_x - x) * share), round(y + (to_y - y) * share)
+
+    def _set_rally_points(self, now: Situation) -> None:
+        for each in now.buildings:
+            if each.name == self._roles.barracks and each.finished and each.id not in self._rallied:
+                self._rallied.add(each.id)
+                now.give(Rally((each.id,), self._muster(now)))
+
     def _is_last_stand(self, now: Situation) -> bool:
         """Whether there is nothing left to work for."""
         hostile = bool(now.enemy_buildings) or len(now.enemy_units) > 0
@@ -83,7 +102,9 @@ class Army:
         return now.things(now.enemy_units[closest:][:1])[0] if gaps[closest] < THREAT else None
 
     def _attack(self, now: Situation, wave: list[Thing]) -> None:
-        targets = now.enemy_buildings or now.things(now.enemy_units)
+        targets = now.enemy_buildings or [
+            each for each in now.things(now.enemy_units) if each.kind.movement in _WALKERS
+        ]
         kept = next((each for each in targets if each.id == self._objective), None)
         objective = kept or nearest(targets, wave[0].at)
         if objective is None:
@@ -91,13 +112,8 @@ class Army:
             return
         self._objective = objective.id
         if not objective.flags & REMEMBERED:
-            airborne = objective.kind.movement == "air"
             close = [
-                each
-                for each in wave
-                if each.idle
-                and math.dist(each.at, objective.at) < ENGAGE
-                and (each.kind.hits_air or not airborne)
+                each for each in wave if each.idle and math.dist(each.at, objective.at) < ENGAGE
             ]
             if close:
                 now.give(Attack(tuple(each.id for each in close), objective.id))
@@ -124,7 +140,7 @@ class Army:
         for each in strays:
             self._sent.pop(each.id, None)
         if strays:
-            now.give(Move(tuple(each.id for each in strays), now.home))
+            now.give(Move(tuple(each.id for each in strays), self._muster(now)))
 
     def _march(self, now: Situation, soldiers: list[Thing], goal: Point) -> None:
         """Attack-move those who are neither fighting nor already on their way."""

@@ -11,6 +11,7 @@ from wayfield_protocol.scenario import Ground
 
 SEEN = 500  # a lead this near to one of our units has been looked at
 SWEEP_CELLS = 24  # between the leads of a sweep
+SWEEP_TICKS = 300  # at least, between two surveys of the whole map
 TOO_NEAR_HOME = 2500  # for an enemy's start
 
 
@@ -24,6 +25,7 @@ class Scouting:
         self._roles = roles
         self._leads: list[Point] | None = None
         self._lead: Point | None = None
+        self._next_sweep = 0
 
     def lead(self, now: Situation, searchers: list[Point]) -> Point | None:
         """The place to search. It stays the same until it is seen or given up."""
@@ -31,7 +33,9 @@ class Scouting:
             mines = (mine.at for mine in now.mines)
             self._leads = [at for at in mines if math.dist(at, now.home) > TOO_NEAR_HOME]
         self._leads = _unseen(self._leads, searchers)
-        self._leads = self._leads or _unseen(self._sweep(now, searchers[0]), searchers)
+        if not self._leads and now.tick >= self._next_sweep:
+            self._leads = _unseen(self._sweep(now, searchers[0]), searchers)
+            self._next_sweep = now.tick + SWEEP_TICKS
         if self._lead not in self._leads:
             self._lead = min(self._leads, key=lambda at: math.dist(at, searchers[0]), default=None)
         return self._lead
