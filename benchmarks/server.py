@@ -23,7 +23,7 @@ from benchmarks.report import Row, show
 from wayfield_client.autoplay import autoplay
 
 MAP = "two-fords"
-MATCHES, SECONDS = 100, 30
+MATCHES, SECONDS = 100, 70  # long enough for each match to save a checkpoint
 UNITS, ARMIES = 5000, 8
 CHURN = 1000
 LATE_SECONDS = 0.02
@@ -48,26 +48,31 @@ async def warm_server(*flags: str, **maps: dict) -> AsyncIterator[ServerProcess]
             yield server
 
 
-async def short_match(address: str, ticks: int) -> None:
+async def create(address: str, **terms: object) -> str:
     async with wayfield.lobby(address) as lobby:
-        match = await lobby.create(mode="step", ticks=ticks)
+        return (await lobby.create(**terms)).id
+
+
+async def short_match(address: str, ticks: int) -> None:
+    match = await create(address, mode="step", ticks=ticks)
 
     async def seat() -> None:
-        async with wayfield.connect(address, match=match.id) as game:
+        async with wayfield.connect(address, match=match) as game:
             await autoplay(game)
 
     await asyncio.gather(seat(), seat())
 
 
 @asynccontextmanager
-async def playing() -> AsyncIterator[Callable[..., Awaitable[None]]]:
+async def playing() -> AsyncIterator[Callable[..., Awaitable[wayfield.Game]]]:
     """Gives `sit(address, play, **options)`, which seats a client until the block ends."""
     async with AsyncExitStack() as stack:
         tasks = []
 
-        async def sit(address: str, play: Callable, **options: str) -> None:
+        async def sit(address: str, play: Callable, **options: object) -> wayfield.Game:
             game = await stack.enter_async_context(wayfield.connect(address, **options))
             tasks.append(asyncio.create_task(play(game)))
+            return game
 
         try:
             yield sit
@@ -84,7 +89,8 @@ async def watch(server: ServerProcess, seconds: float) -> tuple[Samples, float]:
         await asyncio.sleep(due - time.monotonic())
         lateness.append(time.monotonic() - due)
     rise = {name: value - before.get(name, 0) for name, value in (await server.metrics()).items()}
-    return rise, statistics.mean(each < LATE_SECONDS for each in lateness)
+    rise["seconds"] = time.monotonic() - start
+    return rise, float(np.mean(np.array(lateness) < LATE_SECONDS))
 
 
 def histogram(rise: Samples, name: str) -> dict[float, float]:
@@ -96,13 +102,20 @@ def histogram(rise: Samples, name: str) -> dict[float, float]:
 async def many_matches(matches: int, seconds: float) -> list[Row]:
     async with warm_server() as server, playing() as sit:
         empty = (await server.metrics())[MEMORY]
-        for _ in range(2 * matches):
-            await sit(server.address, autoplay)
+        made = [await create(server.address) for _ in range(matches)]
+        games = [
+            await sit(server.address, autoplay, match=each, ready=False)
+            for each in made
+            for _ in range(2)
+        ]
+        for game in games:
+            await game.ready()
+            await asyncio.sleep(0.025)
         await asyncio.sleep(3)
         rise, bare = await watch(server, seconds)
         megabytes = ((await server.metrics())[MEMORY] - empty) / matches / 1e6
     on_time = histogram(rise, "wayfield_tick_lateness_seconds")[LATE_SECONDS]
-    rate = rise[TICKS] / matches / seconds
+    rate = rise[TICKS] / matches / rise["seconds"]
     return [
         Row(
             f"{matches} two-bot matches: ticks under 20 ms late",
@@ -143,7 +156,9 @@ async def big_match(seconds: float) -> list[Row]:
                 to = [15_200, 1000 + 2000 * game.player]
                 await game.send({"type": "move", "units": ours, "to": to})
             elif game.player == 0:
-                moving.append(int(np.sum(view.rows[["x", "y"]] != before[["x", "y"]])))
+                moving.append(
+                    int(np.sum((view.rows["x"] != before["x"]) | (view.rows["y"] != before["y"])))
+                )
             before = view.rows
 
     def timed_bot(game: wayfield.Game) -> Awaitable:
@@ -152,23 +167,25 @@ async def big_match(seconds: float) -> list[Row]:
     async with warm_server(armies=armies()) as server, playing() as sit:
         await sit(server.address, timed_bot)
         await sit(server.address, autoplay)
-        async with wayfield.lobby(server.address) as lobby:
-            match = await lobby.create("armies")
+        match = await create(server.address, map="armies")
         for _ in range(ARMIES):
-            await sit(server.address, march, match=match.id)
+            await sit(server.address, march, match=match)
         await asyncio.sleep(3)
-        moving.clear()
+        first = len(moving)
         rise, _ = await watch(server, seconds)
-    on_time = share_on_time(arrivals[1:])
-    rate, each = len(moving) / seconds, rise[SENT] / ARMIES / sum(moving)
+        moving = moving[first:]
+        on_time = share_on_time(arrivals[1:])
+        rate, each = len(moving) / rise["seconds"], rise[SENT] / ARMIES / sum(moving)
+        cost = rise[PROCESSOR] / len(moving) * 1000
     return [
         Row(f"{UNITS:,} units, {ARMIES} clients: ticks a second", f"{rate:.2f}", "10", rate > 9.9),
+        Row("  server processor time a tick", f"{cost:.1f} ms"),
         Row("  units moving in a tick", f"{statistics.median(moving):,.0f}"),
         Row(
             "  bytes a moving unit a tick, to each client", f"{each:.2f}", "at most 12", each <= 12
         ),
         Row(
-            "  a small match beside it: views under 20 ms late",
+            "  a small match beside it: views arriving under 20 ms late",
             f"{on_time:.2%}",
             "99%",
             on_time >= 0.99,
@@ -206,7 +223,7 @@ async def churn(matches: int) -> list[Row]:
 
 PARTS = {
     "many": lambda: many_matches(MATCHES, SECONDS),
-    "big": lambda: big_match(SECONDS),
+    "big": lambda: big_match(SECONDS / 2),
     "churn": lambda: churn(CHURN),
 }
 

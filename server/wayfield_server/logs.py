@@ -2,7 +2,14 @@
 
 import json
 import logging
+import os
+import sys
+from contextlib import suppress
 from datetime import UTC, datetime
+from queue import Queue
+from threading import Thread
+
+UNWRITTEN_LINES_MAX = 20_000
 
 _logger = logging.getLogger("wayfield")
 _logger.addHandler(logging.NullHandler())
@@ -30,9 +37,41 @@ class JsonLines(logging.Formatter):
         return json.dumps(line, default=str)
 
 
+class Writer(logging.Handler):
+    """Writes on a thread of its own, so that a pipe which nobody reads cannot stop the matches."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self.setFormatter(JsonLines())
+        self._descriptor = descriptor
+        self._lines: Queue[str | None] = Queue()
+        self._dropped = 0
+        self._thread = Thread(target=self._write_lines, name="log", daemon=True)
+        self._thread.start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self._lines.qsize() >= UNWRITTEN_LINES_MAX:
+            self._dropped += 1
+            return
+        if self._dropped:
+            record.fields = {**getattr(record, "fields", {}), "lines_dropped": self._dropped}
+            self._dropped = 0
+        self._lines.put(self.format(record))
+
+    def close(self) -> None:
+        self._lines.put(None)
+        self._thread.join(timeout=1)
+        super().close()
+
+    def _write_lines(self) -> None:
+        for line in iter(self._lines.get, None):
+            data = f"{line}\n".encode()
+            with suppress(OSError):
+                while data:
+                    data = data[os.write(self._descriptor, data) :]
+
+
 def log_to_stderr(level: str) -> None:
     """Send our events from `level` up, and the libraries' warnings, to stderr."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(JsonLines())
-    logging.getLogger().addHandler(handler)
+    logging.getLogger().addHandler(Writer(sys.stderr.fileno()))
     _logger.setLevel(level.upper())

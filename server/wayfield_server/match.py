@@ -65,7 +65,7 @@ class Match:
         await asyncio.shield(services.warm(header.scenario))
         stage = await services.on_setup_thread(Stage.recover, path)
         replay = await services.on_setup_thread(ReplayFile, path)
-        answers = await services.on_setup_thread(lambda: list(recorded_answers(replay)))
+        answers = await services.on_setup_thread(recorded_answers, replay)
 
         match = cls(services, ticket.terms, header.scenario, header.seed)
         match.replay, match._claim, match.table.started = path, claim, True
@@ -74,9 +74,8 @@ class Match:
         for seat, holder in zip(seats, ticket.holders, strict=True):
             seat.name, seat.token_digest = holder.name, holder.token_digest
             seat.away_since = services.loop.time()
-        for player, answer in answers:
-            seats[player].last_seq = answer.seq
-            seats[player].answer(answer)
+            seat.answers = {answer.seq: answer for answer in answers.get(seat.player, ())}
+            seat.last_seq = max(seat.answers, default=0)
         for note in replay.notes:
             if note.type == "left":
                 seats[note.data["player"]].token_digest = ""

@@ -295,7 +295,7 @@ class Session(Peer):
 
         def reply(answer: wire.Ack | wire.Refused) -> wire.Ok:
             if isinstance(answer, wire.Refused):
-                raise Denied("refused", answer.reason)
+                raise Denied("refused", f"the order was refused: {answer.reason}")
             return wire.Ok(request.ref, answer.tick)
 
         self._reply(request.ref, match.driver.script(request.order), reply)

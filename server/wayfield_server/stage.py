@@ -1,6 +1,7 @@
 """A game, its replay and its views. Nothing here is async, and one thread uses it at a time."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,13 +9,12 @@ from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Ack, Refused, Update
 from wayfield_protocol.replay_file import ReplayFile
-from wayfield_protocol.replay_format import Note
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.snapshots import Delta
 from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.recording import Recorder, resume
-from wayfield_server.seats import Entry, answer_for
+from wayfield_server.seats import ANSWERS_KEPT, Entry, answer_for
 from wayfield_sim import rulesets
 from wayfield_sim.game import Game
 
@@ -120,17 +120,17 @@ def warm_up(scenario: AnyScenario) -> None:
     deltas.warm_up()
 
 
-def recorded_answers(replay: ReplayFile) -> Iterator[tuple[int, Ack | Refused]]:
-    """Each player's order in a replay, as that player and the answer that it was given."""
+def recorded_answers(replay: ReplayFile) -> dict[int, deque[Ack | Refused]]:
+    """For each player, the answers that their latest orders in a replay were given."""
     refusals = {
         (player, seq): reason
-        for note in _notes(replay, "refused")
+        for note in replay.notes
+        if note.type == "refused"
         for player, seq, reason in note.data["orders"]
     }
+    answers: dict[int, deque[Ack | Refused]] = defaultdict(lambda: deque(maxlen=ANSWERS_KEPT))
     for tick, each in replay.orders():
         if each.player is not None:
-            yield each.player, answer_for(each.seq, tick + 1, refusals.get((each.player, each.seq)))
-
-
-def _notes(replay: ReplayFile, type: str) -> list[Note]:
-    return [note for note in replay.notes if note.type == type]
+            refusal = refusals.get((each.player, each.seq))
+            answers[each.player].append(answer_for(each.seq, tick + 1, refusal))
+    return answers

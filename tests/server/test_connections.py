@@ -1,6 +1,9 @@
 """What networks do to connections, and what careless clients do to servers."""
 
 import asyncio
+import base64
+import json
+import struct
 import time
 
 import msgpack
@@ -9,7 +12,9 @@ import pytest
 import wayfield
 from tests.server.helpers import DEFEND, metric, only_match, pair, recorded_orders, until, view_at
 from wayfield_lab.proxy import fault_proxy
+from wayfield_protocol.encodings import JSON
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX, SELECTION_MAX
+from wayfield_server.session import Session
 from wayfield_server.stage import Stage
 
 BRISK = {"heartbeat_seconds": 0.1, "timeout_seconds": 0.5}
@@ -248,3 +253,24 @@ async def test_lag_diagnosis(host, monkeypatch):
         monkeypatch.undo()
         last = only_match(server).driver.tick
         assert [(await anext(a)).tick for _ in range(last)] == list(range(last))
+
+
+async def test_a_session_needs_only_a_link_and_may_speak_json(host):
+    class Paper:
+        address, backlog, taken = "paper", 0, 0
+
+        def send(self, payload):
+            heard.append(json.loads(payload))
+
+        def close(self):
+            heard.append("closed")
+
+    server, heard = await host(players=1), []
+    session = Session(server.hub, Paper(), JSON)
+    for message in ({"type": "hello", "protocol": 1}, {"type": "join"}, {"type": "ready"}):
+        session.receive(json.dumps(message).encode())
+    await until(lambda: heard[-1]["type"] == "view")
+    keyframe = next(each for each in heard if each["type"] == "view")["entities"]
+    assert base64.b64decode(keyframe["added"]) == struct.pack("<2I", 1, 2)
+    session.drop("timeout", "enough")
+    assert heard[-1] == "closed" and only_match(server).info().seats[0].state == "away"

@@ -2,6 +2,9 @@
 
 import asyncio
 import errno
+import json
+import logging
+import os
 import threading
 from contextlib import AsyncExitStack
 
@@ -21,6 +24,7 @@ from tests.server.helpers import (
     verdict,
     view_at,
 )
+from wayfield_server.logs import Writer
 from wayfield_server.recording import Recorder
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
@@ -158,3 +162,20 @@ async def test_a_failure_stops_that_match_alone(host, fault):
         assert isinstance(await answer, wayfield.Ack) == (fault == "failed sync")
         assert verdict(match.replay).ok and verdict(match.replay).ticks == a.result.tick >= 2
         await asyncio.wait_for(view_at(bystander, a.result.tick + 3), 20)
+
+
+def test_a_log_that_nobody_reads_drops_lines_and_says_so(monkeypatch):
+    monkeypatch.setattr("wayfield_server.logs.UNWRITTEN_LINES_MAX", 10)
+    reading, writing = os.pipe()
+    writer, sent = Writer(writing), 200
+    for _ in range(sent):  # far more than the pipe holds
+        writer.handle(logging.makeLogRecord({"msg": "x" * 10_000, "levelname": "INFO"}))
+    with os.fdopen(reading) as pipe:
+        lines = [json.loads(pipe.readline()) for _ in range(10)]
+        writer.handle(logging.makeLogRecord({"msg": "last", "levelname": "INFO"}))
+        while lines[-1]["event"] != "last":
+            lines.append(json.loads(pipe.readline()))
+    writer.close()
+    os.close(writing)
+    assert len(lines) < sent
+    assert len(lines) + sum(line.get("lines_dropped", 0) for line in lines) == sent + 1

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import os
 import sys
 from pathlib import Path
@@ -89,6 +90,7 @@ def serve(
     )
     log_to_stderr(log_level)
     if asyncio.run(_serve(settings)).hub.services.compiling:
+        logging.shutdown()
         os._exit(0)  # everything is closed, and a compiler's thread cannot be interrupted
 
 
