@@ -135,7 +135,7 @@ class Stage:
         assert self.wealth() == self._wealth
 
     def _observe(self):
-        """No overlap may begin or deepen between solid units, unless one has just been put there."""
+        """No overlap may begin or deepen between solid units, unless a script makes it."""
         rows = self.sim.observe()
         self.tracks.append(rows)
         solid = rows[
