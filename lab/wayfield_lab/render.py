@@ -14,7 +14,7 @@ from PIL import Image, ImageFont
 from wayfield_lab.playing import Progress, frames_of, reporting
 from wayfield_lab.words import clock
 from wayfield_maps.hex_picture import empty_picture
-from wayfield_maps.picture import INK, PAPER, ROUTE, Area, Picture, mix, player_colour
+from wayfield_maps.picture import INK, PAPER, PLAYERS, ROUTE, Area, Picture, mix, player_colour
 from wayfield_protocol.codes import Wait
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.errors import InputError
@@ -27,6 +27,8 @@ GIF_FRAMES_MAX = 200  # a longer range skips ticks, and so plays faster
 
 _GIF_PIXELS_MAX = 500_000_000  # in all its frames
 _GIF_SIDE = 800
+_GIF_COLOURS = 255  # and one for "unchanged"
+_FADE = 0.25  # of tracks, when they are everyone's
 _TRAIL_TICKS = 20
 _MARGIN = 8 * CELL
 _TRACK_POINTS_MAX = 2_000_000  # more are thinned out
@@ -116,7 +118,7 @@ class Drawing:
         return west, south, east, north
 
     def _stills(self, blank: Picture, frames: Iterable[Frame]) -> Iterator[Image.Image]:
-        backdrop, shown = blank, None
+        backdrop, shown, palette = blank, None, None
         for frame in frames:
             rows = self._on_map(frame.rows)
             fixtures = rows[~self._mobile[rows["kind"]]]
@@ -126,12 +128,13 @@ class Drawing:
             picture = backdrop.copy()
             self._draw(picture, rows, frame.tick - _TRAIL_TICKS, frame.tick)
             _caption(picture, f"tick {frame.tick}  {clock(frame.tick)}")
-            yield picture.image.quantize(method=Image.Quantize.MAXCOVERAGE)
+            palette = palette or _palette(picture.image)
+            yield picture.image.quantize(palette=palette, dither=Image.Dither.NONE)
 
     def _draw(self, picture: Picture, rows: Rows, since: int, until: int) -> None:
         """Tracks, then units, then a line from each blocked unit to its blocker, then ids."""
         for entity, track in self._tracks.items():
-            colour = mix(player_colour(self._owners[entity]), PAPER, 0 if self._units else 0.25)
+            colour = mix(player_colour(self._owners[entity]), PAPER, 0 if self._units else _FADE)
             low, high = (bisect_left(track, tick, key=itemgetter(0)) for tick in (since, until + 1))
             if high - low > 1:
                 picture.line((at for _, at in track[low:high]), colour, 2 if self._units else 1)
@@ -148,6 +151,14 @@ class Drawing:
                 x, y = places[entity]
                 above = self._kinds[kind].radius + 9 * CELL / picture.scale
                 picture.label((x, y + above), str(entity), size=12)
+
+
+def _palette(first: Image.Image) -> Image.Image:
+    """One for all frames, so that a GIF stores only what changes. Later units need colours too."""
+    drawn = [INK, PAPER, ROUTE, *PLAYERS, *(mix(each, PAPER, _FADE) for each in PLAYERS)]
+    palette = first.quantize(_GIF_COLOURS - len(drawn), Image.Quantize.MAXCOVERAGE)
+    palette.putpalette([*chain(*drawn), *(palette.getpalette() or ())][: 3 * _GIF_COLOURS])
+    return palette
 
 
 def _caption(picture: Picture, text: str) -> None:

@@ -160,9 +160,10 @@ class ReplayFile:
                 f"but this release reads format {FORMAT_VERSION}"
             )
         header = records.decode(data, place, Header)
+        records.require_plain(header.meta, place)
         try:
             header.scenario = stored_scenario(header.scenario)
-        except InputError as error:
+        except (InputError, RecursionError) as error:
             raise records.corrupt(place.start, error) from None
         return header
 
@@ -184,6 +185,7 @@ class ReplayFile:
                 self.last_tick = tick
             elif kind == RecordKind.NOTE:
                 self.notes.append(records.read(file, place, Note))
+                records.require_plain(self.notes[-1], place)
             elif kind == RecordKind.END:
                 self.end = records.read(file, place, End)
             checkpoint = place if kind == RecordKind.CHECKPOINT else None
@@ -198,6 +200,7 @@ class ReplayFile:
         recorded = self._records.read(file, place, RecordedOrder)
         if not isinstance(recorded.order, dict):
             raise self._records.corrupt(place.start, "an order is not a map")
+        self._records.require_plain(recorded, place)
         return recorded
 
     def _steps(self, segment: _Segment) -> Iterator[Step]:

@@ -79,6 +79,13 @@ class Records:
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
             raise self.corrupt(place.start, error) from None
 
+    def require_plain(self, value: object, place: Place) -> None:
+        """Free-form fields hold only what JSON could, so that every tool can print them."""
+        try:
+            msgspec.json.encode(value)
+        except (TypeError, RecursionError) as error:
+            raise self.corrupt(place.start, error) from None
+
     def unpack(self, stream: BinaryIO, size: int, place: Place) -> bytes:
         """Up to `size` more bytes from an `unpacker`."""
         try:

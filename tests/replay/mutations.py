@@ -31,6 +31,7 @@ from wayfield_sim.saves import seal
 decode, encode = msgspec.msgpack.decode, msgspec.msgpack.encode
 NUMBERS = [0, 1, -1, 2, 7, 255, 131_073, 2**31 - 1, -(2**31), 2**32, 2**63 - 1, 2**64 - 1]
 ODDITIES = [None, True, float("nan"), 1e300, "", "=1\x1b", b"", b"\xff" * 8, [], {}, [[[]]]]
+ODDITIES += [msgspec.msgpack.Ext(1, b"?"), {"a": {(1, 2): 3}}]
 SAVE_HEADER_BYTES = 18
 
 
@@ -100,6 +101,7 @@ def use_replay(path, good):
     first, last = replay.first_tick, replay.last_tick
     for use in (
         lambda: list(summarise(replay).lines()),
+        lambda: msgspec.json.encode(summarise(replay)),
         lambda: encode(verify(replay)),
         lambda: diagnose(replay.header.scenario, frames_of(replay)),
         lambda: list(why(replay, 5, last).lines()),

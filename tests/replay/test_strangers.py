@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 import wayfield
-from tests.replay.helpers import records, sealed
+from tests.replay.helpers import records, sealed, with_header
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
 from wayfield_protocol.replay_format import MAGIC, pack_record
 
@@ -49,3 +49,10 @@ def test_nesting_without_end_is_refused(match, tmp_path):
     (path := tmp_path / "deep.wfr").write_bytes(sealed(found))
     with pytest.raises(wayfield.InputError, match="corrupt"):
         wayfield.open_replay(path)
+
+
+@pytest.mark.parametrize("odd", [msgspec.msgpack.Ext(1, b"?"), {(1, 2): 3}])
+def test_free_form_fields_hold_only_plain_data(cli, match, tmp_path, odd):
+    with_header(match, tmp_path / "odd.wfr", lambda header: header.update(meta={"odd": odd}))
+    result = cli("replay", "info", "odd.wfr", "--json")
+    assert (result.status, "corrupt" in result.err) == (2, True)

@@ -119,7 +119,10 @@ class _RtsCase:
 
     def _note_order(self, player: int | None, given: Any) -> None:
         """A unit starts afresh on a new order, but not on one that is only repeated."""
-        order = parse_order(given) if isinstance(given, dict) else given
+        try:
+            order = parse_order(given) if isinstance(given, dict) else given
+        except InputError:
+            return  # of a later release
         if not isinstance(order, UnitOrder):
             return
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
