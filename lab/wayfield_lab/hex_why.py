@@ -1,6 +1,6 @@
 """What a stack was doing at one tick of a battle, and which rule chose each step of its move."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -111,16 +111,21 @@ def explain_stack(replay: ReplayFile, battle: HexScenario, unit: int, tick: int)
     if not 1 <= unit <= len(battle.stacks):
         raise InputError(f"there is no stack {unit}: this battle has 1 to {len(battle.stacks)}")
     end = min(replay.checked_tick(tick) + HEX_SPEED_MAX, replay.last_tick)
+    return tell_stack(battle, frames_of(replay, None, end), unit, tick)
+
+
+def tell_stack(battle: HexScenario, frames: Iterable[Frame], unit: int, tick: int) -> StackStory:
+    """Explain one of the battle's stacks from consecutive frames that include `tick`."""
     move: Journey | None = None
     events: list[Event] = []
     place = battle.stacks[unit - 1].hex
-    for frame in frames_of(replay, None, end):
+    for number, frame in enumerate(frames):
         if frame.tick > tick and (move is None or move.over):
             break
         own = [event for event in frame.events if event.entity == unit]
         for event in own:
             move = _follow(move, event, place)
-        if own or frame.tick == replay.first_tick:
+        if own or number == 0:
             place = _place(frame, unit)
         if frame.tick <= tick:
             events += (event for event in own if event.type != "stepped")

@@ -21,6 +21,12 @@ class Server(NamedTuple):
     address: str  # HOST:PORT
     http_address: str
 
+    @property
+    def viewer_url(self) -> str:
+        scheme = "https" if self.hub.settings.tls else "http"
+        host, port = self.http_address.rsplit(":", 1)
+        return f"{scheme}://{'localhost' if host in ('0.0.0.0', '[::]') else host}:{port}/"
+
 
 @asynccontextmanager
 async def serving(

@@ -32,6 +32,7 @@ class Services:
         self._setup = ThreadPoolExecutor(2, "setup")
         self._disk = ThreadPoolExecutor(4, "disk")
         self._compiler = ThreadPoolExecutor(2, "compile")
+        self._queries = ThreadPoolExecutor(2, "query")
         self._warming: dict[str, asyncio.Future[None]] = {}
 
     def on_tick_thread(self, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
@@ -42,6 +43,9 @@ class Services:
 
     def on_disk_thread(self, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
         return self.loop.run_in_executor(self._disk, work, *args)
+
+    def on_query_thread(self, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
+        return self.loop.run_in_executor(self._queries, work, *args)
 
     def warm(self, scenario: AnyScenario) -> asyncio.Future[None]:
         """Compile the scenario's ruleset, once. The future is shared, so never cancel it."""
@@ -55,5 +59,5 @@ class Services:
         return not all(future.done() for future in self._warming.values())
 
     def close(self) -> None:
-        for pool in (self._ticks, self._setup, self._disk, self._compiler):
+        for pool in (self._ticks, self._setup, self._disk, self._compiler, self._queries):
             pool.shutdown(wait=False)

@@ -17,6 +17,7 @@ class Settings:
     tls: SSLContext | None = None
     password: str = field(default="", repr=False)
     admin_token: str = field(default="", repr=False)
+    origins: tuple[str, ...] = ()  # of other sites' pages that may open a WebSocket
     maps: Path | None = None
     record_track: bool = True
 

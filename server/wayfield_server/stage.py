@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Ack, Refused, Update
-from wayfield_protocol.replay_file import ReplayFile
+from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.snapshots import Delta
 from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
+from wayfield_server.recent import Recent
 from wayfield_server.recording import Recorder, resume
 from wayfield_server.seats import ANSWERS_KEPT, Entry, answer_for
 from wayfield_sim import rulesets
@@ -34,6 +35,7 @@ class Stage:
         self.scenario = scenario
         self.events: list[Event] = []
         self.diagnostics: Diagnostics | None = None
+        self._recent: Recent | None = None
         self._teams = scenario.teams
         self._hash: str | None = None
         self._rows: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
@@ -80,7 +82,16 @@ class Stage:
         self._hash = self.recorder.tick(self.events, self._observe(None) if observed else None)
         if self.diagnostics:
             self.diagnostics.look(self.tick, self._observe(None), self.events)
+        if self._recent:
+            self._recent.look(self.tick, self._observe(None), self.events)
         return refusals
+
+    def recent_frames(self) -> tuple[Frame, ...]:
+        """An observer's last frames. None is kept from before the first call."""
+        if self._recent is None:
+            self._recent = Recent(self.scenario.kinds)
+            self._recent.look(self.tick, self._observe(None), self.events)
+        return tuple(self._recent.frames)
 
     def views(self, wants: Collection[Want]) -> dict[Want, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""

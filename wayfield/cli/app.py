@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from wayfield.cli import debugging, demo, exporting, maps, play, replays, route, run, serve, soak
+from wayfield.cli import (
+    debugging,
+    demo,
+    exporting,
+    maps,
+    play,
+    replays,
+    route,
+    run,
+    serve,
+    soak,
+    view,
+)
 from wayfield.cli.output import BAD_INPUT
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -34,6 +46,7 @@ replay_app.command("why")(debugging.why)
 replay_app.command("shrink")(debugging.shrink)
 replay_app.command("render")(exporting.render)
 replay_app.command("export")(exporting.export)
+replay_app.command("view")(view.view)
 map_app.command("info")(maps.info)
 map_app.command("render")(maps.render)
 map_app.command("route")(route.route)

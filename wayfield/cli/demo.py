@@ -92,6 +92,7 @@ async def _play(settings: "Settings", terms: "Create", record: Path) -> "Summary
 
     async with serving(settings, extensions()) as server, AsyncExitStack() as stack:
         progress.print(f"listening on {server.address}\nhttp on {server.http_address}")
+        progress.print(f"viewer at {server.viewer_url}")
         await asyncio.shield(server.hub.services.warm(server.hub.open_scenario))
         match, _ = await server.hub.create(terms, replay=record)
         ending = server.hub.summary(match)

@@ -37,6 +37,9 @@ def serve(
     maps: Annotated[Path | None, setting("maps", "A folder of maps for clients to choose.")] = None,
     password: Password = "",
     admin_token: Annotated[str, setting("admin-token", "Controls every match.")] = "",
+    allow_origin: Annotated[
+        list[str] | None, setting("allow-origin", "Another site whose pages may connect.")
+    ] = None,
     tls_cert: Annotated[Path | None, setting("tls-cert", "A PEM chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, setting("tls-key", "Its key, if kept apart.")] = None,
     max_connections: Annotated[int, setting("max-connections", "At once.", min=1)] = 512,
@@ -77,6 +80,7 @@ def serve(
         maps=maps,
         password=password,
         admin_token=admin_token,
+        origins=tuple(allow_origin or ()),
         tls=server_tls(tls_cert, tls_key),
         max_connections=max_connections,
         max_matches=max_matches,
@@ -96,7 +100,9 @@ def serve(
 
 def extensions() -> list["Extension"]:
     """What the front door adds to the HTTP side of `serve` and `demo`."""
-    return []
+    from wayfield._viewer import add_viewer
+
+    return [add_viewer]
 
 
 async def _serve(settings: "Settings") -> "Server":
@@ -108,7 +114,8 @@ async def _serve(settings: "Settings") -> "Server":
     # A thread that is running Python keeps the event loop waiting for this long at a time.
     sys.setswitchinterval(0.001)
     async with serving(settings, extensions()) as server:
-        print(f"listening on {server.address}\nhttp on {server.http_address}", flush=True)
+        print(f"listening on {server.address}\nhttp on {server.http_address}")
+        print(f"viewer at {server.viewer_url}", flush=True)
         log("started", address=server.address, http=server.http_address, replays=settings.replays)
         # The compiler's objects live for good. Collecting among them would make ticks late.
         server.hub.services.warm(server.hub.open_scenario).add_done_callback(lambda _: gc.freeze())

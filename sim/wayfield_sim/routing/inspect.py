@@ -59,7 +59,7 @@ def _prepare(routes: Routes, terrain: Terrain, body: int, with_portals: bool) ->
 
 
 @entry
-def _fill_arrows(routes: Routes, terrain: Terrain, slot: int, out: Vector[np.int8]) -> None:
+def fill_arrows(routes: Routes, terrain: Terrain, slot: int, out: Vector[np.int8]) -> None:
     for node in range(len(out)):
         covered = covers(routes.planner, slot, node)
         out[node] = flow(routes.planner, terrain, slot, node) if covered else NO_FLOW
@@ -133,7 +133,7 @@ def prices(routes: Routes, terrain: Terrain, slot: int = SCRATCH) -> NDArray[np.
 def arrows(routes: Routes, terrain: Terrain, slot: int = SCRATCH) -> NDArray[np.int8]:
     """A field's step (dx, dy) from each node: [y, x, axis]. Zero at the goal and if unreached."""
     ways = np.empty(terrain.moves.shape[1], np.int8)
-    _fill_arrows(routes, terrain, slot, ways)  # type: ignore[arg-type]
+    fill_arrows(routes, terrain, slot, ways)  # type: ignore[arg-type]
     steps = np.array([*zip(STEP_X, STEP_Y, strict=True), (0, 0)], np.int8)
     return steps[_as_grid(terrain, ways).astype(np.int8)]
 

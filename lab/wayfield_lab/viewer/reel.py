@@ -1,0 +1,109 @@
+"""A replay as the viewer reads it: a description, runs of views, findings and answers."""
+
+from collections.abc import Iterator
+from threading import Lock
+from typing import Any
+
+from wayfield_lab.doctor.diagnosis import Finding, diagnose
+from wayfield_lab.playing import frames_of
+from wayfield_lab.viewer import plans
+from wayfield_lab.viewer.answers import Answer, answer
+from wayfield_lab.viewer.sight import Sight, observer_sight
+from wayfield_lab.why import LOOK_BACK_TICKS
+from wayfield_protocol import snapshots
+from wayfield_protocol.hex_scenario import HEX_SPEED_MAX, HexScenario
+from wayfield_protocol.messages import Update
+from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.rulesets import public_scenario
+from wayfield_protocol.text import printable
+from wayfield_server.inspection import Query
+from wayfield_server.recording import game_at, play, require_same_rules
+from wayfield_sim.game import Game
+from wayfield_sim.rulesets import rules_version
+from wayfield_sim.simulation import Simulation
+
+RUN_TICKS = 100
+
+
+class Reel:
+    """Any thread may call any method."""
+
+    def __init__(self, replay: ReplayFile) -> None:
+        replay.check()
+        if not replay.header.track:
+            require_same_rules(replay)
+        self._replay = replay
+        self._scenario = replay.header.scenario
+        self._same_rules = replay.header.rules_version == rules_version(self._scenario)
+        self._game: Game | None = None
+        self._game_lock = Lock()
+
+    def description(self) -> dict[str, Any]:
+        replay, names = self._replay, self._replay.header.meta.get("players")
+        return {
+            "file": printable(replay.path.name),
+            "scenario": public_scenario(self._scenario),
+            "names": [str(each) for each in names] if isinstance(names, list | tuple) else [],
+            "teams": self._scenario.teams,
+            "first_tick": replay.first_tick,
+            "last_tick": replay.last_tick,
+            "run_ticks": RUN_TICKS,
+            "truncated": replay.truncated,
+            "same_rules": self._same_rules,
+        }
+
+    def run(self, start: int) -> list[Update]:
+        """A keyframe and the deltas that follow it, up to the next run's first tick."""
+        end = min(self._replay.checked_tick(start) + RUN_TICKS, self._replay.last_tick)
+        views, before = [], None
+        for frame in frames_of(self._replay, start, end):
+            delta, before = snapshots.encode(before, frame.rows), frame.rows
+            views.append(
+                Update(frame.tick, delta, tuple(frame.events), None, tuple(frame.resources))
+            )
+        return views
+
+    def findings(self) -> list[Finding]:
+        return diagnose(self._scenario, frames_of(self._replay))
+
+    def inspect(self, query: Query) -> Answer:
+        tick = self._replay.checked_tick(query.tick)
+        frame = next(frames_of(self._replay, tick, tick))
+        sight = observer_sight(self._scenario, frame, lambda: self._history(tick))
+        read, note = plans.Plans(), ""
+        if query.layers & plans.LAYERS and any(unit["goal_x"] for unit in sight.ours(query.units)):
+            read, note = self._plans(sight, query, frame.hash)
+        found = answer(sight, query, read)
+        found.note = note
+        return found
+
+    def _history(self, tick: int) -> Iterator[Frame]:
+        replay = self._replay
+        if isinstance(self._scenario, HexScenario):  # a move is told from its start to its end
+            return frames_of(replay, None, min(tick + HEX_SPEED_MAX, replay.last_tick))
+        return frames_of(replay, max(replay.first_tick, tick - LOOK_BACK_TICKS), tick)
+
+    def _plans(self, sight: Sight, query: Query, recorded_hash: str) -> tuple[plans.Plans, str]:
+        if isinstance(self._scenario, HexScenario):
+            return plans.Plans(), ""
+        if not self._same_rules:
+            return plans.Plans(), "Waypoints and flow need the rules that recorded this replay."
+        with self._game_lock:
+            game = self._game_at(sight.tick)
+            if not isinstance(game, Simulation) or game.state_hash() != recorded_hash:
+                return plans.Plans(), "No waypoints or flow: the replay does not reproduce here."
+            return plans.read_plans(game, sight, query), ""
+
+    def _game_at(self, tick: int) -> Game:
+        """Carries on from the last query if that is the nearest way."""
+        replay, game, self._game = self._replay, self._game, None
+        start = max(
+            (each for each in replay.checkpoints if each <= tick), default=replay.first_tick
+        )
+        if game is None or not start <= game.tick <= tick:
+            game = game_at(replay, start)
+        for _ in play(replay, game):
+            if game.tick == tick:
+                break
+        self._game = game
+        return game
