@@ -26,7 +26,7 @@ export class Table {
       if (this.id[middle] < id) low = middle + 1;
       else high = middle;
     }
-    return this.id[low] === id ? low : -1;
+    return low < this.count && this.id[low] === id ? low : -1;
   }
 
   apply(delta) {
