@@ -92,7 +92,7 @@ class Channel(asyncio.Protocol):
                 else error
             )
             raise ServerError(
-                LOST, f"cannot reach {to.address}: {str(cause) or 'no answer'}"
+                LOST, f"cannot reach {host} on port {port}: {str(cause) or 'no answer'}"
             ) from None
         finally:
             if channel.welcome is None:
@@ -145,8 +145,9 @@ class Channel(asyncio.Protocol):
                 if message := MSGPACK.from_server(payload):
                     self._handle(message)
         except InputError as error:
+            hint = "this is the server's HTTP port" if data.startswith(b"HTTP/") else error
             self.close(
-                ServerError("bad_server", f"not a Wayfield server, or a broken one: {error}")
+                ServerError("bad_server", f"the answer is not in Wayfield's protocol: {hint}")
             )
 
     def _handle(self, message: wire.ServerMessage) -> None:

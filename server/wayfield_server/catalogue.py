@@ -21,6 +21,8 @@ class Catalogue:
     """The bundled maps, the maps folder as it was at start-up, and the open match's map."""
 
     def __init__(self, default: str, folder: Path | None) -> None:
+        if folder and not folder.is_dir():
+            raise InputError(f"{folder}: not a folder of maps")
         self._sources = {name: name for name in bundled_names()}
         for path in sorted(folder.iterdir()) if folder else ():
             if path.is_dir() or path.suffix.lower() in _SUFFIXES:
@@ -40,7 +42,7 @@ class Catalogue:
     def load(self, name: str, players: int | None) -> AnyScenario:
         """For a client. It reads files, so keep it off the event loop."""
         if name not in self._sources:
-            raise Denied("no_such_map", f"this server has no map called {name!r}")
+            raise Denied("no_such_map", f"there is no map {name!r}; `list` gives the names")
         source = Path(self._sources[name])
         try:
             return self._load(str(source), players)

@@ -1,12 +1,14 @@
 """A hub behind its two ports."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager
+import errno
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import NamedTuple
 
 from aiohttp import web
 
+from wayfield_protocol.errors import InputError
 from wayfield_server.hub import Hub
 from wayfield_server.settings import Settings
 from wayfield_server.tcp import TcpLink
@@ -42,24 +44,36 @@ async def serving(
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.push_async_callback(hub.close)
-        listener = await asyncio.get_running_loop().create_server(
-            lambda: TcpLink(hub),
-            settings.host,
-            settings.port,
-            backlog=settings.max_connections,
-            ssl=settings.tls,
-            ssl_handshake_timeout=settings.timeout_seconds if settings.tls else None,
-            start_serving=False,
-        )
+        with _binding(settings.host, settings.port, "--port"):
+            listener = await asyncio.get_running_loop().create_server(
+                lambda: TcpLink(hub),
+                settings.host,
+                settings.port,
+                backlog=settings.max_connections,
+                ssl=settings.tls,
+                ssl_handshake_timeout=settings.timeout_seconds if settings.tls else None,
+                start_serving=False,
+            )
         stack.callback(listener.close)
-        await web.TCPSite(
-            runner, settings.host, settings.http_port, ssl_context=settings.tls
-        ).start()
+        with _binding(settings.host, settings.http_port, "--http-port"):
+            await web.TCPSite(
+                runner, settings.host, settings.http_port, ssl_context=settings.tls
+            ).start()
         hub.start()
         await listener.start_serving()
         yield Server(
             hub, _address(*listener.sockets[0].getsockname()), _address(*runner.addresses[0])
         )
+
+
+@contextmanager
+def _binding(host: str, port: int, flag: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"port {port} is already in use; choose another with {flag}") from None
+        raise InputError(f"cannot listen on {_address(host, port)}: {error.strerror}") from None
 
 
 def _address(host: str, port: int, *_: object) -> str:

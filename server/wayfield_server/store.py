@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
+from wayfield_protocol.errors import InputError
 from wayfield_protocol.messages import Mode
 from wayfield_server.logs import log
 
@@ -86,8 +87,11 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._live = folder / ".live"
-        folder.mkdir(parents=True, exist_ok=True)
-        self._live.mkdir(mode=0o700, exist_ok=True)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._live.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder}: cannot be the replays folder: {error.strerror}") from None
 
     def claim(self, match_id: str) -> Claim:
         return Claim(self._live / f"{match_id}.json")

@@ -169,3 +169,16 @@ async def test_http(host):
         assert float(values[f"wayfield_{name}"]) >= 2
     assert values['wayfield_matches{state="running"}'] == "1.0"
     assert values['wayfield_drops_total{reason="slow_reader"}'] == "0.0"
+
+
+async def test_a_client_at_the_http_port_is_told_so(host):
+    server = await host()
+    with pytest.raises(wayfield.ServerError, match="HTTP port"):
+        await wayfield.connect(server.http_address).__aenter__()
+
+
+async def test_folders_that_are_none_are_named(host, tmp_path):
+    (tmp_path / "file").touch()
+    for setting in ("maps", "replays"):
+        with pytest.raises(wayfield.InputError, match=f"file: .*{setting}"):
+            await host(**{setting: tmp_path / "file"})

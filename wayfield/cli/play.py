@@ -41,6 +41,8 @@ def bot(
             tls=client_tls(tls, tls_ca),
         ) as game:
             progress.print(printable(f"Player {game.player} in match {game.match.id}."))
+            if free := sum(seat.state == "free" for seat in game.match.seats):
+                progress.print(f"Waiting for {free} more to join.")
             stock = await autoplay(game, seed)
         assert game.result is not None
         results.print(describe_ending(game.result))
@@ -82,6 +84,9 @@ def admin(
 ) -> None:
     """List and create matches; pause, step, speed up, script or end one."""
     from wayfield_client.lobby import lobby
+
+    if not admin_token and action not in (Action.LIST, Action.CREATE):
+        raise InputError(f"`{action}` needs --admin-token or WAYFIELD_ADMIN_TOKEN")
 
     async def act() -> dict[str, Any]:
         async with lobby(
@@ -130,10 +135,12 @@ def _choose(matches: list["MatchInfo"], wanted: str) -> "MatchInfo":
 
 
 async def _control(controls: "Admin", match: "MatchInfo", action: Action, value: str) -> int:
+    from wayfield_protocol.messages import Speed
+
     if action is Action.STEP:
         return await controls.step(_parsed(value or "1", int, "the number of ticks"))
     if action is Action.SPEED:
-        return await controls.set_speed(_parsed(value, float, "the speed"))
+        return await controls.set_speed(_parsed(value, Speed, "the speed must be 0.1 to 100"))
     if action is Action.ORDER:
         applied = await controls.send(_parsed(value, dict, "the order"))
         if match.state == "paused":  # an order applies in a step, so take one
