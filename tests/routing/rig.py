@@ -62,8 +62,8 @@ def legal_nodes(terrain, body):
 class Rig:
     """A terrain with its routes, and two teams."""
 
-    def __init__(self, cells, bodies=(PEASANT,), shapes=(), costs=None, **rules):
-        self.terrain = grid.make_terrain(cells, costs, bodies, shapes)
+    def __init__(self, cells, bodies=(PEASANT,), shapes=(), costs=None, centred=False, **rules):
+        self.terrain = grid.make_terrain(cells, costs, bodies, shapes, centred)
         self.routes = service.make_routes(self.terrain, 2, Rules(**rules))
 
     def plan(self, unit, start, goal, body=0, team=0):

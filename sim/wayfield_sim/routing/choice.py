@@ -18,7 +18,9 @@ from wayfield_sim.terrain.lattice import point_of
 from wayfield_sim.terrain.layout import Terrain
 
 GROUP_MIN = 16  # a smaller group is served sooner by a search for each member
-LONG_ROUTE = 768 * FINE_CELL
+LONG_ROUTE = 512 * FINE_CELL
+_BRIEFLY = 16_384  # jump points: about what a search by sectors costs at that range
+_PLAN_WORK = 256  # the charge for all but the search itself, such as smoothing
 _ANCHOR_SHARE = 3  # a member uses the anchor's field from this many times its slot's offset away
 
 
@@ -40,11 +42,25 @@ def _opening(
 
 
 @kernel
-def _suits_sectors(routes: Routes, terrain: Terrain, ends: tuple[int, int, int, int]) -> bool:
-    extent = terrain.extent
-    long = squared(ends[2] - ends[0], ends[3] - ends[1]) > LONG_ROUTE * LONG_ROUTE
-    large = extent.width * extent.height >= LARGE_MAP_CELLS
-    return routes.settings.forced == RouterKind.SECTORS or extent.weighted or (long and large)
+def _search_alone(
+    routes: Routes, terrain: Terrain, layer: int, start: int, goal: int, cap: int
+) -> tuple[RouterKind, int]:
+    """The router that found one unit's corners, or NONE, and the work that it took.
+
+    Jump points are cheaper than portals on all but cluttered ground, so even a long route on a
+    large map tries them briefly first.
+    """
+    planner, extent, work = routes.planner, terrain.extent, _PLAN_WORK
+    if routes.settings.forced != RouterKind.SECTORS and not extent.weighted:
+        (x, y), (to_x, to_y) = point_of(terrain, layer, start), point_of(terrain, layer, goal)
+        long = squared(to_x - x, to_y - y) > LONG_ROUTE * LONG_ROUTE
+        vast = long and extent.width * extent.height >= LARGE_MAP_CELLS
+        found = search(planner, terrain, layer, start, goal, min(cap, _BRIEFLY) if vast else cap)
+        work += planner.tally.work
+        if found or not vast:
+            return RouterKind.SEARCH if found else RouterKind.NONE, work
+    found = search_sectors(planner, terrain, layer, start, goal)
+    return RouterKind.SECTORS if found else RouterKind.NONE, work + planner.tally.work
 
 
 @kernel
@@ -77,18 +93,14 @@ def _group_target(routes: Routes, terrain: Terrain, route: Route, goal: int) -> 
 @kernel
 def _by_search(routes: Routes, terrain: Terrain, route: Route, start: int, goal: int) -> RouterKind:
     """Search if the team has budget left. A search that fails leaves the unit wanting a field."""
-    settings, team, planner = routes.settings, routes.teams[route.team], routes.planner
+    settings, team = routes.settings, routes.teams[route.team]
     if team.search_spent >= settings.search_budget:
         return RouterKind.NONE
     layer = terrain.bodies[route.body].layer
-    if _suits_sectors(routes, terrain, _ends(route)):
-        router, found = RouterKind.SECTORS, search_sectors(planner, terrain, layer, start, goal)
-    else:
-        router = RouterKind.SEARCH
-        found = search(planner, terrain, layer, start, goal, settings.search_cap)
-    team.search_spent += planner.tally.work
-    route.wants_field = not found
-    return router if found else RouterKind.NONE
+    router, work = _search_alone(routes, terrain, layer, start, goal, settings.search_cap)
+    team.search_spent += work
+    route.wants_field = router == RouterKind.NONE
+    return router
 
 
 @kernel
@@ -160,11 +172,10 @@ def rehearse(
         planner.points[1].x, planner.points[1].y = ends[2], ends[3]
         return RouterKind.DIRECT, 1
     if routes.settings.forced == RouterKind.FIELD:
-        router, found = RouterKind.FIELD, flood_map(planner, terrain, layer, start, goal)
-    elif _suits_sectors(routes, terrain, ends):
-        router, found = RouterKind.SECTORS, search_sectors(planner, terrain, layer, start, goal)
+        found = flood_map(planner, terrain, layer, start, goal)
+        router = RouterKind.FIELD if found else RouterKind.NONE
     else:
-        router, found = RouterKind.SEARCH, search(planner, terrain, layer, start, goal, UNLIMITED)
-    if not found:
+        router, _ = _search_alone(routes, terrain, layer, start, goal, UNLIMITED)
+    if router == RouterKind.NONE:
         return RouterKind.NONE, 0
     return router, smooth(planner, terrain, body, ends, False, limit)
