@@ -30,8 +30,9 @@ from wayfield_sim.routing.portals import (
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, STRAIGHT_COST, octile
 from wayfield_sim.terrain.layout import Terrain
 
-ENTRIES_PER_WORK = 8  # flood entries that take as long as one jump point
+_ENTRIES_PER_WORK = 8  # flood entries that are charged as one jump point
 _ENTRANCE_WORK = 2
+_SHORT_CORRIDOR = 8  # sectors
 _NO_ENTRANCE = NODE_MASK
 _EXPANDED = 1 << NODE_BITS  # a mark holds a cost, this bit, and the entrance before
 _COST_SHIFT = NODE_BITS + 1
@@ -95,7 +96,7 @@ def _search_portals(planner: Planner, terrain: Terrain, layer: int, start: int, 
     if first == last and covers(planner, SCRATCH, start):
         _offer(planner, arrival, planner.prices[SCRATCH, start], 0, _NO_ENTRANCE)
     entries += flood_sector(planner, terrain, layer, start)
-    tally.work = entries // ENTRIES_PER_WORK
+    tally.work = entries // _ENTRIES_PER_WORK
     _leave(planner, terrain, layer, first, _NO_ENTRANCE, goal)
     while tally.open:
         entrance = pop(planner.heap, tally.open) & NODE_MASK
@@ -125,6 +126,17 @@ def _admit(planner: Planner, terrain: Terrain, sector: int) -> None:
 
 
 @kernel
+def _widen(planner: Planner, terrain: Terrain) -> None:
+    """Admit every neighbour of the corridor: one dear portal can mislead a short route badly."""
+    _, high, wide = terrain.surveyed.shape
+    for index in range(planner.tally.sectors):
+        up, across = divmod(planner.corridor_list[index], wide)
+        for row in range(max(up - 1, 0), min(up + 2, high)):
+            for column in range(max(across - 1, 0), min(across + 2, wide)):
+                _admit(planner, terrain, row * wide + column)
+
+
+@kernel
 def search_sectors(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> bool:
     """Find a route between two legal nodes. Its corridor stays listed until the next search."""
     tally = planner.tally
@@ -135,12 +147,14 @@ def search_sectors(planner: Planner, terrain: Terrain, layer: int, start: int, g
         item = planner.marks[item] & NODE_MASK
         _admit(planner, terrain, item // PORTALS_MAX)
     end_search(planner)
+    if terrain.extent.weighted and tally.sectors <= _SHORT_CORRIDOR:
+        _widen(planner, terrain)
     for index in range(tally.sectors):
         fence(planner, terrain, layer, planner.corridor_list[index])
     goal_up, goal_across = divmod(sector_of(terrain, goal), terrain.surveyed.shape[2])
     if planner.corridor[goal_up + 1, goal_across + 1]:
         begin(planner, SCRATCH, goal)
-        tally.work += spread(planner, terrain, SCRATCH, start, UNLIMITED) // ENTRIES_PER_WORK
+        tally.work += spread(planner, terrain, SCRATCH, start, UNLIMITED) // _ENTRIES_PER_WORK
         if covers(planner, SCRATCH, start):
             trace(planner, terrain, SCRATCH, start)
     for index in range(tally.sectors):

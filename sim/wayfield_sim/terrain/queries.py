@@ -32,10 +32,10 @@ def room(terrain: Terrain, body: int, x: int, y: int) -> int:
 def _edge_towards(
     terrain: Terrain, body: int, x: int, y: int, to_x: int, to_y: int
 ) -> tuple[int, int]:
-    """Move under half a cell towards a point, along each axis in turn, as far as the body can."""
+    """Move from a node towards a point, one axis and then the other, while it stays the nearest."""
     best_x, best_y = x, y
     for axis in range(2):
-        wanted = clamp(to_y - y if axis else to_x - x, 1 - HALF_CELL, HALF_CELL - 1)
+        wanted = clamp(to_y - y if axis else to_x - x, -HALF_CELL, HALF_CELL - 1)
         good, bad, trial = 0, abs(wanted) + 1, abs(wanted)
         while trial > good:
             shift = trial if wanted > 0 else -trial
@@ -87,11 +87,13 @@ def closest_in_rect(
     """The legal point of a rectangle closest to (x, y); one reachable from there if any is."""
     layer, component = prepare(terrain, body), component_at(terrain, body, x, y)
     ideal_x, ideal_y = clamp(x, x0, x1), clamp(y, y0, y1)
-    if fits(terrain, body, ideal_x, ideal_y) and connected(terrain, body, x, y, ideal_x, ideal_y):
-        return True, ideal_x, ideal_y
+    best, best_x, best_y = FAR, x, y
+    if fits(terrain, body, ideal_x, ideal_y):
+        if connected(terrain, body, x, y, ideal_x, ideal_y):
+            return True, ideal_x, ideal_y
+        best, best_x, best_y = _UNREACHABLE_PENALTY, ideal_x, ideal_y
     west, south = nearest_indices(terrain, layer, x0, y0)
     east, north = nearest_indices(terrain, layer, x1, y1)
-    best, best_x, best_y = FAR, x, y
     for row in range(south, north + 1):
         for column in range(west, east + 1):
             near_x = clamp(place_of(terrain, layer, column), x0, x1)
