@@ -119,3 +119,14 @@ async def test_the_harvester_plays_the_bot_alike_on_a_sound_and_a_flaky_link(com
     assert (report["player"], report["tick"], report["reason"]) == (0, TICKS, "tick_limit")
     assert report["resources"]["gold_mined"] >= 100 and report["resources"]["lumber_cut"] > 0
     assert await harvester_against_bot(tmp_path / "flaky", (1, 1, 1)) == (report, final_hash)
+
+
+async def test_the_example_in_the_manual(compiled, tmp_path):
+    page = (ROOT / "docs" / "clients.md").read_text()
+    code = re.search(r"```js\n(.*?)```", page, re.DOTALL)[1]
+    async with hosting(tmp_path) as server:
+        code = code.replace("127.0.0.1:7777", server.address)
+        printed, (status, _, _) = await asyncio.gather(
+            node("--input-type=module", "--eval", code), command("bot", server.address)
+        )
+    assert status == 0 and re.fullmatch(r"[1-9]\d* gold\n", printed)
