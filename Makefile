@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without npm, the JavaScript client's tests skip.
 JS := $(if $(shell command -v npm),clients/js/node_modules/.package-lock.json)
 
-.PHONY: demo test lint protocol crash-test goldens
+.PHONY: soak image-test install-test demo test lint protocol crash-test goldens
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
@@ -25,6 +25,16 @@ crash-test: .venv/installed
 
 goldens: .venv/installed
 	$(BIN)/python -m wayfield_lab.corpus replays
+
+soak: .venv/installed
+	$(BIN)/wayfield soak --matches 1000
+	NUMBA_BOUNDSCHECK=1 $(BIN)/wayfield soak --matches 100 --seed 1000
+
+image-test:
+	$(PYTHON) tests/packaging/image.py
+
+install-test:
+	$(PYTHON) tests/packaging/install.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

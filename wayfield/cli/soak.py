@@ -52,6 +52,8 @@ def soak(
     as_json: JsonFlag = False,
 ) -> None:
     """Play seeded matches with bots and chaotic orders, and report whatever goes wrong."""
+    _check_outputs(out, junit)
+
     from wayfield_lab.doctor.diagnosis import Finding
     from wayfield_lab.farm import farm_out
     from wayfield_lab.soak.jobs import Job, Result
@@ -59,7 +61,6 @@ def soak(
     from wayfield_lab.soak.report import Report
     from wayfield_maps.loading import load_scenario
 
-    _check_outputs(out, junit)
     supplied = [load_scenario(each) for each in maps] if maps else (None,)
     jobs = (
         Job(each, ticks, supplied[each % len(supplied)], network, check_every, shrink_seconds)
