@@ -149,11 +149,8 @@ class History:
         return wording.format_map(facts) if wording else event.type.replace("_", " ")
 
     def _tasks(self) -> Iterator[Moment]:
-        def task(each: tuple[int, Row]) -> tuple[int, ...]:
-            return each[1]["order"], each[1]["phase"], each[1]["target"]
-
         order = None
-        for _, run in groupby(self.rows, task):
+        for _, run in groupby(self.rows, lambda each: (each[1]["order"], self.doing(each[1]))):
             tick, row = next(run)
             text = f"{self.doing(row)}, at {point(row['x'], row['y'])}"
             if row["order"] and row["order"] != order:

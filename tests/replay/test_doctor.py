@@ -202,6 +202,15 @@ def test_a_mine_queue_is_fair_until_someone_goes_in_twice(turn_ticks, expected):
     assert found(script, 800, kinds={"gold_mine": {"stay_ticks": turn_ticks}}) == expected
 
 
+def test_a_worker_whose_turn_came_late_has_time_to_carry_its_load_home():
+    def script(stage, tick):
+        phase = Phase.AT_MINE if tick < 700 else Phase.IN_MINE if tick < 710 else Phase.RETURNING
+        stage.set(A, phase=phase, flags=HIDDEN * (phase == Phase.IN_MINE), **MINING)
+        stage.set(A, y=400 - 5 * max(0, tick - 710))
+
+    assert found(script, 780) == []
+
+
 def test_chopping_that_yields_nothing_starves():
     chopping = {"order": OrderType.HARVEST, "phase": Phase.CHOPPING, "target": TREE}
     assert found(lambda stage, _: stage.set(A, **chopping), 1600) == [("starved", A)]

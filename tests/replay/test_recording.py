@@ -196,3 +196,36 @@ def test_the_recorder_does_not_replace_a_file_unasked(match):
     game = wayfield.Simulation(economy())
     with pytest.raises(FileExistsError):
         Recorder.create(match, game, game.scenario, 0)
+
+
+def test_a_new_process_carries_on_from_half_built_routes_with_cold_caches(tmp_path):
+    wall = "\n".join("." * 30 + ("#" if y > 3 else ".") + "." * 29 for y in range(60))
+    scenario = wayfield.load_scenario(
+        {
+            "terrain": wall,
+            "rules": {"routing": "field", "path_work_budget": 256},
+            "entity": [{"kind": "peasant", "owner": 0, "at": [100, 90 * n]} for n in (1, 2, 3, 4)],
+            "order": [
+                *(
+                    {"tick": t, "player": 0, "type": "move", "units": [n], "to": [1800, 300 * goal]}
+                    for t, n, goal in [(0, 1, 1), (0, 2, 2), (0, 3, 3), (60, 4, 1)]
+                ),
+                {"tick": 18, "type": "spawn", "kind": "farm", "at": [832, 1664]},
+            ],
+        }
+    )
+    sim = wayfield.Simulation(scenario)
+    with wayfield.record(sim, tmp_path / "straight.wfr") as game:
+        game.run(20)
+        assert (sim.entities()["wait"] == wayfield.Wait.ROUTE).any()
+        saved = sim.save()
+        assert any(event.type == "route_wait_end" for event in game.run(200))
+    script = """
+import sys, wayfield
+with wayfield.record(wayfield.Simulation.restore(sys.stdin.buffer.read()), sys.argv[1]) as game:
+    game.run(200)
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path / "later.wfr"], input=saved, check=True)
+    straight, later = (wayfield.open_replay(tmp_path / f"{n}.wfr") for n in ("straight", "later"))
+    assert list(map(shown, later.frames(21))) == list(map(shown, straight.frames(21)))
+    assert verify(ReplayFile(tmp_path / "later.wfr")).ok

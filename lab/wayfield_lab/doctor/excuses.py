@@ -122,10 +122,11 @@ class Excuses:
         reach += chart.natures[target.kind].radius
         if unit.order == OrderType.FOLLOW:
             units = as_array(chart.patients)[self._ids(chart.units, chart.ward.units)]
-            radii = as_array(chart.natures)["radius"][units["kind"][units["target"] == unit.target]]
-            reach += _BESIDE + 2 * math.isqrt(int((radii * radii).sum()))
+            crowd = as_array(chart.natures)["radius"][units["kind"][units["target"] == unit.target]]
+            reach += _BESIDE + 2 * math.isqrt(int((crowd * crowd).sum()))
         elif unit.phase == Phase.CHASING:
-            reach = max(reach, self._kinds[unit.kind].range * FINE)
+            radii = chart.natures[unit.kind].radius + chart.natures[target.kind].radius
+            reach = radii + max(self._kinds[unit.kind].range * FINE, SIDE)
         return self._walls.box(unit.target), reach
 
 

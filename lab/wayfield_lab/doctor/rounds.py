@@ -52,6 +52,7 @@ def _note_mine_visit(chart: Chart, unit: Patient, row: Row) -> None:
     tick = chart.ward.tick
     if row.flags & HIDDEN and not unit.flags & HIDDEN:
         unit.earlier_entry_tick, unit.entry_tick = unit.entry_tick, tick
+        unit.hunger = 0  # its time in the queue has been judged already
         chart.patients[_known(row.target)].entry_tick = tick
 
 
