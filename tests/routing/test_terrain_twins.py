@@ -123,3 +123,17 @@ def test_every_route_can_be_walked(routing, weighted):
             bends += len(points) - 2
     assert bends > 200
     assert not stale_digests(world.routes)
+
+
+@pytest.mark.parametrize("radius", [8, 16, 31, 32, 48])
+def test_a_bundled_body_cannot_walk_to_where_no_route_leads_back(radius):
+    rng, lines = np.random.default_rng(radius), 0
+    cells = np.where(rng.random((HEIGHT, WIDTH)) < 3 / radius, rig.ROCK, 0).astype(np.uint8)
+    terrain = make_terrain(cells, None, [(MoveClass.GROUND, radius * FINE)], [])
+    for _ in range(8000):
+        start = some_point(rng)
+        end = (start + rng.integers(-6, 7, 2) * FINE_CELL // 4).tolist()
+        if rig.line_clear(terrain, 0, *start, *end):
+            assert rig.connected(terrain, 0, *start, *end)
+            lines += 1
+    assert lines > 300
