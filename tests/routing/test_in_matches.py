@@ -108,6 +108,16 @@ def test_a_big_group_walks_by_one_field():
     assert not stage.of("route_wait_begin") and not stage.of("order_failed")
 
 
+@pytest.mark.xfail(strict=True, reason="travel cuts to the next waypoint across dear ground")
+def test_a_scenarios_costs_steer_its_units():
+    swamp = {"from": [896, 0], "to": [1056, 960], "value": 50}
+    layout = {"size": [64, 48], "cost": [swamp], "entity": [peasant(336, 336)]}
+    sim = wayfield.Simulation(wayfield.load_scenario(layout))
+    sim.submit(0, {"type": "move", "units": [1], "to": [1616, 336]})
+    track = [(sim.step(), sim.entities()[["x", "y"]].item())[1] for _ in range(150)]
+    assert track[-1] == (1616, 336) and min(y for x, y in track if 900 < x < 1050) >= 950
+
+
 @pytest.mark.parametrize("routing", ["auto", "sectors"])
 def test_two_hundred_far_goals_on_ponds_start_at_once_and_arrive(data, routing):
     scenario = wayfield.load_scenario(data / "wc3" / "ponds.w3x")

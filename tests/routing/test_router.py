@@ -135,7 +135,7 @@ def test_results_and_input_are_copies():
     assert path.tolist() == [[0, 0], [8, 0]] and field[0, 0] == 0
 
 
-def test_a_price_past_32_bits_is_refused():
+def test_a_price_past_31_bits_is_refused():
     grid = np.ones((601, 600), bool)
     grid[1::4, 1:] = grid[3::4, :-1] = False
     router = Router(grid, costs=np.full(grid.shape, 254))
