@@ -48,13 +48,18 @@ class Simulation:
 
     def __init__(self, scenario: Scenario, seed: int = 0) -> None:
         if not isinstance(scenario, Scenario):
-            raise InputError("a Simulation needs a real-time scenario, from `load_scenario`")
+            raise InputError("a Simulation needs a real-time scenario; a hex one takes HexBattle")
         scenario, seed = checked(scenario, Scenario, "scenario"), check_word(seed, "seed")
         self._adopt(scenario, seed, new_world(scenario, seed))
 
     def _adopt(self, scenario: Scenario, seed: int, world: World) -> None:
         self.scenario, self.seed, self.world = scenario, seed, world
         self._teams = scenario.teams
+        # Reading a numpy record's attribute is slow, and a server reads these on every tick.
+        self._tick, self._rows, self._over = (
+            world.arrays["clock"][field].item for field in ("tick", "rows", "over")
+        )
+        self._purses = as_array(world.players)[list(Resources.__struct_fields__)].item
         self._encoder = Encoder(scenario)
         self._no_orders = self._encoder.encode(())
         self._pending: list[Submission] = []
@@ -94,12 +99,12 @@ class Simulation:
     @property
     def tick(self) -> int:
         """The steps taken so far."""
-        return int(self.world.clock.tick)
+        return int(self._tick())
 
     @property
     def outcome(self) -> Outcome | None:
         """Who won, once the match is over."""
-        if not self.world.clock.over:
+        if not self._over():
             return None
         left = {team for seat, team in enumerate(self._teams) if not self.world.players[seat].out}
         return Outcome(tuple(seat for seat, team in enumerate(self._teams) if team in left))
@@ -137,7 +142,9 @@ class Simulation:
         commands, selected = self._encoder.encode(submissions) if submissions else self._no_orders
         count = advance(self.world, commands, selected, ticks)
         if submissions:
-            self._refusals = [_REASONS[each] for each in commands["refusal"][len(scripted) :]]
+            self._refusals = [
+                _REASONS[each] for each in commands["refusal"][len(scripted) :].tolist()
+            ]
         if not count:
             return []
         return [self._event(*row) for row in as_array(self.world.events)[:count].tolist()]
@@ -189,13 +196,12 @@ class Simulation:
 
     def resources(self, player: int) -> Resources:
         """The player's stock."""
-        purse = as_array(self.world.players)[self._seat(player)].item()
-        return Resources(*purse[: len(Resources.__struct_fields__)])
+        return Resources(*self._purses(self._seat(player)))
 
     def observe(self, player: int | None = None) -> Rows:
         """The compact table of what a player's team knows; of everything, with no player."""
         team = OBSERVER if player is None else self._teams[self._seat(player)]
-        rows: Any = np.empty(self.world.clock.rows, ROW)
+        rows: Any = np.empty(self._rows(), ROW)
         shown: Rows = rows[: observe(self.world, team, rows)]
         return shown
 
@@ -230,7 +236,7 @@ class Simulation:
 
     def route(self, player: int | None, unit: int, to: Point) -> list[Point]:
         """The waypoints that one of the player's units would take, other units aside."""
-        entity = self.world.entities[unit if unit in range(self.world.clock.rows) else 0]
+        entity = self.world.entities[unit if unit in range(self._rows()) else 0]
         if not entity.alive or player not in (None, entity.owner):
             raise InputError("not_your_unit")
         if not self.world.traits[entity.kind].mobile:

@@ -11,7 +11,7 @@ CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
 
 
 def test_a_walker_queues_four_ticks_behind_its_own_stream_then_passes_right():
-    stage = Stage([peasant(200, 400), peasant(240, 400)])
+    stage = Stage([peasant(200, 400), peasant(234, 400)])
     stage.script("set_prop_window", 2, value=0)
     stage.order("move", 2, to=[1500, 400])
     stage.step()

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
+from msgspec.structs import asdict
 
 from wayfield_protocol import orders
 from wayfield_protocol.codes import OrderType, Reason
@@ -19,6 +20,7 @@ from wayfield_sim.world.records import ELEVATOR_LEVELS, NEUTRAL
 Submission = tuple[int | None, orders.Order]
 
 _TYPES = {each.name.lower(): each for each in OrderType}
+_SCRIPT_ORDERS = frozenset(get_args(orders.ScriptOrder))
 
 
 def to_fine(ground: Ground, point: Point) -> tuple[int, int]:
@@ -33,9 +35,8 @@ def _value(order: orders.Order) -> int | None:
         return degrees(order.value) if 0 <= order.value <= 360 else None
     if isinstance(order, orders.SetPathing):
         return int(order.value) if order.value in (0, 1) else None
-    if isinstance(order, orders.SetElevator):
-        return order.value - 1 if 1 <= order.value <= ELEVATOR_LEVELS else None
-    return 0
+    assert isinstance(order, orders.SetElevator)
+    return order.value - 1 if 1 <= order.value <= ELEVATOR_LEVELS else None
 
 
 class Encoder:
@@ -43,49 +44,50 @@ class Encoder:
 
     def __init__(self, scenario: Scenario) -> None:
         self._ground = scenario.ground
-        self._players = range(len(scenario.players))
+        self._players: set[int | None] = set(range(len(scenario.players)))
         self._kinds = {name: index for index, name in enumerate(scenario.kinds)}
 
     def encode(self, submissions: Sequence[Submission]) -> tuple[Any, Any]:
         """A `Command` for each order, and the ids that they select, sorted within each."""
         rows, selected = [], list[int]()
         for player, order in submissions:
-            first = len(selected)
-            selected += sorted(set(getattr(order, "units", ())))
-            rows.append(self._row(player, order, first, len(selected)))
+            fields, first = asdict(order), len(selected)
+            selected += sorted(set(fields.get("units", ())))
+            point = fields.get("to") or fields.get("at")
+            kind, owner = fields.get("kind"), fields.get("owner")
+            value = _value(order) if "value" in fields else 0
+            fault = self._fault(player, order, point, kind, owner) or (
+                Reason.BAD_VALUE if value is None else Reason.NONE
+            )
+            rows.append(
+                (  # in the order of Command's fields
+                    _TYPES[order.type],
+                    player if player in self._players else SCRIPT,
+                    first,
+                    len(selected),
+                    fields.get("target") or 0,
+                    *(to_fine(self._ground, point) if point and not fault else (0, 0)),
+                    self._kinds.get(kind or "", 0),
+                    NEUTRAL if owner is None else owner,
+                    value or 0,
+                    fault,
+                    fields.get("queue", False),
+                )
+            )
         return np.array(rows, dtype_of(Command)), np.array(selected, np.int64)
 
-    def _row(
-        self, player: int | None, order: orders.Order, first: int, end: int
-    ) -> tuple[int, ...]:
-        point = getattr(order, "to", None) or getattr(order, "at", None)
-        kind, owner = getattr(order, "kind", None), getattr(order, "owner", None)
-        value = _value(order)
-        fault = Reason.NONE
-        if player is not None and player not in self._players:
-            fault, player = Reason.NO_SUCH_PLAYER, None
-        elif player is not None and isinstance(order, orders.ScriptOrder):
-            fault = Reason.SCRIPT_ONLY
-        elif owner is not None and owner not in self._players:
-            fault = Reason.NO_SUCH_PLAYER
-        elif point is not None and not self._ground.contains(point):
-            fault = Reason.OFF_MAP
-        elif kind is not None and kind not in self._kinds:
-            fault = Reason.UNKNOWN_KIND
-        elif value is None:
-            fault = Reason.BAD_VALUE
-        x, y = to_fine(self._ground, point) if point and not fault else (0, 0)
-        return (  # in the order of Command's fields
-            _TYPES[order.type],
-            SCRIPT if player is None else player,
-            first,
-            end,
-            getattr(order, "target", None) or 0,
-            x,
-            y,
-            self._kinds.get(kind or "", 0),
-            NEUTRAL if owner is None else owner,
-            value or 0,
-            fault,
-            getattr(order, "queue", False),
-        )
+    def _fault(
+        self,
+        player: int | None,
+        order: orders.Order,
+        point: Point | None,
+        kind: str | None,
+        owner: int | None,
+    ) -> Reason | None:
+        if not self._players.issuperset({player, owner} - {None}):
+            return Reason.NO_SUCH_PLAYER
+        if player is not None and type(order) in _SCRIPT_ORDERS:
+            return Reason.SCRIPT_ONLY
+        if point is not None and not self._ground.contains(point):
+            return Reason.OFF_MAP
+        return None if kind is None or kind in self._kinds else Reason.UNKNOWN_KIND

@@ -107,7 +107,7 @@ def _announce() -> None:
     if not _announced:
         _announced = True
         print(
-            "wayfield: compiling kernels; this happens once and takes under a minute",
+            "wayfield: compiling kernels; this happens once and takes a minute or so",
             file=sys.stderr,
         )
 

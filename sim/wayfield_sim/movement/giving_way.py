@@ -22,9 +22,9 @@ from wayfield_sim.movement.collision import (
     overlaps,
     terrain_allows,
 )
-from wayfield_sim.movement.priority import YIELD_TICKS, ask, can_give_way, corner, may_ask
+from wayfield_sim.movement.priority import ask, can_give_way, corner, may_ask
 from wayfield_sim.movement.steering import LEFT, RIGHT
-from wayfield_sim.movement.stepping import step_along, take_step
+from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
@@ -32,10 +32,12 @@ from wayfield_sim.world.store import World, edit, traits_of
 _NOTCH = QUARTER_TURN // 4
 _COMPASS = TURN // _NOTCH
 _FAN = 9  # from square across the asker's heading, through straight ahead, to the other side
+_STRAIGHT_FIRST = (4, 3, 5, 2, 6, 1, 7, 0, 8)
 _CELLS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 _WAYS = 2 * _FAN + len(_CELLS)
 _HEAD_START_STEPS = 2
 _BOXED_IN_TICKS = 30
+_WALK_CLEAR_TICKS = 5
 
 
 @kernel
@@ -76,11 +78,14 @@ def _make_room(world: World, unit: Entity, asker: Entity, reach: int) -> None:
     """No step is free, so ask others in turn. A unit that can only meet walls is cornered."""
     hope = False
     unit.held += 1
-    for way in range(_WAYS):
+    for choice in range(_WAYS):
+        # A request that was passed on goes straight out through the crowd, not round in a spiral.
+        way = _STRAIGHT_FIRST[choice] if asker.yield_tick and choice < _FAN else choice
         dx, dy = _way_out(unit, asker, way, reach)
         if _leads_away(unit, asker, dx, dy) and terrain_allows(world, unit, dx, dy):
             hope |= can_give_way(unit, world.entities[blocker_of(world, dx, dy)])
             if _ask_along(world, unit, dx, dy):
+                turn_to(world, unit, unit.heading)
                 break
     if not hope or unit.held > _BOXED_IN_TICKS:
         corner(world, unit)
@@ -117,7 +122,7 @@ def give_way(world: World, unit: Entity) -> bool:
         dx, dy = _way_out(unit, asker, way, reach)
         if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
             unit.heading, unit.held = angle_of(dx, dy), 0
-            unit.yield_tick = max(unit.yield_tick, world.clock.tick + YIELD_TICKS - 1)
+            unit.yield_tick = max(unit.yield_tick, world.clock.tick + unit.yield_span - 1)
             take_step(world, unit, unit.heading, dx, dy)
             return True
     _make_room(world, unit, asker, reach)
@@ -166,7 +171,7 @@ def untangle(world: World, unit: Entity) -> bool:
     if not tangled or unit.lodged:
         unit.untangle_tick = 0
         return False
-    if not unit.window or (unit.walking and unit.held <= YIELD_TICKS):
+    if not unit.window or (unit.walking and unit.held <= _WALK_CLEAR_TICKS):
         return False
     for way in range(2 * _COMPASS):
         dx, dy = _way_round(away, way, reach)

@@ -10,14 +10,17 @@ as in multi-agent path finding, carried over from a grid to discs.
 
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.movement.steering import same_stream
+from wayfield_sim.geometry import degrees
+from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import CAPACITY, Entity
 from wayfield_sim.world.store import World, edit
 
 ASK_IDLE_TICKS = 2  # without progress, before asking an idle friend
-ASK_WALKER_TICKS = 4
-YIELD_TICKS = 5
+ASK_WALKER_TICKS = 6
+OPPOSED = degrees(135)
+YIELD_TICKS = 4
+YIELD_TICKS_OPPOSED = 9  # long enough for the next of an oncoming stream to follow through
 LOAN_TICKS = 12
 CORNERED_TICKS = 40
 CYCLE_LENGTH_MAX = 24
@@ -67,12 +70,20 @@ def may_ask(world: World, asker: Entity, other: Entity) -> bool:
 
 
 @kernel
+def _span(asker: Entity, other: Entity) -> int:
+    if asker.yield_tick:
+        return asker.yield_span
+    return YIELD_TICKS_OPPOSED if divergence(asker, other) > OPPOSED else YIELD_TICKS
+
+
+@kernel
 def ask(world: World, asker: Entity, other: Entity) -> None:
     """Have the other unit step out of the asker's way. Needs `may_ask`."""
     _lend(world, rank_of(world, asker), other)
     if not other.yield_tick or other.yield_to != asker.id:
         other.held = other.side = 0
-    other.yield_to, other.yield_tick = asker.id, world.clock.tick + YIELD_TICKS
+    other.yield_span = _span(asker, other)
+    other.yield_to, other.yield_tick = asker.id, world.clock.tick + other.yield_span
     include(world.awake, other.id)
 
 
@@ -98,7 +109,7 @@ def _outranks_walker(world: World, unit: Entity, other: Entity) -> bool:
     if leader:
         return leader == unit.id
     better = rank_of(world, unit) < rank_of(world, other)
-    if not same_stream(unit, other):
+    if divergence(unit, other) >= SAME_STREAM:
         return better
     if better and other.yield_tick:
         edit(world, other.id).yield_tick = 0
@@ -110,6 +121,8 @@ def _outranks_walker(world: World, unit: Entity, other: Entity) -> bool:
 def contest(world: World, unit: Entity) -> None:
     """Press the claim of a walker that its blocker has kept from making progress."""
     other = world.entities[unit.blocker]
+    if not unit.window:  # room would be no use to it
+        return
     if other.yield_to == unit.id:
         due = True
     elif other.walking:

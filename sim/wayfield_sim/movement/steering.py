@@ -3,6 +3,7 @@
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import (
+    QUARTER_TURN,
     TURN,
     UNIT,
     along,
@@ -25,24 +26,27 @@ RINGS = 6  # sidesteps on each side, 15 degrees apart
 OVERTAKING_RINGS = 2
 QUEUE_TICKS = 4
 SAME_STREAM = degrees(75.52)  # headings whose dot product exceeds a quarter
+IN_FILE = degrees(15)
+GLANCING_RINGS = 2  # the sidesteps that a unit may take while it queues
 LANE_RADII = 5
 LANE_RADII_PINNED = 6
 PINNED_TICKS = 8
 LANE_BEND = degrees(30)
-SIDE_KEPT_STEPS = 3  # straight steps before a passing side is forgotten
-SIDE_KEPT_TICKS = 2  # blocked ticks before the other side is tried
-LEFT_HANDICAP = 1  # rings by which the left must beat the right
-PATIENT_TICKS = 32  # after this long without progress, a sidestep must gain ground
-_NONE = RINGS + 1
+SIDE_KEPT_STEPS = 3  # straight steps before the passing side and the lane are forgotten
+RIGHT_SIDE_RINGS = 1  # by how much the left must beat the right
+KEPT_SIDE_RINGS = 2  # and the other side the one already chosen
+LANE_TICKS = 16  # after this long without progress it may leave its lane
+PATIENT_TICKS = 32  # and after this long it no longer paces before a standing unit
+FORWARD_RINGS = 4  # the sidesteps that clearly gain ground
 
 
 @kernel
-def same_stream(unit: Entity, other: Entity) -> bool:
-    """Whether the other unit is going roughly this unit's way."""
+def divergence(unit: Entity, other: Entity) -> int:
+    """The angle between the ways that two units want to go. One that stands is across the way."""
     if not other.walking or (other.aim_x == other.x and other.aim_y == other.y):
-        return False
+        return QUARTER_TURN
     theirs = angle_of(other.aim_x - other.x, other.aim_y - other.y)
-    return abs(turn_between(unit.heading, theirs)) < SAME_STREAM
+    return abs(turn_between(unit.heading, theirs))
 
 
 @kernel
@@ -74,68 +78,77 @@ def _in_lane(world: World, unit: Entity, dx: int, dy: int) -> bool:
     radii = LANE_RADII_PINNED if unit.held > PINNED_TICKS else LANE_RADII
     east, north = unit.x + dx - unit.lane_x, unit.y + dy - unit.lane_y
     across = east * sine(unit.lane_heading) - north * cosine(unit.lane_heading)
-    return abs(across) <= radii * traits_of(world, unit).radius * UNIT
+    return abs(across) <= radii * traits_of(world, unit).radius * UNIT or unit.stuck > LANE_TICKS
 
 
 @kernel
 def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: int) -> int:
+    """The least deflection to one side that is free and within the lane, or 0."""
     for ring in range(1, rings + 1):
         dx, dy = along(_deflected(unit, side * ring), reach)
         if _in_lane(world, unit, dx, dy) and is_free(world, unit, dx, dy):
             return ring
-    return _NONE
+    return 0
 
 
 @kernel
 def _pass(world: World, unit: Entity, rings: int, reach: int) -> int:
-    """A free deflection within the lane: on the side already chosen, else right by preference."""
-    strictly_right = world.settings.strictly_right
-    side = RIGHT if strictly_right or not unit.side else unit.side
+    """A deflection to the side already chosen, or else the right, unless the other is far less."""
+    side, handicap = unit.side or RIGHT, KEPT_SIDE_RINGS if unit.side else RIGHT_SIDE_RINGS
+    if world.settings.as_published:
+        side, handicap = RIGHT, RINGS
     ring = _first_free_ring(world, unit, side, rings, reach)
-    if ring == _NONE:
-        if unit.side and unit.held <= SIDE_KEPT_TICKS and not strictly_right:
-            return 0
-        rival_rings = rings
-    else:
-        rival_rings = 0 if unit.side or strictly_right else ring - 1 - LEFT_HANDICAP
-    rival = _first_free_ring(world, unit, -side, rival_rings, reach)
-    if rival != _NONE:
-        return -side * rival
-    return 0 if ring == _NONE else side * ring
+    rival = _first_free_ring(world, unit, -side, ring - 1 - handicap if ring else rings, reach)
+    return -side * rival if rival else side * ring
 
 
 @kernel
-def _queue_or_pass(world: World, unit: Entity, reach: int) -> int:
-    """Queue briefly behind a unit that is going the same way; pass anything else at once."""
-    bent = abs(turn_between(unit.lane_heading, unit.heading)) > LANE_BEND
-    if not world.settings.fixed_lane and (bent or not unit.in_lane):
+def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
+    """Queue briefly behind a unit that is going the same way, and pass anything else at once.
+
+    Returns the ring and the length of the step, which is 0 to stand still.
+    """
+    other = world.entities[unit.blocker]
+    apart = divergence(unit, other)
+    following = apart < SAME_STREAM
+    queueing = following and unit.held <= QUEUE_TICKS
+    if world.settings.as_published:
+        ring = 0 if queueing else _pass(world, unit, RINGS, reach)
+        return ring, reach if ring else 0
+    if not unit.in_lane or abs(turn_between(unit.lane_heading, unit.heading)) > LANE_BEND:
         unit.lane_x, unit.lane_y, unit.lane_heading = unit.x, unit.y, unit.heading
         unit.in_lane = True
-    other = world.entities[unit.blocker]
-    rings = RINGS
-    if unit.held <= QUEUE_TICKS and same_stream(unit, other):
-        if not _overtakes(world, unit, other):
-            return 0
-        rings = OVERTAKING_RINGS
-    if unit.stuck >= PATIENT_TICKS:
-        rings = RINGS - 2
-    return _pass(world, unit, rings, reach)
+    if following and other.yield_tick and other.yield_to != unit.id:
+        return 0, 0  # slipping past would fill the room that it is making
+    rings = RINGS if other.walking or unit.stuck < PATIENT_TICKS else FORWARD_RINGS
+    if queueing and apart < IN_FILE:
+        rings = GLANCING_RINGS
+    ring = _pass(world, unit, rings, reach)
+    if ring:
+        return ring, reach
+    dx, dy = along(unit.heading, reach // 2)
+    if is_free(world, unit, dx, dy):
+        return 0, reach // 2
+    ring = _pass(world, unit, rings, reach // 2)
+    return ring, reach // 2 if ring else 0
 
 
 @kernel
 def _sidestep(world: World, unit: Entity, reach: int) -> None:
-    policy, ring = world.settings.policy, 0
+    policy, ring, stride = world.settings.policy, 0, 0
     if policy == Policy.QUEUE_PASS_RIGHT:
-        ring = _queue_or_pass(world, unit, reach)
+        ring, stride = _queue_or_pass(world, unit, reach)
     elif policy == Policy.ALTERNATING_SLIDE or not unit.blocker:
         ring = _slide(world, unit, reach)
-    if not ring:
+        stride = reach if ring else 0
+    if not stride:
         turn_to(world, unit, unit.heading)
         unit.wait = Wait.UNIT if unit.blocker else Wait.TERRAIN
         return
-    unit.side = LEFT if ring > 0 else RIGHT
+    if ring:
+        unit.side = LEFT if ring > 0 else RIGHT
     angle = _deflected(unit, ring)
-    dx, dy = along(angle, reach)
+    dx, dy = along(angle, stride)
     if take_step(world, unit, angle, dx, dy):
         unit.held = 0
 
@@ -156,8 +169,8 @@ def steer(world: World, unit: Entity, reach: int) -> bool:
         _sidestep(world, unit, reach)
         return False
     if take_step(world, unit, unit.heading, dx, dy):
-        unit.held, unit.in_lane = 0, False
+        unit.held = 0
         unit.clear_steps += 1
         if unit.clear_steps >= SIDE_KEPT_STEPS:
-            unit.side = 0
+            unit.side, unit.in_lane = 0, False
     return True

@@ -30,9 +30,9 @@ class Settings(Record):
     worker_collision: bool
     fog: bool
     victory: bool
-    # The crowd study's variations on queue and pass right. Only its benchmark sets them.
-    strictly_right: bool  # every sidestep tries all of the right side first
-    fixed_lane: bool  # the lane is the caller's, and is never restarted
+    # Queue and pass right as the crowd study has it: the lane is the caller's, the whole right
+    # side is tried first, and there are no glancing or half steps. Only its benchmark sets this.
+    as_published: bool
 
 
 class Traits(Record):

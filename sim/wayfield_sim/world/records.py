@@ -119,6 +119,7 @@ class Entity(Record):
     rank_tick: Count
     yield_to: Id  # the unit it gives way to, until `yield_tick`
     yield_tick: Count
+    yield_span: Count  # how long it stands aside once it is out of the way
     untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
 
     hidden: bool  # inside a mine
