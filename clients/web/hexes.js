@@ -5,7 +5,7 @@ const ROWS = 11;
 const PITCH = 56;
 
 export const HEX_WIDTH = 64;
-export const BOARD = { west: 0, south: 0, east: 1120, north: 640 };
+export const BOARD = { west: 56, south: 0, east: 1064, north: 640 };
 export const PLAYABLE = Array.from({ length: COLUMNS * ROWS }, (_, hex) => hex).filter(
   (hex) => hex % COLUMNS > 0 && hex % COLUMNS < COLUMNS - 1,
 );

@@ -15,6 +15,8 @@ export class Keys {
     document.body.append(this.#dialog);
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", (event) => this.#held.delete(event.key));
+    // After a mouse click, Space should be ours again and not press the same control.
+    addEventListener("click", (event) => event.target.closest("button, [type=checkbox]") && event.detail && document.activeElement.blur());
     addEventListener("blur", () => this.#held.clear());
   }
 

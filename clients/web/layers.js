@@ -2,14 +2,14 @@
 
 import { drawMove, drawNumbers, drawRange } from "./draw/board.js";
 import * as overlays from "./draw/overlays.js";
-import { ALARM, INK, RANGE, ROUTE, TEAL, VIOLET } from "./palette.js";
+import { ALARM, GROUND, INK, ROUTE, TEAL, VIOLET } from "./palette.js";
 
 const layer = (name, title, colour, depth, draw, hint) => ({ name, title, colour, depth, draw, hint });
 
 export const FIELD_LAYERS = [
   layer("route", "Route", ROUTE, -1, overlays.drawRoutes, "The selection's waypoints; dotted where the way is not yet planned"),
   layer("flow", "Flow arrows", TEAL, -3, overlays.drawFlow, "The flow field that the selected unit follows, if it follows one"),
-  layer("pathing", "Pathing", ALARM, -5, overlays.drawPathing, "Tints where a unit of the kind below does not fit"),
+  layer("pathing", "Pathing", GROUND, -5, overlays.drawPathing, "Hatches where a unit of the kind below does not fit"),
   layer("sectors", "Sectors and portals", VIOLET, -4, overlays.drawSectors, "The crossings that long routes use, for the kind below"),
   layer("hulls", "Hulls", VIOLET, -2, overlays.drawHulls, "Standing units as the selected unit would go round them"),
   layer("circles", "Collision circles", INK, 1, overlays.drawCircles, "True radii; dotted while a unit passes through others"),
@@ -19,7 +19,7 @@ export const FIELD_LAYERS = [
 
 export const BOARD_LAYERS = [
   layer("route", "Route", ROUTE, -1, drawMove, "The stack's present or last move"),
-  layer("range", "Range", RANGE, -3, drawRange, "Where the stack could end a move"),
+  layer("range", "Range", TEAL, -3, drawRange, "Where the stack could end a move"),
   layer("numbers", "Hex numbers", INK, -2, drawNumbers, "As orders and explanations give them"),
 ];
 

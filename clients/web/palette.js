@@ -20,8 +20,8 @@ export const SAND = "#cdb27a";
 export const ALARM = "#b3261e";
 export const VIOLET = "#5a328c";
 export const TEAL = "#00695c";
-export const RANGE = "#f7edaa";
-export const FOG = "#151a22";
+export const FOG = "#1c2f55";
+export const FOG_OPACITY = 0.27;
 
 // After Okabe and Ito's palette for colour-blind readers.
 export const PLAYERS = [

@@ -16,7 +16,7 @@ import { Pointer } from "./pointer.js";
 import { Screen, changeWatcher } from "./screen.js";
 import { Selection } from "./selection.js";
 
-const CLOSE_SCALE = 0.45;
+const NEAR_SCALE = 0.4;
 const ZOOM_STEP = 1.4;
 const FRAME_MS_MAX = 100;
 
@@ -76,9 +76,9 @@ export class Viewer {
   }
 
   /** Bring an entity to the middle, near enough to make out. */
-  lookAt(id) {
+  lookAt(id, scale = NEAR_SCALE) {
     const point = this.world.pointOf(id);
-    if (point) this.camera.lookAt(...point, Math.max(this.camera.scale, CLOSE_SCALE));
+    if (point) this.camera.lookAt(...point, Math.max(this.camera.scale, scale));
   }
 
   showLayer(name, isShown = !this.shown.has(name)) {

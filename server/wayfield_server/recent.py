@@ -2,6 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
@@ -13,13 +16,22 @@ _BYTES_MAX = 16 * 1024 * 1024
 
 
 class Recent:
+    """Most rows are trees, so the past keeps only the neutral ones that an order was about."""
+
     def __init__(self, kinds: Kinds) -> None:
-        self.frames: deque[Frame] = deque()
+        self._frames: deque[Frame] = deque()
         self._kinds = kinds
         self._bytes = 0
 
     def look(self, tick: int, rows: Rows, events: Sequence[Event]) -> None:
-        self.frames.append(Frame(tick, rows.copy(), events, (), self._kinds))
-        self._bytes += rows.nbytes
-        while len(self.frames) > (1 if self._bytes > _BYTES_MAX else _TICKS_MAX):
-            self._bytes -= self.frames.popleft().rows.nbytes
+        busy = (rows["owner"] >= 0) | (rows["order"] > 0)
+        kept = rows.compress(busy | np.isin(rows["id"], rows["target"][busy]))
+        self._frames.append(Frame(tick, kept, events, (), self._kinds))
+        self._bytes += kept.nbytes
+        while len(self._frames) > (1 if self._bytes > _BYTES_MAX else _TICKS_MAX):
+            self._bytes -= self._frames.popleft().rows.nbytes
+
+    def frames(self, rows: Rows) -> tuple[Frame, ...]:
+        """Up to the last tick looked at, which is given these whole rows."""
+        *past, present = self._frames
+        return (*past, replace(present, rows=rows))

@@ -91,7 +91,7 @@ class Stage:
         if self._recent is None:
             self._recent = Recent(self.scenario.kinds)
             self._recent.look(self.tick, self._observe(None), self.events)
-        return tuple(self._recent.frames)
+        return self._recent.frames(self._observe(None))
 
     def views(self, wants: Collection[Want]) -> dict[Want, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""

@@ -76,8 +76,8 @@ export class Board {
 }
 
 export function drawRange({ pen, camera }, { range = [] }) {
-  paint(pen, { fill: faded(palette.RANGE, 0.55), stroke: faded(INK, 0.45) }, () => {
-    for (const hex of range) outline(pen, camera, centre(hex), 0.86);
+  paint(pen, { fill: faded(palette.TEAL, 0.17), stroke: faded(palette.TEAL, 0.6) }, () => {
+    for (const hex of range) outline(pen, camera, centre(hex), 0.95);
   });
 }
 
@@ -95,7 +95,7 @@ export function drawSteps(pen, camera, points, dashed = false) {
 export function drawNumbers({ pen, camera }) {
   for (const hex of PLAYABLE) {
     const [x, y] = centre(hex);
-    label(pen, String(hex), ...camera.toScreen([x, y + 24]), Math.max(9 * camera.scale, 8), faded(INK, 0.6), 400);
+    label(pen, String(hex), ...camera.toScreen([x, y + 21]), Math.max(9 * camera.scale, 8), faded(INK, 0.6), 400);
   }
 }
 

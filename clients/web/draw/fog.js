@@ -1,11 +1,11 @@
 // Shade over what our team does not see. The server has already left out whatever is under it.
 
 import { CELL, FINE, TILE } from "../codes.js";
-import { FOG, channelsOf } from "../palette.js";
+import { FOG, FOG_OPACITY, channelsOf } from "../palette.js";
 import { gridImage } from "./pen.js";
 
 const TILE_UNITS = TILE * CELL;
-const SHADED = [...channelsOf(FOG), 92];
+const SHADED = [...channelsOf(FOG), 255 * FOG_OPACITY];
 const CLEAR = [...channelsOf(FOG), 0];
 
 export class Fog {

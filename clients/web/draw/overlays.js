@@ -8,8 +8,10 @@ import { radiusOnScreen } from "./units.js";
 
 const ARROW_PIXELS = 18;
 const NO_ARROW = 4;
-const [ILLEGAL, LEGAL] = [[...channelsOf(ALARM), 96], [0, 0, 0, 0]];
+const [ILLEGAL, LEGAL] = [[0, 0, 0, 255], [0, 0, 0, 0]];
+const HATCH_PIXELS = 6;
 
+/** It must be the first thing on the canvas, because it hatches whatever is there. */
 export function drawPathing({ pen, camera }, { pathing: grid }) {
   if (!grid) return;
   if (!grid.image) {
@@ -20,6 +22,15 @@ export function drawPathing({ pen, camera }, { pathing: grid }) {
   pen.imageSmoothingEnabled = false;
   pen.drawImage(grid.image, ...camera.rect({ west, south, east: west + grid.width * CELL, north: south + grid.height * CELL }));
   pen.imageSmoothingEnabled = true;
+  pen.globalCompositeOperation = "source-in";
+  pen.fillStyle = pen.createPattern(hatch(), "repeat");
+  pen.fillRect(0, 0, camera.width, camera.height);
+  pen.globalCompositeOperation = "source-over";
+}
+
+function hatch() {
+  const [line, gap] = [[...channelsOf(INK), 170], [...channelsOf(PAPER), 70]];
+  return gridImage(HATCH_PIXELS, HATCH_PIXELS, (x, y) => (x === y ? line : gap));
 }
 
 export function drawSectors({ pen, camera, terrain }, { portals = [] }) {

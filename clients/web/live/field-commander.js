@@ -76,7 +76,9 @@ export class FieldCommander {
     refill(this.#card, facts, () => [
       el("div.grid", {}, [
         moves && ACTIONS.map((action) => el("button.action", { onclick: () => this.#act(action) }, action.text, el("kbd", {}, action.key))),
+        builds.length > 0 && el("small.group", {}, "Build"),
         builds.map((kind) => this.#product("Build", kind, () => this.#aimAt({ type: "build", kind: kind.name }))),
+        trains.length > 0 && el("small.group", {}, "Train"),
         trains.map((kind) => this.#product("Train", kind, () => this.#train(kind))),
       ]),
       aimed && el("p.note", {}, aimed),

@@ -63,7 +63,7 @@ export class Lobby {
   }
 
   #row(match) {
-    const password = el("input", { type: "password", placeholder: "Password", ariaLabel: "Match password", hidden: !match.locked });
+    const password = el("input", { type: "password", placeholder: "Password", ariaLabel: "Match password" });
     const button = (name, type, text, disabled, title) => el(
       name,
       { disabled, title: disabled ? title : "", onclick: () => this.enter({ type, match: match.id, password: password.value }) },
@@ -74,7 +74,7 @@ export class Lobby {
       "li.card",
       {},
       el("div.what", {}, el("h3", {}, el("bdi", {}, match.name || `Match ${match.id}`)), el("p.about"), seatList(match.seats)),
-      password,
+      match.locked && password,
       button("button", "spectate", "Watch", !match.observers, "This match does not allow observers"),
       button("button.primary", "join", "Take a seat", isFull, "No seat is free"),
     );

@@ -29,7 +29,7 @@ export class Match {
     Object.assign(this, { shell, connection, leave, ended, info: match });
     const world = (this.world = new World(scenario, match.seats.map((seat) => seat.team), [], player));
     const viewer = (this.viewer = new Viewer(shell, world, {
-      inspect: async (query) => (await connection.ask(query)).answer,
+      inspect: (query) => this.#inspect(query),
       advance: () => this.#glide(),
     }));
     if (player !== null) viewer.commander = new (world.isHex ? BoardCommander : FieldCommander)(viewer, this);
@@ -67,6 +67,11 @@ export class Match {
     this.shell.banner(heading, text, el("div.row", {}, buttons));
   }
 
+  async #inspect(query) {
+    if (this.isOver) throw new Error("The match is over. Its replay has every explanation and overlay.");
+    return (await this.connection.ask(query)).answer;
+  }
+
   #glide() {
     this.world.blend = Math.min((performance.now() - this.#viewAt) / ((GLIDE * TICK_MS) / this.info.speed), 1);
   }
@@ -94,8 +99,8 @@ export class Match {
 
   /** This first query also makes the server begin to keep the history that `why` tells. */
   async #askForShapes() {
-    const reply = await this.connection.ask({ type: "inspect", layers: ["shapes"] }).catch(() => null);
-    if (reply?.answer.shapes) this.world.useShapes(reply.answer.shapes);
+    const answer = await this.#inspect({ type: "inspect", layers: ["shapes"] }).catch(() => null);
+    if (answer?.shapes) this.world.useShapes(answer.shapes);
   }
 
   #announce({ type, player, order, reason }) {

@@ -6,7 +6,7 @@ import { playerColour } from "../palette.js";
 import { counted, number, spaced, titled } from "../words.js";
 
 export class Details {
-  #summary = el("div");
+  #summary = el("div.summary");
   #why = el("div.why");
   summary = section("Selection", this.#summary);
   why = section("Why", this.#why);
@@ -23,9 +23,9 @@ export class Details {
       lead ? this.#card(lead) : el("p.note", {}, "Click a unit, or drag a box round several."),
       groups.length > 0 && el("div.chips", {}, groups.map(([name, ids]) => this.#chip(name, ids))),
     ]);
-    const { why } = inspector.answers;
-    this.why.hidden = !focus.length;
-    refill(this.#why, why ?? null, () => (why ? this.#account(why) : el("p.note", {}, "Asking…")));
+    const { why, note = "Asking…" } = inspector.answers;
+    const instead = focus.length ? note : "A selected unit explains here what it is doing, and what it waits for.";
+    refill(this.#why, why ?? instead, () => (why ? this.#account(why) : el("p.note", {}, instead)));
   }
 
   #lead(id) {

@@ -16,16 +16,17 @@ const TERRAIN = [
 ];
 
 function fieldEntries({ scene, world }) {
-  const fog = world.fogged ? [[palette.mix(palette.GROUND, palette.FOG, 0.36), "Out of sight"]] : [];
+  const own = palette.playerColour(world.player ?? 0);
+  const fog = world.fogged ? [[palette.mix(palette.GROUND, palette.FOG, palette.FOG_OPACITY), "Out of sight"]] : [];
   return [
     ...TERRAIN.filter(([colour]) => scene.terrain.colours.has(colour)),
     ...fog,
     [palette.TREE, "Tree", "round"],
     [palette.GOLD, "Gold"],
     [palette.NEUTRAL, "Neutral"],
-    [palette.PLAYERS[0], "Building"],
-    [palette.PLAYERS[0], "Unit", "round"],
-    [palette.PLAYERS[0], "Flyer", "dart"],
+    [own, "Building"],
+    [own, "Unit", "round"],
+    [own, "Flyer", "dart"],
   ];
 }
 

@@ -10,6 +10,7 @@ import { fetched } from "./source.js";
 import { Timeline } from "./timeline.js";
 
 const ADDRESS_MS = 400; // browsers limit how often a page may change its address
+const CLOSE_SCALE = 0.7;
 const ID_MAX = 2 ** 32 - 1;
 
 class ReplayPage {
@@ -74,7 +75,7 @@ class ReplayPage {
       this.#addressAt = now + ADDRESS_MS;
     }
     if (playback.isLoading) return;
-    if (this.#sought) viewer.lookAt(this.#sought);
+    if (this.#sought) viewer.lookAt(this.#sought, CLOSE_SCALE);
     this.#sought = 0;
     if (!this.#askedForShapes) this.#askForShapes();
   }

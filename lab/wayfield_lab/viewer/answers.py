@@ -94,7 +94,7 @@ def _why(sight: Sight, unit: int) -> Why:
     if sight.owners is not None and not sight.ours([unit]):
         return Why(unit, [_NOT_OURS])
     try:
-        told = explain(sight.scenario, sight.history(), unit)
+        told = explain(sight.scenario, sight.history(unit), unit)
     except InputError as error:
         return Why(unit, [f"{str(error).capitalize()}."])
     return Why(unit, told.sentences, told.history)
@@ -111,9 +111,9 @@ def _add_battle(found: Answer, sight: Sight, battle: HexScenario, query: Query) 
         for stack in sight.ours([unit]):
             found.range = range_of(battle, sight.rows, stack)
     if query.layers & {"why", "route"}:
-        story = tell_stack(battle, sight.history(), unit, sight.tick)
+        story = tell_stack(battle, sight.history(unit), unit, sight.tick)
         if "why" in query.layers:
-            found.why = Why(unit, list(story.lines()))
+            found.why = Why(unit, [line[0].upper() + line[1:] for line in story.lines()])
         if "route" in query.layers and story.move:
             places = story.move.start, *(step.hex for step in story.move.steps)
             found.move = [centre(place) for place in places]

@@ -1,7 +1,7 @@
 """What one asker may know of a match. Every answer is made from this, and so obeys fog."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ class Sight:
     tick: int
     rows: Rows  # in full where `is_ours`, and otherwise as the asker's view has them
     owners: tuple[int, ...] | None  # the asker's team; None for an observer
-    history: Callable[[], Iterable[Frame]]  # the frames up to `tick`, cut down in the same way
+    history: Callable[[int], Iterable[Frame]]  # up to `tick`, for one of our units
 
     def is_ours(self) -> NDArray[np.bool_]:
         if self.owners is None:
@@ -35,29 +35,42 @@ class Sight:
 def observer_sight(
     scenario: AnyScenario, frame: Frame, history: Callable[[], Iterable[Frame]]
 ) -> Sight:
-    return Sight(scenario, frame.tick, frame.rows, None, history)
+    return Sight(scenario, frame.tick, frame.rows, None, lambda _: history())
 
 
 def player_sight(scenario: AnyScenario, frames: Sequence[Frame], player: int, view: Rows) -> Sight:
     """`frames` are an observer's, and `view` is the table that the player has at the last."""
-    teams = scenario.teams
+    teams, (*past, present) = scenario.teams, frames
     owners = tuple(each for each, team in enumerate(teams) if team == teams[player])
-    others = view[~np.isin(view["owner"], owners)]
-
-    def cut_down(rows: Rows) -> Rows:
-        """What was seen of others at earlier ticks is not kept, so they stand as they are now."""
-        own = rows[np.isin(rows["owner"], owners)]
-        known = np.isin(own["blocker"], others["id"]) | np.isin(own["blocker"], own["id"])
-        own["blocker"] *= known
-        both = np.concatenate([own, others])
-        return both[both["id"].argsort()]
+    own = present.rows[np.isin(present.rows["owner"], owners)]
+    rows = np.concatenate([own, view[~np.isin(view["owner"], owners)]])
+    rows = rows[rows["id"].argsort()]
+    rows["blocker"] *= np.isin(rows["blocker"], view["id"])
 
     def heard(event: Event) -> bool:
         return event.player == player if event.type == "order_refused" else event.player in owners
 
-    def history() -> Iterator[Frame]:
-        for frame in frames:
+    def history(unit: int) -> Iterator[Frame]:
+        known = set(view["id"].tolist())
+        for frame in past:
             events = list(filter(heard, frame.events))
-            yield Frame(frame.tick, cut_down(frame.rows), events, (), frame.kinds)
+            yield replace(frame, rows=_concerning(frame.rows, unit, known), events=events)
+        yield replace(present, rows=rows, events=list(filter(heard, present.events)))
 
-    return Sight(scenario, frames[-1].tick, cut_down(frames[-1].rows), owners, history)
+    return Sight(scenario, present.tick, rows, owners, history)
+
+
+def _concerning(rows: Rows, unit: int, known: set[int]) -> Rows:
+    """One of our units at a past tick, with the bare kinds of its target and its blocker.
+
+    What was in sight then is not kept, so a blocker is named only if it is in sight now.
+    """
+    ids, columns = rows["id"], rows[["target", "blocker"]]
+    for target, blocker in columns[ids == unit].tolist():
+        blocker *= blocker in known
+        found = rows[(ids == unit) | (ids == target) | (ids == blocker)]
+        bare = np.zeros_like(found)
+        bare["id"], bare["kind"] = found["id"], found["kind"]
+        found["blocker"] = blocker
+        return np.where(found["id"] == unit, found, bare)
+    return rows[:0]
