@@ -5,6 +5,8 @@ import statistics
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from playwright.async_api import Browser
+
 import wayfield
 from benchmarks.chromium import CHROMIUM, chromium
 from benchmarks.report import Row, show, spread
@@ -38,6 +40,13 @@ def _record(path: Path) -> None:
         game.run(TICKS)
 
 
+async def _processor_seconds(browser: Browser) -> float:
+    """Of all the browser's processes together."""
+    session = await browser.new_browser_cdp_session()
+    processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    return sum(each["cpuTime"] for each in processes)
+
+
 async def _time(path: Path) -> list[Row]:
     rows = []
     async with showing(Reel(ReplayFile(path)), PAGES) as address, chromium() as browser:
@@ -49,12 +58,15 @@ async def _time(path: Path) -> list[Row]:
             await page.keyboard.press("Home")
             await page.evaluate("(scale) => viewer.camera.lookAt(3000, 3000, scale)", scale)
             await page.keyboard.press("Space")
+            before = await _processor_seconds(browser)
             gaps = await page.evaluate(_TIME_FRAMES, SECONDS)
+            work = 1000 * (await _processor_seconds(browser) - before) / len(gaps)
             await page.keyboard.press("Space")
             slow = statistics.quantiles(gaps, n=20)[-1]
             result = f"{spread(gaps, 'ms')}; 95th percentile {slow:.0f} ms"
             measure = f"Viewer frame, {UNITS:,} moving units, {name}"
             rows.append(Row(measure, result, "30 a second", slow <= FRAME_MS_TARGET + 0.5))
+            rows.append(Row(f"{measure}: processor time", f"{work:.1f} ms"))
     return rows
 
 

@@ -33,12 +33,20 @@ export class Camera {
   toScreen = ([x, y]) => [this.left(x), this.top(y)];
 
   toWorld(left, top) {
-    return [this.x + (left - this.width / 2) / this.scale, this.y - (top - this.height / 2) / this.scale];
+    return [
+      this.x + (left - this.width / 2) / this.scale,
+      this.y - (top - this.height / 2) / this.scale,
+    ];
   }
 
   /** A box as left, top, width and height. */
   rect({ west, south, east, north }) {
-    return [this.left(west), this.top(north), (east - west) * this.scale, (north - south) * this.scale];
+    return [
+      this.left(west),
+      this.top(north),
+      (east - west) * this.scale,
+      (north - south) * this.scale,
+    ];
   }
 
   lookAt(x, y, scale = this.scale) {

@@ -26,9 +26,11 @@ export function placed(rows, x, y, bounds) {
   rows.forEach((row, down) => {
     const north = whole.north - down * CELL;
     if (row !== rows[down - 1]) {
-      above = [...row.matchAll(SOLID)].map(({ index, 0: run }) => (
-        { west: west + index * CELL, east: west + (index + run.length) * CELL, north }
-      ));
+      above = [...row.matchAll(SOLID)].map(({ index, 0: run }) => ({
+        west: west + index * CELL,
+        east: west + (index + run.length) * CELL,
+        north,
+      }));
       solids.push(...above);
     }
     for (const solid of above) solid.south = north - CELL;

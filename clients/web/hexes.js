@@ -18,7 +18,14 @@ export function centre(hex) {
 /** The corners of the hex centred on a point, drawn in to `share` of its size. */
 export function corners([x, y], share = 1) {
   const [across, up] = [(share * HEX_WIDTH) / 2, (share * PITCH) / 3];
-  const offsets = [[0, 2], [1, 1], [1, -1], [0, -2], [-1, -1], [-1, 1]];
+  const offsets = [
+    [0, 2],
+    [1, 1],
+    [1, -1],
+    [0, -2],
+    [-1, -1],
+    [-1, 1],
+  ];
   return offsets.map(([dx, dy]) => [x + dx * across, y + dy * up]);
 }
 

@@ -29,10 +29,15 @@ export class Inspector {
       const subject = group.needsUnit ? String(units[0]) : "";
       const isWanted = layers.length && (units.length || !group.needsUnit);
       if (subject !== group.subject) {
-        Object.assign(group, { subject, asked: "", readyAt: group.readyAt === Infinity ? Infinity : 0 });
+        Object.assign(group, {
+          subject,
+          asked: "",
+          readyAt: group.readyAt === Infinity ? Infinity : 0,
+        });
         this.#keep(group, {});
       }
-      if (isWanted && performance.now() >= group.readyAt) this.#refresh(group, this.#query(layers, units));
+      if (isWanted && performance.now() >= group.readyAt)
+        this.#refresh(group, this.#query(layers, units));
     }
   }
 
@@ -56,7 +61,10 @@ export class Inspector {
     } catch (error) {
       // A lost connection is announced elsewhere, and the query is tried again.
       if (!error.isPassing) this.#keep(group, { note: error.message });
-      Object.assign(group, { asked: error.isPassing ? "" : asked, readyAt: performance.now() + 5 * PAUSE_MS });
+      Object.assign(group, {
+        asked: error.isPassing ? "" : asked,
+        readyAt: performance.now() + 5 * PAUSE_MS,
+      });
     }
   }
 

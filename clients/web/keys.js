@@ -16,7 +16,13 @@ export class Keys {
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", (event) => this.#held.delete(event.key));
     // After a mouse click, Space should be ours again and not press the same control.
-    addEventListener("click", (event) => event.target.closest("button, [type=checkbox]") && event.detail && document.activeElement.blur());
+    addEventListener(
+      "click",
+      (event) =>
+        event.target.closest("button, [type=checkbox]") &&
+        event.detail &&
+        document.activeElement.blur(),
+    );
     addEventListener("blur", () => this.#held.clear());
   }
 
@@ -33,9 +39,22 @@ export class Keys {
   }
 
   showHelp() {
-    const line = ([keys, meaning]) => [el("dt", {}, keys.map((key) => el("kbd", {}, key))), el("dd", {}, meaning)];
-    const topics = [...this.#help].map(([topic, lines]) => el("section", {}, el("h2", {}, topic), el("dl", {}, lines.map(line))));
-    fill(this.#dialog, el("header", {}, el("h1", {}, "Keys and mouse"), el("button", {}, "Close")), el("div.topics", {}, topics));
+    const line = ([keys, meaning]) => [
+      el(
+        "dt",
+        {},
+        keys.map((key) => el("kbd", {}, key)),
+      ),
+      el("dd", {}, meaning),
+    ];
+    const topics = [...this.#help].map(([topic, lines]) =>
+      el("section", {}, el("h2", {}, topic), el("dl", {}, lines.map(line))),
+    );
+    fill(
+      this.#dialog,
+      el("header", {}, el("h1", {}, "Keys and mouse"), el("button", {}, "Close")),
+      el("div.topics", {}, topics),
+    );
     this.#dialog.showModal();
   }
 
@@ -43,7 +62,15 @@ export class Keys {
     const { key, target } = event;
     const isTyping = target.matches("select, input:not([type=checkbox], [type=range])");
     const isForControl = key === " " && target.matches("button, input[type=checkbox]");
-    if (event.ctrlKey || event.metaKey || event.altKey || isTyping || isForControl || this.#dialog.open) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      isTyping ||
+      isForControl ||
+      this.#dialog.open
+    )
+      return;
     if (Object.hasOwn(ARROWS, key) && !target.matches("[type=range]")) this.#held.add(key);
     else if (this.#actions.has(key.toLowerCase())) this.#actions.get(key.toLowerCase())(event);
     else return;

@@ -25,7 +25,14 @@ export const FOG_OPACITY = 0.27;
 
 // After Okabe and Ito's palette for colour-blind readers.
 export const PLAYERS = [
-  "#005cb2", "#d55e00", "#cc79a7", "#009e73", "#56b4e9", "#e69f00", "#5a328c", "#1e1e1e",
+  "#005cb2",
+  "#d55e00",
+  "#cc79a7",
+  "#009e73",
+  "#56b4e9",
+  "#e69f00",
+  "#5a328c",
+  "#1e1e1e",
 ];
 
 export const playerColour = (owner) => (owner < 0 ? NEUTRAL : PLAYERS[owner % PLAYERS.length]);
@@ -38,5 +45,7 @@ export const faded = (colour, opacity) => colour + hexByte(255 * opacity);
 /** The colour that lies `share` of the way to `other`. */
 export function mix(colour, other, share) {
   const far = channelsOf(other);
-  return `#${channelsOf(colour).map((near, at) => hexByte(near + (far[at] - near) * share)).join("")}`;
+  return `#${channelsOf(colour)
+    .map((near, at) => hexByte(near + (far[at] - near) * share))
+    .join("")}`;
 }

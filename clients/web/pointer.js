@@ -50,7 +50,12 @@ export class Pointer {
       return;
     }
     const [[x, y], [toX, toY]] = [this.viewer.camera.toWorld(...press.from), this.point];
-    this.box = { west: Math.min(x, toX), south: Math.min(y, toY), east: Math.max(x, toX), north: Math.max(y, toY) };
+    this.box = {
+      west: Math.min(x, toX),
+      south: Math.min(y, toY),
+      east: Math.max(x, toX),
+      north: Math.max(y, toY),
+    };
   }
 
   #release({ button, shiftKey }) {

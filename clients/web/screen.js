@@ -27,23 +27,35 @@ export class Screen {
   }
 
   draw() {
-    const { camera, world, scene, selection, inspector, pointer, commander, shown, groundParts } = this.viewer;
+    const { camera, world, scene, selection, inspector, pointer, commander, shown, groundParts } =
+      this.viewer;
     if (this.#groundChanged(camera.key, ...groundParts)) {
       scene.drawGround(fitted(this.#ground, camera.width, camera.height), camera);
     }
-    const parts = [world.revision, world.blend, selection.ids, inspector.answers, shown, pointer.box];
+    const parts = [
+      world.revision,
+      world.blend,
+      selection.ids,
+      inspector.answers,
+      shown,
+      pointer.box,
+    ];
     if (!this.#changed(camera.key, ...parts, commander?.drawingKey)) return;
 
     const pen = fitted(this.surface, camera.width, camera.height);
     const drawLayers = (wanted) => {
       for (const { name, depth, draw } of this.layers) {
-        if (shown.has(name) && wanted(depth)) draw({ pen, camera, world, terrain: scene.terrain }, inspector.answers);
+        if (shown.has(name) && wanted(depth))
+          draw({ pen, camera, world, terrain: scene.terrain }, inspector.answers);
       }
     };
     drawLayers((depth) => depth < 0);
     commander?.draw(pen, camera);
     scene.drawUnits(pen, camera, selection.rows);
     drawLayers((depth) => depth > 0);
-    if (pointer.box) paint(pen, { fill: faded(PAPER, 0.2), stroke: INK }, () => pen.rect(...camera.rect(pointer.box)));
+    if (pointer.box)
+      paint(pen, { fill: faded(PAPER, 0.2), stroke: INK }, () =>
+        pen.rect(...camera.rect(pointer.box)),
+      );
   }
 }

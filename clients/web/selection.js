@@ -35,8 +35,12 @@ export class Selection {
   unitsIn(box, wanted = () => true) {
     const { world } = this;
     const { flags, id } = world.table;
-    const rows = world.units.filter((row) =>
-      !(flags[row] & FLAG.HIDDEN) && contains(box, world.drawnX(row), world.drawnY(row)) && wanted(row));
+    const rows = world.units.filter(
+      (row) =>
+        !(flags[row] & FLAG.HIDDEN) &&
+        contains(box, world.drawnX(row), world.drawnY(row)) &&
+        wanted(row),
+    );
     return (rows.some(world.isOurs) ? rows.filter(world.isOurs) : rows).map((row) => id[row]);
   }
 }

@@ -36,7 +36,11 @@ export class Shell {
   }
 
   banner(heading, ...body) {
-    fill(this.#banner, el("h1", {}, heading), body.map((each) => (typeof each === "string" ? el("p", {}, each) : each)));
+    fill(
+      this.#banner,
+      el("h1", {}, heading),
+      body.map((each) => (typeof each === "string" ? el("p", {}, each) : each)),
+    );
     this.#banner.hidden = false;
   }
 

@@ -53,7 +53,14 @@ export class Viewer {
   start({ panel = null, footer = null } = {}) {
     const { shell, screen, camera } = this;
     const left = el("aside.left", {}, this.minimap?.node, this.overlayList.node, legend(this));
-    const right = el("aside.right", {}, this.details.summary, this.commander?.node, this.details.why, panel);
+    const right = el(
+      "aside.right",
+      {},
+      this.details.summary,
+      this.commander?.node,
+      this.details.why,
+      panel,
+    );
     fill(shell.middle, this.standings.node);
     shell.tools.prepend(el("button", { onclick: () => this.keys.showHelp() }, "Keys"));
     shell.show(el("div.stage", {}, left, screen.node, right, footer));
@@ -91,9 +98,12 @@ export class Viewer {
     const { world, camera } = this;
     this.advance(now, elapsed);
     if (this.#viewChanged(world.revision)) this.groundParts = this.scene.update();
-    if (this.#subjectChanged(world.revision, this.selection.ids, this.inspector.answers, this.shown)) {
+    if (
+      this.#subjectChanged(world.revision, this.selection.ids, this.inspector.answers, this.shown)
+    ) {
       this.focus = this.selection.focus;
-      for (const panel of [this.standings, this.details, this.overlayList, this.commander]) panel?.update();
+      for (const panel of [this.standings, this.details, this.overlayList, this.commander])
+        panel?.update();
     }
     const pan = this.keys.panIn(elapsed);
     if (pan.some(Boolean)) this.pan(...pan);
@@ -108,15 +118,23 @@ export class Viewer {
     const { keys, camera, selection, layers } = this;
     const zoomIn = () => camera.zoom(ZOOM_STEP);
     keys.add("Look", ["Arrows", "Right drag"], "Pan");
-    keys.add("Look", ["Wheel", "+", "−"], "Zoom", { "+": zoomIn, "=": zoomIn, "-": () => camera.zoom(1 / ZOOM_STEP) });
+    keys.add("Look", ["Wheel", "+", "−"], "Zoom", {
+      "+": zoomIn,
+      "=": zoomIn,
+      "-": () => camera.zoom(1 / ZOOM_STEP),
+    });
     keys.add("Look", ["0"], "Show the whole map", { 0: () => camera.showAll() });
-    keys.add("Look", ["F"], "Follow the selection", { f: () => (this.following = !this.following) });
+    keys.add("Look", ["F"], "Follow the selection", {
+      f: () => (this.following = !this.following),
+    });
     const toggles = layers.map(({ name }, place) => [place + 1, () => this.showLayer(name)]);
     keys.add("Look", [`1 to ${layers.length}`], "Switch an overlay", Object.fromEntries(toggles));
     keys.add("Look", ["?"], "Show this help", { "?": () => keys.showHelp() });
     keys.add("Select", ["Click", "Drag"], "One entity, or the units in a box");
     keys.add("Select", ["Shift"], "Add to the selection");
     keys.add("Select", ["Double click"], "All of that kind on the screen");
-    keys.add("Select", ["Esc"], "Cancel, or select nothing", { escape: () => this.commander?.cancel() || selection.set([]) });
+    keys.add("Select", ["Esc"], "Cancel, or select nothing", {
+      escape: () => this.commander?.cancel() || selection.set([]),
+    });
   }
 }

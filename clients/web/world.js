@@ -1,7 +1,14 @@
 // A match as this page knows it: the scenario, the entity table and the players.
 
 import {
-  CELL, CREATURE_DEFAULTS, FACING_STEPS, FEATURES, FINE, FLAG, KIND_DEFAULTS, PHASE,
+  CELL,
+  CREATURE_DEFAULTS,
+  FACING_STEPS,
+  FEATURES,
+  FINE,
+  FLAG,
+  KIND_DEFAULTS,
+  PHASE,
 } from "./codes.js";
 import { contains, placed, turned } from "./footprints.js";
 import { BOARD, tailOf } from "./hexes.js";
@@ -58,7 +65,8 @@ export class World {
   kindNamed = (name) => this.kinds.find((kind) => kind.name === name);
   nameOf = (player) => this.names[player] || `Player ${player}`;
   isOurs = (row) => this.table.owner[row] === this.player;
-  isFriend = (row) => this.player !== null && this.teams[this.table.owner[row]] === this.teams[this.player];
+  isFriend = (row) =>
+    this.player !== null && this.teams[this.table.owner[row]] === this.teams[this.player];
 
   drawnX(row) {
     const from = this.table.from_x[row];
@@ -108,25 +116,37 @@ export class World {
     for (let row = 0; row < table.count; row++) {
       if (!this.kindOf(row).movement) {
         standing.push(row);
-        digest = Math.imul(digest, 0x9e3779b1) + 2 * table.id[row] + !(table.flags[row] & FLAG.UNFINISHED);
+        digest =
+          Math.imul(digest, 0x9e3779b1) + 2 * table.id[row] + !(table.flags[row] & FLAG.UNFINISHED);
         continue;
       }
       this.units.push(row);
-      const stride = Math.abs(table.x[row] - table.from_x[row]) + Math.abs(table.y[row] - table.from_y[row]);
+      const stride =
+        Math.abs(table.x[row] - table.from_x[row]) + Math.abs(table.y[row] - table.from_y[row]);
       if (stride > STRIDE_MAX && !this.isHex) {
         [table.from_x[row], table.from_y[row]] = [table.x[row], table.y[row]];
       }
     }
     if (digest === this.#fixtureDigest) return;
     this.#fixtureDigest = digest;
-    this.fixtures = standing.map((row) => this.#fixture(row)).sort((a, b) => b.kind.isDeck - a.kind.isDeck);
+    this.fixtures = standing
+      .map((row) => this.#fixture(row))
+      .sort((a, b) => b.kind.isDeck - a.kind.isDeck);
   }
 
   #fixture(row) {
     const { table } = this;
-    const [id, kind, x, y] = [table.id[row], this.kindOf(row), table.x[row] / FINE, table.y[row] / FINE];
+    const [id, kind, x, y] = [
+      table.id[row],
+      this.kindOf(row),
+      table.x[row] / FINE,
+      table.y[row] / FINE,
+    ];
     if (!this.isHex && !this.#places.has(id)) {
-      const rows = turned(this.#shapes[id] ?? kind.footprint, (table.facing[row] * 360) / FACING_STEPS);
+      const rows = turned(
+        this.#shapes[id] ?? kind.footprint,
+        (table.facing[row] * 360) / FACING_STEPS,
+      );
       this.#places.set(id, placed(rows, x, y, this.bounds));
     }
     const unfinished = Boolean(table.flags[row] & FLAG.UNFINISHED);

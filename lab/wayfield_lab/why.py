@@ -10,7 +10,7 @@ from wayfield_lab.history import RECENT_TICKS, History, Moment, Row, because
 from wayfield_lab.playing import frames_of
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
-from wayfield_protocol.entities import NO_PATHING, PASSING
+from wayfield_protocol.entities import IDLE, NO_PATHING, PASSING
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.hex_scenario import HexScenario
@@ -219,6 +219,8 @@ def _jam(facts: Explanation, past: History, chain: list[Row]) -> Iterator[str]:
     if facts.cycle:
         circle = f"Units {listed(facts.cycle)} wait for each other in a cycle"
         yield f"{circle}, so none of them moves until one gives way."
+    elif chain and not (chain[-1]["order"] or chain[-1]["flags"] & IDLE):  # an enemy, under fog
+        yield f"At the head of that chain is {past.name(chain[-1]['id'])}, whose orders are secret."
     elif chain:
         head = chain[-1]
         state = listed(filter(None, (past.doing(head), past.waiting(head))))

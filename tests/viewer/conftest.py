@@ -16,8 +16,8 @@ from wayfield_server.server import serving
 from wayfield_server.settings import Settings
 from wayfield_server.stage import warm_up
 
-SECONDS_MAX = 40
-WAIT_MS = 20_000  # a first query may have kernels to compile
+SECONDS_MAX = 150
+WAIT_MS = 60_000  # a first query may have kernels to compile
 
 
 @pytest.fixture(scope="session")

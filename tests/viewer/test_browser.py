@@ -141,14 +141,15 @@ async def test_a_finding_leads_to_its_unit_tick_and_explanation(page, show, tmp_
     await page.goto(await show(recorded(tmp_path / "jam.wfr")))
     finding = page.locator(".finding").first
     tick = int((await finding.locator(".clock").inner_text()).split()[1])
+    unit = int((await finding.locator("small").inner_text()).split()[1])
     assert await page.locator(".mark").count() > 0
     await finding.click()
-    await shown(page, "Why", f"At tick {tick}, peasant 1")
+    await shown(page, "Why", f"At tick {tick}, peasant {unit}")
     await shown(page, "Why", "wait for each other in a cycle")
-    await page.wait_for_url(f"**#tick={tick}&unit=1")
+    await page.wait_for_url(f"**#tick={tick}&unit={unit}")
 
     await page.reload()  # as someone who was sent the address
-    await shown(page, "Why", f"At tick {tick}, peasant 1")
+    await shown(page, "Why", f"At tick {tick}, peasant {unit}")
     await true_of(page, "viewer.inspector.answers.routes")
     for key in "1345677":  # each of these overlays has something to show here
         before = await page.evaluate(INKED)

@@ -4,7 +4,7 @@ import { CELL } from "../codes.js";
 import { chartOf, drawFixtures } from "./fixtures.js";
 import { Fog } from "./fog.js";
 import { Terrain } from "./terrain.js";
-import { Units, drawHealth, drawSelection } from "./units.js";
+import { Units, drawHealth, drawSelectedFixtures } from "./units.js";
 
 const FIXTURE_PIXELS_MIN = 1.5; // of a cell; under it the chart is drawn instead
 
@@ -30,15 +30,16 @@ export class Field {
       this.terrain.draw(pen, camera);
       drawFixtures(pen, camera, fixtures);
     } else {
-      if (this.#charted.fixtures !== fixtures) this.#charted = { fixtures, chart: chartOf(this.terrain, fixtures) };
+      if (this.#charted.fixtures !== fixtures)
+        this.#charted = { fixtures, chart: chartOf(this.terrain, fixtures) };
       this.terrain.draw(pen, camera, this.#charted.chart);
     }
     this.fog.draw(pen, camera);
   }
 
   drawUnits(pen, camera, selectedRows) {
-    this.#units.draw(pen, camera, this.world);
-    drawSelection(pen, camera, this.world, selectedRows);
+    this.#units.draw(pen, camera, this.world, selectedRows);
+    drawSelectedFixtures(pen, camera, this.world, selectedRows);
     drawHealth(pen, camera, this.world);
   }
 }

@@ -20,7 +20,14 @@ export function chartOf(terrain, fixtures) {
   const chart = blankCanvas(terrain.width, terrain.height);
   const pen = chart.getContext("2d");
   pen.drawImage(terrain.image, 0, 0);
-  pen.setTransform(1 / CELL, 0, 0, -1 / CELL, -terrain.bounds.west / CELL, terrain.bounds.north / CELL);
+  pen.setTransform(
+    1 / CELL,
+    0,
+    0,
+    -1 / CELL,
+    -terrain.bounds.west / CELL,
+    terrain.bounds.north / CELL,
+  );
   for (const fixture of fixtures) {
     pen.fillStyle = fixtureColour(fixture);
     for (const { west, south, east, north } of fixture.cells.solids) {
@@ -43,8 +50,12 @@ export function drawFixtures(pen, camera, fixtures) {
 
 function drawTree(pen, camera, { id, cells }) {
   const shade = (Math.imul(id, 0x9e3779b1) >>> 16) % SHADES;
-  crowns[shade] ??= sprite(CROWN_PIXELS, (brush) => drawCrown(brush, mix(TREE, INK, shade * 0.045)));
-  const [left, top, width, height] = camera.rect(cells.core).map((each, at) => (at < 2 ? Math.floor : Math.ceil)(each));
+  crowns[shade] ??= sprite(CROWN_PIXELS, (brush) =>
+    drawCrown(brush, mix(TREE, INK, shade * 0.045)),
+  );
+  const [left, top, width, height] = camera
+    .rect(cells.core)
+    .map((each, at) => (at < 2 ? Math.floor : Math.ceil)(each));
   pen.drawImage(crowns[shade], left, top, width, height);
 }
 
@@ -54,18 +65,30 @@ function drawCrown(pen, colour) {
   pen.fillRect(-half, -half, 2 * half, 2 * half);
   paint(pen, { fill: mix(colour, INK, 0.22) }, () => circle(pen, 0, 0, half * 0.97));
   paint(pen, { fill: colour }, () => circle(pen, -half * 0.07, -half * 0.07, half * 0.85));
-  paint(pen, { fill: mix(colour, PAPER, 0.07) }, () => circle(pen, -half * 0.2, -half * 0.2, half * 0.45));
+  paint(pen, { fill: mix(colour, PAPER, 0.07) }, () =>
+    circle(pen, -half * 0.2, -half * 0.2, half * 0.45),
+  );
 }
 
 function drawDeck(pen, camera, { cells }) {
   const [left, top, width, height] = camera.rect(cells.core);
   const edge = mix(PLANKS, INK, 0.4);
-  paint(pen, { fill: PLANKS, stroke: edge }, () => cells.solids.forEach((box) => pen.rect(...camera.rect(box))));
+  paint(pen, { fill: PLANKS, stroke: edge }, () =>
+    cells.solids.forEach((box) => pen.rect(...camera.rect(box))),
+  );
   const step = CELL * camera.scale;
   paint(pen, { stroke: faded(edge, 0.3) }, () => {
     for (let along = step; along < Math.max(width, height) - 1; along += step) {
-      if (width > height) trace(pen, [[left + along, top], [left + along, top + height]]);
-      else trace(pen, [[left, top + along], [left + width, top + along]]);
+      if (width > height)
+        trace(pen, [
+          [left + along, top],
+          [left + along, top + height],
+        ]);
+      else
+        trace(pen, [
+          [left, top + along],
+          [left + width, top + along],
+        ]);
     }
   });
 }
@@ -77,23 +100,37 @@ function drawBuilding(pen, camera, fixture) {
   const style = unfinished
     ? { fill: faded(colour, 0.35), stroke: colour, width: 1.5, dash: [4, 4] }
     : { fill: colour, stroke: mix(colour, INK, 0.5) };
-  paint(pen, { fill: faded(mix(colour, INK, 0.3), 0.1) }, () => pen.roundRect(...camera.rect(cells.whole), corner));
-  paint(pen, style, () => cells.solids.forEach((box) => pen.roundRect(...camera.rect(box), corner)));
+  paint(pen, { fill: faded(mix(colour, INK, 0.3), 0.1) }, () =>
+    pen.roundRect(...camera.rect(cells.whole), corner),
+  );
+  paint(pen, style, () =>
+    cells.solids.forEach((box) => pen.roundRect(...camera.rect(box), corner)),
+  );
   const [left, top, width, height] = camera.rect(cells.core);
   const isPale = kind.resource || unfinished || fixture.owner < 0;
   if (!unfinished && cells.solids.length === 1 && width > 20) {
     const inset = width / 12;
     paint(pen, { fill: faded(PAPER, isPale ? 0.25 : 0.1) }, () =>
-      pen.roundRect(left + inset, top + inset, width - 2 * inset, height - 2 * inset, corner));
+      pen.roundRect(left + inset, top + inset, width - 2 * inset, height - 2 * inset, corner),
+    );
   }
-  drawName(pen, titled(kind.name), [left + width / 2, top + height / 2], width, isPale ? INK : PAPER);
+  drawName(
+    pen,
+    titled(kind.name),
+    [left + width / 2, top + height / 2],
+    width,
+    isPale ? INK : PAPER,
+  );
 }
 
 /** The whole name where it fits, and otherwise its initials. */
 function drawName(pen, name, [x, y], room, colour) {
   const size = Math.min(Math.max(room / 7, 10), 16);
   pen.font = font(size);
-  const initials = name.split(" ").map((word) => word.charAt(0).toUpperCase()).join("");
+  const initials = name
+    .split(" ")
+    .map((word) => word.charAt(0).toUpperCase())
+    .join("");
   const text = [name, initials].find((each) => pen.measureText(each).width < room * 0.82);
   if (text && room > 13) label(pen, text, x, y, size, colour);
 }

@@ -17,7 +17,12 @@ export class Fog {
     this.world = world;
     this.columns = Math.ceil((east - west) / TILE_UNITS);
     this.rows = Math.ceil((north - south) / TILE_UNITS);
-    this.box = { west, south, east: west + this.columns * TILE_UNITS, north: south + this.rows * TILE_UNITS };
+    this.box = {
+      west,
+      south,
+      east: west + this.columns * TILE_UNITS,
+      north: south + this.rows * TILE_UNITS,
+    };
   }
 
   update() {
@@ -28,10 +33,16 @@ export class Fog {
       if (!world.isFriend(row)) continue;
       const x = Math.floor((table.x[row] / FINE - bounds.west) / TILE_UNITS);
       const y = Math.floor((table.y[row] / FINE - bounds.south) / TILE_UNITS);
-      sights[y * columns + x] = Math.max(sights[y * columns + x], Math.ceil(world.kindOf(row).sight / TILE_UNITS));
+      sights[y * columns + x] = Math.max(
+        sights[y * columns + x],
+        Math.ceil(world.kindOf(row).sight / TILE_UNITS),
+      );
     }
     const seen = new Uint8Array(columns * rows);
-    sights.forEach((radius, tile) => radius && this.#reveal(seen, tile % columns, Math.floor(tile / columns), radius));
+    sights.forEach(
+      (radius, tile) =>
+        radius && this.#reveal(seen, tile % columns, Math.floor(tile / columns), radius),
+    );
     if (this.image && seen.every((each, tile) => each === this.#seen[tile])) return;
     this.#seen = seen;
     this.image = gridImage(columns, rows, (x, y) => (seen[y * columns + x] ? CLEAR : SHADED));

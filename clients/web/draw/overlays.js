@@ -4,11 +4,14 @@ import { CELL, FLAG, SECTOR } from "../codes.js";
 import { ALARM, INK, PAPER, ROUTE, TEAL, VIOLET, channelsOf, faded } from "../palette.js";
 import { bytesOf } from "../table.js";
 import { arrow, badge, circle, gridImage, paint, trace } from "./pen.js";
-import { radiusOnScreen } from "./units.js";
+import { inView, radiusOnScreen } from "./units.js";
 
 const ARROW_PIXELS = 18;
 const NO_ARROW = 4;
-const [ILLEGAL, LEGAL] = [[0, 0, 0, 255], [0, 0, 0, 0]];
+const [ILLEGAL, LEGAL] = [
+  [0, 0, 0, 255],
+  [0, 0, 0, 0],
+];
 const HATCH_PIXELS = 6;
 
 /** It must be the first thing on the canvas, because it hatches whatever is there. */
@@ -16,11 +19,21 @@ export function drawPathing({ pen, camera }, { pathing: grid }) {
   if (!grid) return;
   if (!grid.image) {
     const nodes = bytesOf(grid.nodes);
-    grid.image = gridImage(grid.width, grid.height, (x, y) => (nodes[y * grid.width + x] ? LEGAL : ILLEGAL));
+    grid.image = gridImage(grid.width, grid.height, (x, y) =>
+      nodes[y * grid.width + x] ? LEGAL : ILLEGAL,
+    );
   }
   const [west, south] = grid.at.map((each) => each - CELL / 2);
   pen.imageSmoothingEnabled = false;
-  pen.drawImage(grid.image, ...camera.rect({ west, south, east: west + grid.width * CELL, north: south + grid.height * CELL }));
+  pen.drawImage(
+    grid.image,
+    ...camera.rect({
+      west,
+      south,
+      east: west + grid.width * CELL,
+      north: south + grid.height * CELL,
+    }),
+  );
   pen.imageSmoothingEnabled = true;
   pen.globalCompositeOperation = "source-in";
   pen.fillStyle = pen.createPattern(hatch(), "repeat");
@@ -29,14 +42,24 @@ export function drawPathing({ pen, camera }, { pathing: grid }) {
 }
 
 function hatch() {
-  const [line, gap] = [[...channelsOf(INK), 170], [...channelsOf(PAPER), 70]];
+  const [line, gap] = [
+    [...channelsOf(INK), 170],
+    [...channelsOf(PAPER), 70],
+  ];
   return gridImage(HATCH_PIXELS, HATCH_PIXELS, (x, y) => (x === y ? line : gap));
 }
 
 export function drawSectors({ pen, camera, terrain }, { portals = [] }) {
   terrain.drawGrid(pen, camera, SECTOR, faded(VIOLET, 0.4));
   paint(pen, { stroke: VIOLET, width: Math.min(Math.max(16 * camera.scale, 2), 5) }, () => {
-    for (const [x, y, toX, toY] of portals) trace(pen, [[x, y], [toX, toY]].map(camera.toScreen));
+    for (const [x, y, toX, toY] of portals)
+      trace(
+        pen,
+        [
+          [x, y],
+          [toX, toY],
+        ].map(camera.toScreen),
+      );
   });
 }
 
@@ -57,7 +80,9 @@ export function drawFlow({ pen, camera }, { flow: grid, flow_goal: goal }) {
       }
     }
   });
-  paint(pen, { stroke: TEAL, width: 2, halo: true }, () => circle(pen, ...camera.toScreen(goal), 7));
+  paint(pen, { stroke: TEAL, width: 2, halo: true }, () =>
+    circle(pen, ...camera.toScreen(goal), 7),
+  );
 }
 
 export function drawHulls({ pen, camera }, { hulls = [] }) {
@@ -75,10 +100,15 @@ export function drawRoutes({ pen, camera, world }, { routes = {}, goals = {} }) 
   const lines = ways.map(({ planned }) => planned.map(camera.toScreen));
   const width = ways.length > 4 ? 1.25 : 2;
   paint(pen, { stroke: faded(ROUTE, 0.7), width: 1.25, dash: [2, 6] }, () => {
-    for (const { planned, goal } of ways) if (goal) trace(pen, [planned.at(-1), goal].map(camera.toScreen));
+    for (const { planned, goal } of ways)
+      if (goal) trace(pen, [planned.at(-1), goal].map(camera.toScreen));
   });
-  paint(pen, { stroke: ROUTE, width, halo: ways.length <= 4 }, () => lines.forEach((line) => trace(pen, line)));
-  paint(pen, { fill: ROUTE }, () => lines.flatMap((line) => line.slice(1)).forEach((at) => circle(pen, ...at, width + 1)));
+  paint(pen, { stroke: ROUTE, width, halo: ways.length <= 4 }, () =>
+    lines.forEach((line) => trace(pen, line)),
+  );
+  paint(pen, { fill: ROUTE }, () =>
+    lines.flatMap((line) => line.slice(1)).forEach((at) => circle(pen, ...at, width + 1)),
+  );
   paint(pen, { fill: PAPER, stroke: ROUTE, width }, () => {
     for (const { goal } of ways) if (goal) circle(pen, ...camera.toScreen(goal), width + 2);
   });
@@ -97,11 +127,11 @@ function ahead([x, y], waypoints) {
 
 /** Dashed for a unit that passes through others. */
 export function drawCircles({ pen, camera, world }) {
-  const { flags } = world.table;
+  const [{ flags }, rows] = [world.table, inView(camera, world)];
   for (const passing of [false, true]) {
     paint(pen, { stroke: INK, dash: passing ? [2, 3] : [] }, () => {
-      for (const row of world.units) {
-        if (flags[row] & FLAG.HIDDEN || Boolean(flags[row] & (FLAG.PASSING | FLAG.NO_PATHING)) !== passing) continue;
+      for (const row of rows) {
+        if (Boolean(flags[row] & (FLAG.PASSING | FLAG.NO_PATHING)) !== passing) continue;
         const [x, y] = [camera.left(world.drawnX(row)), camera.top(world.drawnY(row))];
         circle(pen, x, y, world.kindOf(row).radius * camera.scale);
       }

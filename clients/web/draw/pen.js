@@ -17,8 +17,14 @@ export function circle(pen, x, y, radius) {
 
 export function arrow(pen, [x, y], [tipX, tipY], head) {
   const angle = Math.atan2(y - tipY, x - tipX);
-  const barb = (turn) => [tipX + head * Math.cos(angle + turn), tipY + head * Math.sin(angle + turn)];
-  trace(pen, [[x, y], [tipX, tipY]]);
+  const barb = (turn) => [
+    tipX + head * Math.cos(angle + turn),
+    tipY + head * Math.sin(angle + turn),
+  ];
+  trace(pen, [
+    [x, y],
+    [tipX, tipY],
+  ]);
   trace(pen, [barb(0.5), [tipX, tipY], barb(-0.5)]);
 }
 
@@ -32,7 +38,10 @@ export function paint(pen, { fill, stroke, width = 1, halo = false, dash = [] },
     pen.fillStyle = fill;
     pen.fill();
   }
-  for (const [colour, thickness] of [[halo && PAPER, width + 2.5], [stroke, width]]) {
+  for (const [colour, thickness] of [
+    [halo && PAPER, width + 2.5],
+    [stroke, width],
+  ]) {
     if (!colour) continue;
     [pen.strokeStyle, pen.lineWidth] = [colour, thickness];
     pen.stroke();
@@ -41,14 +50,24 @@ export function paint(pen, { fill, stroke, width = 1, halo = false, dash = [] },
 }
 
 export function label(pen, text, x, y, size, colour = INK, weight = 600) {
-  Object.assign(pen, { font: font(size, weight), fillStyle: colour, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, {
+    font: font(size, weight),
+    fillStyle: colour,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   pen.fillText(text, x, y + size * 0.05);
 }
 
 export function badge(pen, text, x, y, fill, size = 11) {
   pen.font = font(size);
-  const [width, height] = [Math.max(pen.measureText(text).width + size * 0.7, size * 1.4), size * 1.4];
-  paint(pen, { fill, stroke: PAPER }, () => pen.roundRect(x - width / 2, y - height / 2, width, height, size / 2.5));
+  const [width, height] = [
+    Math.max(pen.measureText(text).width + size * 0.7, size * 1.4),
+    size * 1.4,
+  ];
+  paint(pen, { fill, stroke: PAPER }, () =>
+    pen.roundRect(x - width / 2, y - height / 2, width, height, size / 2.5),
+  );
   label(pen, text, x, y, size, PAPER);
 }
 
@@ -66,7 +85,8 @@ export function sprite(side, draw) {
 export function gridImage(width, height, colourAt) {
   const image = new ImageData(width, height);
   for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) image.data.set(colourAt(x, y), 4 * ((height - 1 - y) * width + x));
+    for (let x = 0; x < width; x++)
+      image.data.set(colourAt(x, y), 4 * ((height - 1 - y) * width + x));
   }
   const canvas = blankCanvas(width, height);
   canvas.getContext("2d").putImageData(image, 0, 0);

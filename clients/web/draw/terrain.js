@@ -42,7 +42,12 @@ export class Terrain {
   cellsIn({ west, south, east, north }) {
     const column = (x) => Math.min(Math.max((x - this.bounds.west) / CELL, 0), this.width);
     const row = (y) => Math.min(Math.max((y - this.bounds.south) / CELL, 0), this.height);
-    return [Math.floor(column(west)), Math.floor(row(south)), Math.ceil(column(east)), Math.ceil(row(north))];
+    return [
+      Math.floor(column(west)),
+      Math.floor(row(south)),
+      Math.ceil(column(east)),
+      Math.ceil(row(north)),
+    ];
   }
 
   draw(pen, camera, image = this.image) {
@@ -50,7 +55,8 @@ export class Terrain {
     pen.imageSmoothingEnabled = cellPixels < 2;
     pen.drawImage(image, ...camera.rect(this.bounds));
     pen.imageSmoothingEnabled = true;
-    if (cellPixels >= GRID_PIXELS_MIN) this.drawGrid(pen, camera, 1, palette.faded(palette.INK, 0.045));
+    if (cellPixels >= GRID_PIXELS_MIN)
+      this.drawGrid(pen, camera, 1, palette.faded(palette.INK, 0.045));
     if (cellPixels >= EDGE_PIXELS_MIN) this.#drawEdges(pen, camera);
   }
 
@@ -74,7 +80,8 @@ export class Terrain {
   #drawEdges(pen, camera) {
     const [west, south, east, north] = this.cellsIn(camera.area);
     const { cells, width } = this;
-    const edge = (x, y, toX, toY) => trace(pen, [this.#corner(camera, x, y), this.#corner(camera, toX, toY)]);
+    const edge = (x, y, toX, toY) =>
+      trace(pen, [this.#corner(camera, x, y), this.#corner(camera, toX, toY)]);
     paint(pen, { stroke: palette.faded(palette.INK, 0.3) }, () => {
       for (let y = south; y < north; y++) {
         for (let x = west, cell = y * width + west; x < east; x++, cell++) {
@@ -92,7 +99,8 @@ function hillShade(ground) {
   if (!heights.length) return () => 1;
   const columns = Math.ceil(ground.width / TILE) + 1;
   const rows = heights.length / columns;
-  const at = (x, y) => heights[Math.min(Math.max(y, 0), rows - 1) * columns + Math.min(Math.max(x, 0), columns - 1)];
+  const at = (x, y) =>
+    heights[Math.min(Math.max(y, 0), rows - 1) * columns + Math.min(Math.max(x, 0), columns - 1)];
   const lights = Float32Array.from(heights, (_, corner) => {
     const [x, y] = [corner % columns, Math.floor(corner / columns)];
     const rise = at(x + 1, y) - at(x - 1, y) - (at(x, y + 1) - at(x, y - 1));

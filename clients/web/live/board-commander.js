@@ -5,7 +5,10 @@ import { el, refill, section } from "../dom.js";
 import { drawHover, drawSteps } from "../draw/board.js";
 import { centre, hexAt } from "../hexes.js";
 
-const ACTIONS = [{ type: "wait", key: "W", text: "Wait" }, { type: "defend", key: "D", text: "Defend" }];
+const ACTIONS = [
+  { type: "wait", key: "W", text: "Wait" },
+  { type: "defend", key: "D", text: "Defend" },
+];
 
 export class BoardCommander {
   #card = el("div");
@@ -39,13 +42,26 @@ export class BoardCommander {
   update() {
     const { world } = this;
     const row = world.table.rowOf(world.activeStack);
-    const stack = row >= 0 && world.isOurs(row) && world.table.phase[row] === PHASE.CHOOSING ? world.activeStack : 0;
+    const stack =
+      row >= 0 && world.isOurs(row) && world.table.phase[row] === PHASE.CHOOSING
+        ? world.activeStack
+        : 0;
     if (stack && stack !== this.#stack) this.viewer.selection.set([]); // so that its range shows
     this.#stack = stack;
     refill(this.#card, stack, () => [
       el("p", {}, stack ? "Your turn. Right-click a hex or an enemy." : "Wait for your turn."),
-      el("div.grid", {}, ACTIONS.map(({ type, key, text }) =>
-        el("button.action", { disabled: !stack, onclick: () => this.#give({ type }) }, text, el("kbd", {}, key)))),
+      el(
+        "div.grid",
+        {},
+        ACTIONS.map(({ type, key, text }) =>
+          el(
+            "button.action",
+            { disabled: !stack, onclick: () => this.#give({ type }) },
+            text,
+            el("kbd", {}, key),
+          ),
+        ),
+      ),
     ]);
   }
 
@@ -53,7 +69,10 @@ export class BoardCommander {
     const hex = this.#hovered;
     if (!this.#stack || hex === null) return;
     drawHover(pen, camera, hex);
-    const [key, start] = [`${this.#stack} ${this.world.pointOf(this.#stack)} ${hex}`, this.world.pointOf(this.#stack)];
+    const [key, start] = [
+      `${this.#stack} ${this.world.pointOf(this.#stack)} ${hex}`,
+      this.world.pointOf(this.#stack),
+    ];
     if (key !== this.#preview.key) this.#askRoute(key, hex);
     else if (this.#preview.points.length) {
       const { range } = this.viewer.inspector.answers;

@@ -29,7 +29,9 @@ export class FieldCommander {
     keys.add("Order", ["Right click"], "Move, harvest, attack, repair, follow or rally");
     keys.add("Order", ["Shift"], "Queue the order behind the others");
     for (const action of ACTIONS) {
-      keys.add("Order", [action.key], action.text, { [action.key.toLowerCase()]: (event) => this.#act(action, event.shiftKey) });
+      keys.add("Order", [action.key], action.text, {
+        [action.key.toLowerCase()]: (event) => this.#act(action, event.shiftKey),
+      });
     }
   }
 
@@ -49,8 +51,13 @@ export class FieldCommander {
   aim(click) {
     if (!this.#aiming) return false;
     const { type, kind } = this.#aiming;
-    const units = kind ? this.#ids((each) => each.builds.includes(kind)).slice(0, 1) : this.#ids((each) => each.movement);
-    this.#give(kind ? { type, units, kind, at: click.point } : { type, units, to: click.point }, click);
+    const units = kind
+      ? this.#ids((each) => each.builds.includes(kind)).slice(0, 1)
+      : this.#ids((each) => each.movement);
+    this.#give(
+      kind ? { type, units, kind, at: click.point } : { type, units, to: click.point },
+      click,
+    );
     if (!click.queue) this.cancel();
     return true;
   }
@@ -66,18 +73,38 @@ export class FieldCommander {
     const { world } = this;
     const kinds = [...new Set(this.#rows().map(world.kindOf))];
     const made = (list) => [...new Set(kinds.flatMap((kind) => kind[list]))].map(world.kindNamed);
-    const [moves, builds, trains] = [kinds.some((kind) => kind.movement), made("builds"), made("trains")];
+    const [moves, builds, trains] = [
+      kinds.some((kind) => kind.movement),
+      made("builds"),
+      made("trains"),
+    ];
     const isIdle = !moves && !trains.length;
     if (isIdle) this.#aiming = null;
     this.node.hidden = isIdle;
     this.viewer.screen.node.classList.toggle("aiming", Boolean(this.#aiming));
-    const aimed = this.#aiming && `Click the map to ${spaced(this.#aiming.kind ? `place the ${this.#aiming.kind}` : this.#aiming.type)}. Esc cancels.`;
-    const facts = [moves, aimed, [...builds, ...trains].map((kind) => [kind.name, this.#canAfford(kind)])];
+    const aimed =
+      this.#aiming &&
+      `Click the map to ${spaced(this.#aiming.kind ? `place the ${this.#aiming.kind}` : this.#aiming.type)}. Esc cancels.`;
+    const facts = [
+      moves,
+      aimed,
+      [...builds, ...trains].map((kind) => [kind.name, this.#canAfford(kind)]),
+    ];
     refill(this.#card, facts, () => [
       el("div.grid", {}, [
-        moves && ACTIONS.map((action) => el("button.action", { onclick: () => this.#act(action) }, action.text, el("kbd", {}, action.key))),
+        moves &&
+          ACTIONS.map((action) =>
+            el(
+              "button.action",
+              { onclick: () => this.#act(action) },
+              action.text,
+              el("kbd", {}, action.key),
+            ),
+          ),
         builds.length > 0 && el("small.group", {}, "Build"),
-        builds.map((kind) => this.#product("Build", kind, () => this.#aimAt({ type: "build", kind: kind.name }))),
+        builds.map((kind) =>
+          this.#product("Build", kind, () => this.#aimAt({ type: "build", kind: kind.name })),
+        ),
         trains.length > 0 && el("small.group", {}, "Train"),
         trains.map((kind) => this.#product("Train", kind, () => this.#train(kind))),
       ]),
@@ -89,18 +116,29 @@ export class FieldCommander {
     const { world } = this;
     const { point } = this.viewer.pointer;
     if (this.#aiming?.kind && point) {
-      const { whole, solids } = placed(world.kindNamed(this.#aiming.kind).footprint, ...point, world.bounds);
+      const { whole, solids } = placed(
+        world.kindNamed(this.#aiming.kind).footprint,
+        ...point,
+        world.bounds,
+      );
       paint(pen, { stroke: INK, dash: [4, 4] }, () => pen.rect(...camera.rect(whole)));
-      paint(pen, { fill: faded(playerColour(world.player), 0.45) }, () => solids.forEach((box) => pen.rect(...camera.rect(box))));
+      paint(pen, { fill: faded(playerColour(world.player), 0.45) }, () =>
+        solids.forEach((box) => pen.rect(...camera.rect(box))),
+      );
     }
     const left = (this.#pulse.until - performance.now()) / PULSE_MS;
-    if (left > 0) paint(pen, { stroke: ROUTE, width: 2, halo: true }, () => circle(pen, ...camera.toScreen(this.#pulse.point), 3 + 14 * left));
+    if (left > 0)
+      paint(pen, { stroke: ROUTE, width: 2, halo: true }, () =>
+        circle(pen, ...camera.toScreen(this.#pulse.point), 3 + 14 * left),
+      );
   }
 
   #rows = () => this.viewer.selection.rows.filter(this.world.isOurs);
 
   #ids(isWanted) {
-    return this.#rows().filter((row) => isWanted(this.world.kindOf(row))).map((row) => this.world.table.id[row]);
+    return this.#rows()
+      .filter((row) => isWanted(this.world.kindOf(row)))
+      .map((row) => this.world.table.id[row]);
   }
 
   #give(order, { point = null, queue = false } = {}) {
@@ -120,7 +158,11 @@ export class FieldCommander {
   }
 
   #train({ name }) {
-    this.#give({ type: "train", units: this.#ids((kind) => kind.trains.includes(name)), kind: name });
+    this.#give({
+      type: "train",
+      units: this.#ids((kind) => kind.trains.includes(name)),
+      kind: name,
+    });
   }
 
   #canAfford({ gold, lumber }) {
@@ -129,9 +171,20 @@ export class FieldCommander {
   }
 
   #product(verb, kind, onclick) {
-    const costs = ["gold", "lumber", "food"].filter((each) => kind[each]).map((each) => `${kind[each]} ${each}`);
-    const properties = { onclick, ariaLabel: `${verb} ${spaced(kind.name)}`, title: costs.join(", ") };
-    const button = el("button.product", properties, titled(kind.name), el("small", {}, costs.slice(0, 2).join(", ")));
+    const costs = ["gold", "lumber", "food"]
+      .filter((each) => kind[each])
+      .map((each) => `${kind[each]} ${each}`);
+    const properties = {
+      onclick,
+      ariaLabel: `${verb} ${spaced(kind.name)}`,
+      title: costs.join(", "),
+    };
+    const button = el(
+      "button.product",
+      properties,
+      titled(kind.name),
+      el("small", {}, costs.slice(0, 2).join(", ")),
+    );
     button.classList.toggle("dear", !this.#canAfford(kind));
     return button;
   }
@@ -139,7 +192,9 @@ export class FieldCommander {
   #selectIdleWorker() {
     const { world, viewer } = this;
     const { flags, id } = world.table;
-    const idle = world.units.filter((row) => world.isOurs(row) && world.kindOf(row).isWorker && flags[row] & FLAG.IDLE);
+    const idle = world.units.filter(
+      (row) => world.isOurs(row) && world.kindOf(row).isWorker && flags[row] & FLAG.IDLE,
+    );
     const next = id[idle.find((row) => id[row] > viewer.selection.ids[0]) ?? idle[0]];
     if (!next) return viewer.shell.toast("No worker is idle.");
     viewer.selection.set([next]);

@@ -28,6 +28,7 @@ function intent(world, row, other) {
   if (!kind.movement) return plain;
   if (its.movement) return "follow";
   const isUnfinished = table.flags[other] & FLAG.UNFINISHED;
-  if (!isUnfinished && its.accepts.includes(RESOURCES[table.carrying[row]])) return "return_resources";
+  if (!isUnfinished && its.accepts.includes(RESOURCES[table.carrying[row]]))
+    return "return_resources";
   return kind.builds.length && (isUnfinished || table.hp[other] < its.hp) ? "repair" : plain;
 }

@@ -17,7 +17,10 @@ const shell = new Shell();
 const connection = new Connection({ opened, lost, heard: (message) => match?.hear(message) });
 const lobby = new Lobby(shell, connection, enter);
 const watched = address().get("watch");
-let ticket = watched && watched !== remembered("ticket")?.match ? { type: "spectate", match: watched } : remembered("ticket");
+let ticket =
+  watched && watched !== remembered("ticket")?.match
+    ? { type: "spectate", match: watched }
+    : remembered("ticket");
 let match = null;
 
 connection.name = lobby.name;
@@ -94,7 +97,12 @@ function lost(goodbye, willRetry) {
   const cause = goodbye ? `${titled(goodbye.message)}.` : "The server is not answering.";
   if (goodbye?.code === "bad_password") askForPassword();
   else if (willRetry) shell.banner("Disconnected", `${cause} Trying again…`);
-  else shell.banner("Disconnected", cause, el("button", { onclick: () => connection.open() }, "Connect again"));
+  else
+    shell.banner(
+      "Disconnected",
+      cause,
+      el("button", { onclick: () => connection.open() }, "Connect again"),
+    );
 }
 
 function askForPassword() {
@@ -105,6 +113,10 @@ function askForPassword() {
     connection.open();
   };
   const text = connection.password ? "That password is wrong." : "This server needs its password.";
-  shell.banner("Password", text, el("form.row", { onsubmit }, field, el("button.primary", {}, "Connect")));
+  shell.banner(
+    "Password",
+    text,
+    el("form.row", { onsubmit }, field, el("button.primary", {}, "Connect")),
+  );
   field.focus();
 }

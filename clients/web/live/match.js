@@ -27,12 +27,18 @@ export class Match {
 
   constructor(shell, connection, { match, scenario, player }, { leave, ended }) {
     Object.assign(this, { shell, connection, leave, ended, info: match });
-    const world = (this.world = new World(scenario, match.seats.map((seat) => seat.team), [], player));
+    const world = (this.world = new World(
+      scenario,
+      match.seats.map((seat) => seat.team),
+      [],
+      player,
+    ));
     const viewer = (this.viewer = new Viewer(shell, world, {
       inspect: (query) => this.#inspect(query),
       advance: () => this.#glide(),
     }));
-    if (player !== null) viewer.commander = new (world.isHex ? BoardCommander : FieldCommander)(viewer, this);
+    if (player !== null)
+      viewer.commander = new (world.isHex ? BoardCommander : FieldCommander)(viewer, this);
     shell.title = match.name || match.map;
     shell.tools.append(el("button", { onclick: () => this.#confirmLeaving() }, "Leave"));
     viewer.start();
@@ -42,7 +48,8 @@ export class Match {
   resume({ match, player, last_seq: lastSeq }) {
     this.#seq = Math.max(this.#seq, lastSeq);
     if (player !== null) this.connection.send({ type: "ready" });
-    for (const [seq, order] of this.#unanswered) this.connection.send({ type: "order", seq, order });
+    for (const [seq, order] of this.#unanswered)
+      this.connection.send({ type: "order", seq, order });
     this.#showStatus(match);
   }
 
@@ -56,24 +63,32 @@ export class Match {
     if (message.type === "view") this.#see(message);
     else if (message.type === "status") this.#showStatus(message.match);
     else if (message.type === "over") this.#showEnd(message);
-    else if (message.type === "refused") this.shell.toast(`Refused: ${message.message ?? spaced(message.reason)}.`);
+    else if (message.type === "refused")
+      this.shell.toast(`Refused: ${message.message ?? spaced(message.reason)}.`);
     if (message.seq) this.#unanswered.delete(message.seq);
   }
 
   stop(heading, text) {
     this.isOver = true;
     this.shell.state("Match over", "plain");
-    const buttons = [el("button", { onclick: () => this.shell.clearBanner() }, "Look around"), el("button.primary", { onclick: this.leave }, "Back to the lobby")];
+    const buttons = [
+      el("button", { onclick: () => this.shell.clearBanner() }, "Look around"),
+      el("button.primary", { onclick: this.leave }, "Back to the lobby"),
+    ];
     this.shell.banner(heading, text, el("div.row", {}, buttons));
   }
 
   async #inspect(query) {
-    if (this.isOver) throw new Error("The match is over. Its replay has every explanation and overlay.");
+    if (this.isOver)
+      throw new Error("The match is over. Its replay has every explanation and overlay.");
     return (await this.connection.ask(query)).answer;
   }
 
   #glide() {
-    this.world.blend = Math.min((performance.now() - this.#viewAt) / ((GLIDE * TICK_MS) / this.info.speed), 1);
+    this.world.blend = Math.min(
+      (performance.now() - this.#viewAt) / ((GLIDE * TICK_MS) / this.info.speed),
+      1,
+    );
   }
 
   #see(view) {
@@ -87,7 +102,10 @@ export class Match {
     for (const event of view.events ?? []) this.#announce(event);
     if (this.info.mode === "step" && world.player !== null) {
       clearTimeout(this.#doneTimer); // a person plays a stepped match at the usual pace
-      this.#doneTimer = setTimeout(() => this.connection.send({ type: "done", tick: view.tick }), TICK_MS);
+      this.#doneTimer = setTimeout(
+        () => this.connection.send({ type: "done", tick: view.tick }),
+        TICK_MS,
+      );
     }
   }
 
@@ -106,7 +124,8 @@ export class Match {
   #announce({ type, player, order, reason }) {
     if (type === "defeated") this.shell.toast(`${this.world.nameOf(player)} is defeated.`);
     if (player !== this.world.player) return;
-    if (type === "order_failed") this.shell.toast(`${titled(order ?? "order")} failed: ${spaced(reason ?? "no reason")}.`);
+    if (type === "order_failed")
+      this.shell.toast(`${titled(order ?? "order")} failed: ${spaced(reason ?? "no reason")}.`);
     if (type === "no_depot") this.shell.toast(`A worker has nowhere to deliver its ${reason}.`);
   }
 
@@ -115,17 +134,29 @@ export class Match {
     this.info = match;
     this.hasStarted = match.state !== "lobby";
     world.names = match.seats.map(({ name, state }, player) =>
-      (["away", "gone"].includes(state) ? `${name || `Player ${player}`} (${state})` : name));
+      ["away", "gone"].includes(state) ? `${name || `Player ${player}`} (${state})` : name,
+    );
     world.revision++;
     if (match.state === "lobby") {
       shell.state("In the lobby", "waiting");
       const bot = el("code", {}, `wayfield bot HOST:PORT --match ${match.id}`);
-      shell.banner("Waiting for players", seatList(match.seats), "To seat a bot, give it the server's TCP address:", bot);
+      shell.banner(
+        "Waiting for players",
+        seatList(match.seats),
+        "To seat a bot, give it the server's TCP address:",
+        bot,
+      );
     } else if (match.state === "starting") {
       shell.state("Starting", "waiting");
-      shell.banner("Starting…", "A server's first match compiles the rules, which can take a minute.");
+      shell.banner(
+        "Starting…",
+        "A server's first match compiles the rules, which can take a minute.",
+      );
     } else {
-      const [text, tone] = match.state === "paused" ? ["Paused", "waiting"] : [world.player === null ? "Watching" : "Playing", "good"];
+      const [text, tone] =
+        match.state === "paused"
+          ? ["Paused", "waiting"]
+          : [world.player === null ? "Watching" : "Playing", "good"];
       shell.state(text, tone);
       shell.clearBanner();
     }
@@ -133,10 +164,16 @@ export class Match {
 
   #showEnd({ tick, reason, winners = [], message }) {
     const { world } = this;
-    const verdict = winners.length ? `Won by ${winners.map(world.nameOf).join(", ")}.` : "It is a draw.";
-    const cause = reason === "decided" ? verdict : (ENDINGS[reason] ?? `${titled(message ?? reason)}.`);
+    const verdict = winners.length
+      ? `Won by ${winners.map(world.nameOf).join(", ")}.`
+      : "It is a draw.";
+    const cause =
+      reason === "decided" ? verdict : (ENDINGS[reason] ?? `${titled(message ?? reason)}.`);
     const ours = winners.includes(world.player) ? "Victory" : "Defeat";
-    this.stop(winners.length && world.player !== null ? ours : "Match over", `${cause} The last tick was ${number(tick)}.`);
+    this.stop(
+      winners.length && world.player !== null ? ours : "Match over",
+      `${cause} The last tick was ${number(tick)}.`,
+    );
     this.ended();
   }
 

@@ -21,10 +21,17 @@ export class Details {
     const [lead, groups] = [this.#lead(focus[0]), focus.length > 1 ? this.#groups(focus) : []];
     refill(this.#summary, [lead, groups.map(([name, ids]) => [name, ids.length])], () => [
       lead ? this.#card(lead) : el("p.note", {}, "Click a unit, or drag a box round several."),
-      groups.length > 0 && el("div.chips", {}, groups.map(([name, ids]) => this.#chip(name, ids))),
+      groups.length > 0 &&
+        el(
+          "div.chips",
+          {},
+          groups.map(([name, ids]) => this.#chip(name, ids)),
+        ),
     ]);
     const { why, note = "Asking…" } = inspector.answers;
-    const instead = focus.length ? note : "A selected unit explains here what it is doing, and what it waits for.";
+    const instead = focus.length
+      ? note
+      : "A selected unit explains here what it is doing, and what it waits for.";
     refill(this.#why, why ?? instead, () => (why ? this.#account(why) : el("p.note", {}, instead)));
   }
 
@@ -36,7 +43,9 @@ export class Details {
     const [kind, owner, amount] = [world.kindOf(row), table.owner[row], table.amount[row]];
     const facts = [
       owner < 0 ? "Neutral" : world.nameOf(owner),
-      world.isHex ? `${number(table.hp[row])} hp` : `${number(table.hp[row])}/${number(kind.hp)} hp`,
+      world.isHex
+        ? `${number(table.hp[row])} hp`
+        : `${number(table.hp[row])}/${number(kind.hp)} hp`,
       world.isHex && `${counted(amount, "creature")}, speed ${kind.speed}`,
       kind.resource && `${number(amount)} ${kind.resource}`,
       table.carrying[row] && `carrying ${amount} ${RESOURCES[table.carrying[row]]}`,
@@ -48,7 +57,14 @@ export class Details {
   }
 
   #card({ title, owner, facts }) {
-    return [el("h3", {}, swatch(playerColour(owner), "round"), title), el("p.facts", {}, facts.map((each) => el("bdi", {}, each)))];
+    return [
+      el("h3", {}, swatch(playerColour(owner), "round"), title),
+      el(
+        "p.facts",
+        {},
+        facts.map((each) => el("bdi", {}, each)),
+      ),
+    ];
   }
 
   #groups(ids) {
@@ -58,15 +74,29 @@ export class Details {
   }
 
   #chip(name, ids) {
-    const narrow = () => this.viewer.selection.set(new Map(this.#groups(this.viewer.focus)).get(name));
-    return el("button", { onclick: narrow, title: "Select only these" }, `${number(ids.length)} × ${spaced(name)}`);
+    const narrow = () =>
+      this.viewer.selection.set(new Map(this.#groups(this.viewer.focus)).get(name));
+    return el(
+      "button",
+      { onclick: narrow, title: "Select only these" },
+      `${number(ids.length)} × ${spaced(name)}`,
+    );
   }
 
   #account({ sentences, history = [] }) {
-    const when = (tick) => (this.goToTick ? el("button.link", { onclick: () => this.goToTick(tick) }, tick) : el("span", {}, tick));
+    const when = (tick) =>
+      this.goToTick
+        ? el("button.link", { onclick: () => this.goToTick(tick) }, tick)
+        : el("span", {}, tick);
     return [
       sentences.map((text) => el(text.startsWith(" ") ? "p.step" : "p", {}, text)),
-      el("ol.history", {}, history.toReversed().map(({ tick, text }) => el("li", {}, when(tick), el("span", {}, text)))),
+      el(
+        "ol.history",
+        {},
+        history
+          .toReversed()
+          .map(({ tick, text }) => el("li", {}, when(tick), el("span", {}, text))),
+      ),
     ];
   }
 }

@@ -17,7 +17,9 @@ const TERRAIN = [
 
 function fieldEntries({ scene, world }) {
   const own = palette.playerColour(world.player ?? 0);
-  const fog = world.fogged ? [[palette.mix(palette.GROUND, palette.FOG, palette.FOG_OPACITY), "Out of sight"]] : [];
+  const fog = world.fogged
+    ? [[palette.mix(palette.GROUND, palette.FOG, palette.FOG_OPACITY), "Out of sight"]]
+    : [];
   return [
     ...TERRAIN.filter(([colour]) => scene.terrain.colours.has(colour)),
     ...fog,
@@ -37,5 +39,12 @@ function boardEntries() {
 
 export function legend(viewer) {
   const entries = viewer.world.isHex ? boardEntries() : fieldEntries(viewer);
-  return section("Legend", el("ul.legend", {}, entries.map(([colour, name, shape]) => el("li", {}, swatch(colour, shape), name))));
+  return section(
+    "Legend",
+    el(
+      "ul.legend",
+      {},
+      entries.map(([colour, name, shape]) => el("li", {}, swatch(colour, shape), name)),
+    ),
+  );
 }

@@ -23,14 +23,21 @@ export class Minimap {
     const height = Math.ceil((north - south) * scale);
     this.viewer = viewer;
     this.camera = new Camera(viewer.world.bounds);
-    Object.assign(this.camera, { x: (west + east) / 2, y: (south + north) / 2, scale, width: WIDTH, height });
+    Object.assign(this.camera, {
+      x: (west + east) / 2,
+      y: (south + north) / 2,
+      scale,
+      width: WIDTH,
+      height,
+    });
     this.node.style.height = `${height}px`;
     this.#canvas.oncontextmenu = (event) => event.preventDefault();
     this.#canvas.onpointermove = (event) => event.buttons === 1 && this.#look(event);
     this.#canvas.onpointerdown = (event) => {
       this.#canvas.setPointerCapture(event.pointerId);
       if (event.button !== RIGHT) this.#look(event);
-      else viewer.commander?.command({ point: this.#point(event), target: 0, queue: event.shiftKey });
+      else
+        viewer.commander?.command({ point: this.#point(event), target: 0, queue: event.shiftKey });
     };
   }
 
@@ -51,8 +58,14 @@ export class Minimap {
     const pen = fitted(this.#canvas, camera.width, camera.height);
     let owner = null;
     for (const row of world.units) {
-      if (owner !== world.table.owner[row]) pen.fillStyle = playerColour((owner = world.table.owner[row]));
-      pen.fillRect(Math.round(camera.left(world.drawnX(row))) - 1, Math.round(camera.top(world.drawnY(row))) - 1, 2, 2);
+      if (owner !== world.table.owner[row])
+        pen.fillStyle = playerColour((owner = world.table.owner[row]));
+      pen.fillRect(
+        Math.round(camera.left(world.drawnX(row))) - 1,
+        Math.round(camera.top(world.drawnY(row))) - 1,
+        2,
+        2,
+      );
     }
     paint(pen, { stroke: INK, halo: true }, () => pen.rect(...camera.rect(viewer.camera.area)));
   }

@@ -16,19 +16,33 @@ export class Findings {
   constructor(keys, go) {
     this.go = go;
     this.node.classList.add("findings");
-    keys.add("Replay", ["N", "Shift N"], "The next or previous finding", { n: (event) => this.#step(event.shiftKey ? -1 : 1) });
+    keys.add("Replay", ["N", "Shift N"], "The next or previous finding", {
+      n: (event) => this.#step(event.shiftKey ? -1 : 1),
+    });
   }
 
   show(findings, count = PAGE) {
     this.#all = findings;
-    this.#buttons = findings.slice(0, count).map((finding) => el(
-      "button.finding",
-      { onclick: () => this.visit(finding) },
-      [el("b", {}, titled(finding.kind)), el("span.clock", {}, `tick ${number(finding.tick)}`), el("small", {}, finding.detail)],
-    ));
-    this.node.firstChild.textContent = findings.length ? counted(findings.length, "finding") : "Findings";
-    const more = findings.length > count && el("button", { onclick: () => this.show(findings, count + PAGE) }, "Show more");
-    fill(this.#body, findings.length ? this.#buttons : el("p.note", {}, "The doctor found nothing wrong."), more);
+    this.#buttons = findings
+      .slice(0, count)
+      .map((finding) =>
+        el("button.finding", { onclick: () => this.visit(finding) }, [
+          el("b", {}, titled(finding.kind)),
+          el("span.clock", {}, `tick ${number(finding.tick)}`),
+          el("small", {}, finding.detail),
+        ]),
+      );
+    this.node.firstChild.textContent = findings.length
+      ? counted(findings.length, "finding")
+      : "Findings";
+    const more =
+      findings.length > count &&
+      el("button", { onclick: () => this.show(findings, count + PAGE) }, "Show more");
+    fill(
+      this.#body,
+      findings.length ? this.#buttons : el("p.note", {}, "The doctor found nothing wrong."),
+      more,
+    );
   }
 
   fail(error) {
@@ -45,6 +59,7 @@ export class Findings {
 
   #step(way) {
     const { length } = this.#all;
-    if (length) this.visit(this.#all.at((Math.max(this.#current, way < 0 ? 0 : -1) + way) % length));
+    if (length)
+      this.visit(this.#all.at((Math.max(this.#current, way < 0 ? 0 : -1) + way) % length));
   }
 }

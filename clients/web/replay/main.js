@@ -36,7 +36,8 @@ class ReplayPage {
 
     shell.title = replay.file;
     if (replay.truncated) shell.toast("This replay is cut short. It plays to its last whole tick.");
-    if (!replay.same_rules) shell.toast("Recorded under other rules, so it has no waypoints or flow arrows.");
+    if (!replay.same_rules)
+      shell.toast("Recorded under other rules, so it has no waypoints or flow arrows.");
     addEventListener("hashchange", () => this.#readAddress());
     this.#readAddress();
     this.#diagnose();
@@ -67,8 +68,10 @@ class ReplayPage {
   #advance(now, elapsed) {
     const { playback, viewer } = this;
     playback.advance(elapsed);
-    if (this.#clockChanged(playback.tick, playback.isPlaying, playback.speed)) this.timeline.update();
-    if (this.#stateChanged(playback.isPlaying, playback.isLoading, playback.fault)) this.#showState();
+    if (this.#clockChanged(playback.tick, playback.isPlaying, playback.speed))
+      this.timeline.update();
+    if (this.#stateChanged(playback.isPlaying, playback.isLoading, playback.fault))
+      this.#showState();
     const [unit] = viewer.selection.ids;
     if (now >= this.#addressAt && this.#addressChanged(playback.tick, unit)) {
       setAddress({ tick: playback.tick, ...(unit && { unit }) });
@@ -104,4 +107,7 @@ function showFault(shell, { isPassing, message }) {
 
 const shell = new Shell();
 shell.state("Loading", "waiting");
-fetched("replay").then((replay) => new ReplayPage(shell, replay), (error) => showFault(shell, error));
+fetched("replay").then(
+  (replay) => new ReplayPage(shell, replay),
+  (error) => showFault(shell, error),
+);

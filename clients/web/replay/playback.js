@@ -50,18 +50,23 @@ export class Playback {
 
   advance(elapsedMs) {
     if (this.isPlaying && !this.isLoading) {
-      this.#position = Math.min(this.#position + (elapsedMs * TICKS_PER_SECOND * this.speed) / 1000, this.last);
+      this.#position = Math.min(
+        this.#position + (elapsedMs * TICKS_PER_SECOND * this.speed) / 1000,
+        this.last,
+      );
       this.isPlaying = this.#position < this.last;
     }
     const { world, tick } = this;
     // A run ends on the next one's first tick, and is the one to reach it by.
-    const start = this.first + Math.floor(Math.max(tick - this.first - 1, 0) / this.runTicks) * this.runTicks;
+    const start =
+      this.first + Math.floor(Math.max(tick - this.first - 1, 0) / this.runTicks) * this.runTicks;
     const views = this.#run(start);
     if (!views) return;
     if (this.isPlaying && start + this.runTicks < this.last) this.#run(start + this.runTicks);
     const canGoOn = world.tick !== null && world.tick >= start && world.tick <= tick;
     world.blend = 1;
-    for (let next = canGoOn ? world.tick + 1 : start; next <= tick; next++) world.apply(views[next - start]);
+    for (let next = canGoOn ? world.tick + 1 : start; next <= tick; next++)
+      world.apply(views[next - start]);
     world.blend = 1 - (tick - this.#position);
   }
 

@@ -13,11 +13,21 @@ export class Timeline {
   constructor(playback, keys) {
     this.playback = playback;
     const step = (ticks) => playback.pauseAt(playback.tick + ticks);
-    const button = (name, title, onclick) => el(`button.icon.${name}`, { title, ariaLabel: title, onclick });
+    const button = (name, title, onclick) =>
+      el(`button.icon.${name}`, { title, ariaLabel: title, onclick });
     this.play = button("play", "Play", () => playback.toggle());
-    this.slider = el("input", { type: "range", ariaLabel: "Tick", min: playback.first, max: playback.last });
+    this.slider = el("input", {
+      type: "range",
+      ariaLabel: "Tick",
+      min: playback.first,
+      max: playback.last,
+    });
     this.slider.oninput = () => playback.seek(this.slider.valueAsNumber);
-    this.speeds = el("select", { ariaLabel: "Speed" }, SPEEDS.map((speed) => el("option", { value: speed }, `${speed}×`)));
+    this.speeds = el(
+      "select",
+      { ariaLabel: "Speed" },
+      SPEEDS.map((speed) => el("option", { value: speed }, `${speed}×`)),
+    );
     this.speeds.onchange = () => {
       playback.speed = Number(this.speeds.value);
       this.speeds.blur();
@@ -25,15 +35,28 @@ export class Timeline {
     this.node = el(
       "footer.timeline",
       {},
-      [button("back", "Step back", () => step(-1)), this.play, button("forward", "Step forward", () => step(1))],
+      [
+        button("back", "Step back", () => step(-1)),
+        this.play,
+        button("forward", "Step forward", () => step(1)),
+      ],
       this.speeds,
       el("div.track", {}, this.#marks, this.slider),
       this.#place,
     );
     keys.add("Replay", ["Space"], "Play or pause", { " ": () => playback.toggle() });
-    keys.add("Replay", [",", "."], "One tick back or on", { ",": () => step(-1), ".": () => step(1) });
-    keys.add("Replay", ["<", ">"], "Ten ticks back or on", { "<": () => step(-10), ">": () => step(10) });
-    keys.add("Replay", ["[", "]"], "Slower or faster", { "[": () => playback.changeSpeed(-1), "]": () => playback.changeSpeed(1) });
+    keys.add("Replay", [",", "."], "One tick back or on", {
+      ",": () => step(-1),
+      ".": () => step(1),
+    });
+    keys.add("Replay", ["<", ">"], "Ten ticks back or on", {
+      "<": () => step(-10),
+      ">": () => step(10),
+    });
+    keys.add("Replay", ["[", "]"], "Slower or faster", {
+      "[": () => playback.changeSpeed(-1),
+      "]": () => playback.changeSpeed(1),
+    });
     keys.add("Replay", ["Home", "End"], "The first or last tick", {
       home: () => playback.seek(playback.first),
       end: () => playback.seek(playback.last),
@@ -44,13 +67,16 @@ export class Timeline {
     const { first, last } = this.playback;
     const share = ({ tick }) => (tick - first) / Math.max(last - first, 1);
     const groups = Map.groupBy(findings, (finding) => Math.round(share(finding) * MARK_PLACES));
-    fill(this.#marks, [...groups.values()].map(([finding, ...more]) => {
-      const others = more.length ? `, and ${counted(more.length, "other")}` : "";
-      const title = `Tick ${finding.tick}: ${spaced(finding.kind)}${others}`;
-      const mark = el("button.mark", { title, ariaLabel: title, onclick: () => visit(finding) });
-      mark.style.left = `${100 * share(finding)}%`;
-      return mark;
-    }));
+    fill(
+      this.#marks,
+      [...groups.values()].map(([finding, ...more]) => {
+        const others = more.length ? `, and ${counted(more.length, "other")}` : "";
+        const title = `Tick ${finding.tick}: ${spaced(finding.kind)}${others}`;
+        const mark = el("button.mark", { title, ariaLabel: title, onclick: () => visit(finding) });
+        mark.style.left = `${100 * share(finding)}%`;
+        return mark;
+      }),
+    );
   }
 
   update() {
