@@ -20,6 +20,7 @@ export const SAND = "#cdb27a";
 export const ALARM = "#b3261e";
 export const VIOLET = "#5a328c";
 export const TEAL = "#00695c";
+export const HEALTHY = "#5fd0b0";
 export const FOG = "#1c2f55";
 export const FOG_OPACITY = 0.27;
 

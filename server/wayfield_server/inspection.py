@@ -52,9 +52,6 @@ class Inspected(Reply, frozen=True, tag="inspected"):
 
 
 class Inspector(Protocol):
-    def warm_up(self, query: Query) -> None:
-        """Compile whatever `look` will need."""
-
     def look(
         self,
         scenario: AnyScenario,
@@ -114,7 +111,6 @@ class ViewerSession(Session):
         try:
             async with self._turn:
                 await asyncio.sleep(self._rested_at - time.monotonic())
-                await services.on_query_thread(self._inspector.warm_up, query)
                 began = time.monotonic()
                 finish = await match.driver.ask(lambda stage: self._look(stage, player, query))
                 answer = await services.on_query_thread(finish)

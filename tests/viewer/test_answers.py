@@ -96,7 +96,8 @@ def test_a_seen_enemy_keeps_its_orders_to_itself():
 
 
 def test_flow_arrows_lead_to_the_goal():
-    answer = marching().ask(None, 1)
+    felled = {"tick": 5, "type": "remove", "target": 31}  # so the game has dropped its field
+    answer = marching(("tree", None, 4032, 640), orders=[felled]).ask(0, 1)
     arrows, (x, y) = grid(answer.flow), (3, 3)
     for _ in range(arrows.size):
         dy, dx = divmod(int(arrows[y, x]), 3)

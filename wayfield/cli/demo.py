@@ -157,6 +157,7 @@ def _report(summary: "Summary", record: Path, verified: bool) -> None:
     results.print(f"Verified: playing {file} again gives the same hash on every tick.")
     results.print("\nTry next:")
     steps = {
+        f"wayfield replay view {file}": "watch it in the browser",
         f"wayfield replay info {file}": "what was recorded",
         "wayfield serve": "host matches",
         "wayfield bot 127.0.0.1:7777": "take a seat in one",

@@ -123,14 +123,17 @@ function drawBuilding(pen, camera, fixture) {
   );
 }
 
-/** The whole name where it fits, and otherwise its initials. */
+/** The name on one line if that fits, or else a word to a line, or else its initials. */
 function drawName(pen, name, [x, y], room, colour) {
   const size = Math.min(Math.max(room / 7, 10), 16);
   pen.font = font(size);
-  const initials = name
-    .split(" ")
-    .map((word) => word.charAt(0).toUpperCase())
-    .join("");
-  const text = [name, initials].find((each) => pen.measureText(each).width < room * 0.82);
-  if (text && room > 13) label(pen, text, x, y, size, colour);
+  const words = name.split(" ");
+  const initials = words.map((word) => word.charAt(0).toUpperCase()).join("");
+  const fits = (lines) =>
+    lines.length * size < room * 0.75 &&
+    lines.every((line) => pen.measureText(line).width < room * 0.92);
+  const lines = [[name], words, [initials]].find(fits) ?? [];
+  lines.forEach((line, place) => {
+    label(pen, line, x, y + (place - (lines.length - 1) / 2) * size * 1.15, size, colour);
+  });
 }

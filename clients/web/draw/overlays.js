@@ -6,7 +6,7 @@ import { bytesOf } from "../table.js";
 import { arrow, badge, circle, gridImage, paint, trace } from "./pen.js";
 import { inView, radiusOnScreen } from "./units.js";
 
-const ARROW_PIXELS = 18;
+const ARROW_PIXELS = 20;
 const NO_ARROW = 4;
 const [ILLEGAL, LEGAL] = [
   [0, 0, 0, 255],
@@ -68,7 +68,7 @@ export function drawFlow({ pen, camera }, { flow: grid, flow_goal: goal }) {
   grid.codes ??= bytesOf(grid.nodes);
   const every = 2 ** Math.max(Math.ceil(Math.log2(ARROW_PIXELS / (CELL * camera.scale))), 0);
   const half = Math.min(every * CELL * camera.scale * 0.3, 10);
-  paint(pen, { stroke: faded(TEAL, 0.8), width: 1.2 }, () => {
+  paint(pen, { stroke: faded(TEAL, 0.6), width: 1.2 }, () => {
     for (let row = 0; row < grid.height; row += every) {
       for (let column = 0; column < grid.width; column += every) {
         const code = grid.codes[row * grid.width + column];

@@ -1,7 +1,7 @@
 // Units: drawn one by one or, in a crowd, stamped from small pictures.
 
 import { FACING_STEPS, FLAG, RESOURCES } from "../codes.js";
-import { ALARM, GOLD, INK, PAPER, PLANKS, TEAL, mix, playerColour } from "../palette.js";
+import { GOLD, HEALTHY, INK, PAPER, PLANKS, mix, playerColour } from "../palette.js";
 import { circle, label, paint, trace } from "./pen.js";
 import { Stamps } from "./stamps.js";
 
@@ -119,10 +119,10 @@ export function drawHealth(pen, camera, world) {
     const left = camera.left(world.drawnX(row)) - half;
     const top = camera.top(core ? core.north : world.drawnY(row) + kind.drawnRadius) - 6;
     const share = table.hp[row] / kind.hp;
-    pen.fillStyle = PAPER;
-    pen.fillRect(left - 0.5, top - 0.5, 2 * half + 1, 4);
-    pen.fillStyle = share < 1 / 3 ? ALARM : TEAL;
-    pen.fillRect(left, top, 2 * half * share, 3);
+    pen.fillStyle = INK;
+    pen.fillRect(left - 0.5, top - 0.5, 2 * half + 1, 3.5);
+    pen.fillStyle = share < 1 / 3 ? GOLD : HEALTHY;
+    pen.fillRect(left, top, 2 * half * share, 2.5);
   }
 }
 

@@ -6,7 +6,7 @@ from wayfield_lab.hex_why import tell_stack
 from wayfield_lab.history import Moment
 from wayfield_lab.viewer.ground import Lattice, hulls_round, own_footprints
 from wayfield_lab.viewer.hexes import range_of
-from wayfield_lab.viewer.plans import Plans
+from wayfield_lab.viewer.plans import FollowedField, Plans
 from wayfield_lab.viewer.sight import Sight
 from wayfield_lab.viewer.window import NodeGrid, Window
 from wayfield_lab.why import explain
@@ -19,6 +19,7 @@ from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Scenario
 from wayfield_server.inspection import Query
 
+_FLOW_CELLS_MAX = 1024 * 1024  # a field takes the whole map, whatever part is shown
 _NOT_OURS = "Only your own team's units are explained."
 
 
@@ -50,12 +51,14 @@ class Answer(msgspec.Struct, omit_defaults=True):
 
 def answer(sight: Sight, query: Query, plans: Plans) -> Answer:
     """Raises `InputError` for a kind that is not a unit's."""
-    found = Answer(sight.tick, routes=plans.routes, flow=plans.flow, flow_goal=plans.flow_goal)
+    found = Answer(sight.tick, routes=plans.routes)
     if isinstance(sight.scenario, HexScenario):
         _add_battle(found, sight, sight.scenario, query)
         return found
     _add_ground(found, sight, sight.scenario, query)
     _add_traffic(found, sight, query)
+    if plans.field:
+        _add_flow(found, sight, sight.scenario, query, plans.field)
     if "why" in query.layers and query.units:
         found.why = _why(sight, query.units[0])
     return found
@@ -73,6 +76,18 @@ def _add_ground(found: Answer, sight: Sight, scenario: Scenario, query: Query) -
             found.hulls = hulls_round(scenario, sight.rows, unit)
     if "shapes" in query.layers:
         found.shapes = own_footprints(scenario, sight.rows)
+
+
+def _add_flow(
+    found: Answer, sight: Sight, scenario: Scenario, query: Query, field: FollowedField
+) -> None:
+    ground = scenario.ground
+    if ground.width * ground.height > _FLOW_CELLS_MAX:
+        found.note = "This map is too large for flow arrows."
+        return
+    lattice = Lattice(scenario, sight.rows, field.kind, Window(0, 0, ground.width, ground.height))
+    if flow := lattice.flow(field.goal, Window.over(ground, query.area)):
+        found.flow, found.flow_goal = flow
 
 
 def _add_traffic(found: Answer, sight: Sight, query: Query) -> None:

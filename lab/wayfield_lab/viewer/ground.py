@@ -1,7 +1,7 @@
-"""Where a body fits, its portals and the hulls round it, worked out from the entity table alone.
+"""Where a body fits, and its portals, fields and hulls, worked out from the entity table.
 
 The match's own terrain is never read: it holds buildings that fog hides, and a replay from other
-rules has none.
+rules has none. Nor are its fields, which it drops whenever a tree falls.
 """
 
 from typing import Any
@@ -67,6 +67,17 @@ class Lattice:
     def legal(self) -> NodeGrid:
         nodes = self._window.of(inspect.legal_nodes(self._routes, self._terrain, 0), self._wider)
         return self._window.pack(self._ground, nodes, inspect.node_offset(self._terrain, 0))
+
+    def flow(self, goal: tuple[int, int], shown: Window) -> tuple[NodeGrid, Point] | None:
+        """Part of the field to a cell, and its goal. An arrow is 3 * (dy + 1) + dx + 1."""
+        cell = goal[0] - self._wider.west, goal[1] - self._wider.south
+        steps = inspect.arrows_to(self._routes, self._terrain, 0, cell)
+        if steps is None:
+            return None
+        codes = shown.of(3 * (steps[..., 1] + 1) + steps[..., 0] + 1, self._wider)
+        offset = inspect.node_offset(self._terrain, 0)
+        x, y = Window(*goal, *goal).corner(self._ground)
+        return shown.pack(self._ground, codes, offset), (x + offset / FINE, y + offset / FINE)
 
     def portals(self) -> list[list[float]]:
         """Each as x and y of the node on one side, then on the other."""

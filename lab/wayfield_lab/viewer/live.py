@@ -13,9 +13,6 @@ from wayfield_sim.simulation import Simulation
 
 
 class LiveInspector:
-    def warm_up(self, query: Query) -> None:
-        plans.warm_up(query)
-
     def look(
         self,
         scenario: AnyScenario,

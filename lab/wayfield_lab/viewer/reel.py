@@ -71,10 +71,10 @@ class Reel:
         frame = next(frames_of(self._replay, tick, tick))
         sight = observer_sight(self._scenario, frame, lambda: self._history(tick))
         read, note = plans.Plans(), ""
-        if query.layers & plans.LAYERS and any(unit["goal_x"] for unit in sight.ours(query.units)):
+        if query.layers & plans.LAYERS and any(unit["phase"] for unit in sight.ours(query.units)):
             read, note = self._plans(sight, query, frame.hash)
         found = answer(sight, query, read)
-        found.note = note
+        found.note = found.note or note
         return found
 
     def _history(self, tick: int) -> Iterator[Frame]:

@@ -69,8 +69,9 @@ def _concerning(rows: Rows, unit: int, known: set[int]) -> Rows:
     for target, blocker in columns[ids == unit].tolist():
         blocker *= blocker in known
         found = rows[(ids == unit) | (ids == target) | (ids == blocker)]
-        bare = np.zeros_like(found)
+        bare: Rows = np.zeros_like(found)
         bare["id"], bare["kind"] = found["id"], found["kind"]
         found["blocker"] = blocker
-        return np.where(found["id"] == unit, found, bare)
+        bare[found["id"] == unit] = found[found["id"] == unit]
+        return bare
     return rows[:0]

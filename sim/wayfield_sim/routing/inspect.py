@@ -14,7 +14,7 @@ from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import Vector, as_array
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.routing.choice import rehearse
-from wayfield_sim.routing.flood import NO_FLOW, UNREACHED, covers, flow
+from wayfield_sim.routing.flood import EVERYWHERE, NO_FLOW, UNREACHED, covers, flood_map, flow
 from wayfield_sim.routing.planner import PORTALS_MAX, SCRATCH, UNLIMITED
 from wayfield_sim.routing.portals import survey
 from wayfield_sim.routing.state import Routes
@@ -59,10 +59,15 @@ def _prepare(routes: Routes, terrain: Terrain, body: int, with_portals: bool) ->
 
 
 @entry
-def fill_arrows(routes: Routes, terrain: Terrain, slot: int, out: Vector[np.int8]) -> None:
+def _fill_arrows(routes: Routes, terrain: Terrain, slot: int, out: Vector[np.int8]) -> None:
     for node in range(len(out)):
         covered = covers(routes.planner, slot, node)
         out[node] = flow(routes.planner, terrain, slot, node) if covered else NO_FLOW
+
+
+@entry
+def _flood(routes: Routes, terrain: Terrain, layer: int, goal: int) -> None:
+    flood_map(routes.planner, terrain, layer, EVERYWHERE, goal)
 
 
 @entry
@@ -133,9 +138,20 @@ def prices(routes: Routes, terrain: Terrain, slot: int = SCRATCH) -> NDArray[np.
 def arrows(routes: Routes, terrain: Terrain, slot: int = SCRATCH) -> NDArray[np.int8]:
     """A field's step (dx, dy) from each node: [y, x, axis]. Zero at the goal and if unreached."""
     ways = np.empty(terrain.moves.shape[1], np.int8)
-    fill_arrows(routes, terrain, slot, ways)  # type: ignore[arg-type]
+    _fill_arrows(routes, terrain, slot, ways)  # type: ignore[arg-type]
     steps = np.array([*zip(STEP_X, STEP_Y, strict=True), (0, 0)], np.int8)
     return steps[_as_grid(terrain, ways).astype(np.int8)]
+
+
+def arrows_to(
+    routes: Routes, terrain: Terrain, body: int, cell: tuple[int, int]
+) -> NDArray[np.int8] | None:
+    """The `arrows` of a whole field, built in the SCRATCH slot. None if its goal is not legal."""
+    (x, y), legal = cell, legal_nodes(routes, terrain, body)
+    if not (0 <= y < legal.shape[0] and 0 <= x < legal.shape[1] and legal[y, x]):
+        return None
+    _flood(routes, terrain, int(terrain.bodies[body].layer), y * int(terrain.extent.stride) + x)
+    return arrows(routes, terrain)
 
 
 def queue(routes: Routes, team: int) -> list[Waiter]:
