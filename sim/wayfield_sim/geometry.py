@@ -46,7 +46,10 @@ def _tables() -> tuple[np.typing.NDArray[np.int32], np.typing.NDArray[np.int16]]
         (exact[a] + exact[a + 1]) * _TANGENT_STEPS // (exact[-1 - a] + exact[-2 - a])
         for a in range(TURN // 8)
     ]
-    return sines, np.searchsorted(edges, np.arange(_TANGENT_STEPS + 1)).astype(np.int16)
+    half = np.concatenate([sines[:-1], sines[:0:-1]])
+    return np.concatenate([half, -half]), np.searchsorted(
+        edges, np.arange(_TANGENT_STEPS + 1)
+    ).astype(np.int16)
 
 
 _SINES, _ARCTANGENTS = _tables()
@@ -56,9 +59,8 @@ _ROOTS = np.array([math.isqrt((top + 1) << 16) + 1 for top in range(1024)], np.i
 @kernel
 def sine(angle: int) -> int:
     """The sine of any angle, times UNIT."""
-    part = angle & (HALF_TURN - 1)
-    size: int = _SINES[min(part, HALF_TURN - part)]
-    return -size if angle & HALF_TURN else size
+    size: int = _SINES[angle & (TURN - 1)]
+    return size
 
 
 @kernel
@@ -116,9 +118,15 @@ def divide(numerator: int, denominator: int) -> int:
 
 
 @kernel
+def _scaled(product: int) -> int:
+    """`divide` by UNIT, with no branch."""
+    return (product + (product >> 63 & (UNIT - 1))) >> UNIT_SHIFT
+
+
+@kernel
 def along(angle: int, distance: int) -> tuple[int, int]:
     """The vector of this direction and length, rounded towards zero."""
-    return divide(cosine(angle) * distance, UNIT), divide(sine(angle) * distance, UNIT)
+    return _scaled(cosine(angle) * distance), _scaled(sine(angle) * distance)
 
 
 @kernel

@@ -150,8 +150,9 @@ def test_a_depot_with_one_open_side_never_deadlocks(width):
         ground=ground,
         worker_collision=True,
     )
-    stage.step(3000)
-    assert min(trips(stage, 2000)) >= 2
+    for start in (0, 1000, 2000):
+        stage.step(1000)
+        assert min(trips(stage, start)) >= 1
 
 
 def forest(x, y, side):

@@ -81,6 +81,11 @@ class _Program(JITCodeLibrary):  # type: ignore[misc]
         self._linking_libraries = [each for each in reached if not isinstance(each, _Fragment)]
         super().finalize()
 
+    def _optimize_final_module(self) -> None:
+        """One round of optimisation. numba's first is for reference counts, and there are none."""
+        passes, builder = self._codegen._module_pass_manager(loop_vectorize=False)
+        passes.run(self._final_module, builder)
+
 
 class _Pipeline(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:

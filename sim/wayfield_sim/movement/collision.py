@@ -3,7 +3,7 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
 from wayfield_sim.terrain.fit import line_clear
-from wayfield_sim.world.records import Entity
+from wayfield_sim.world.records import CAPACITY, Entity
 from wayfield_sim.world.space import Neighbour, gather
 from wayfield_sim.world.store import World, traits_of
 
@@ -30,24 +30,21 @@ def hits(other: Neighbour, dx: int, dy: int) -> bool:
     The limits on radius and speed keep the squared cross product inside 63 bits.
     """
     towards = other.dx * dx + other.dy * dy
-    if towards <= 0:
-        return False
     step, clearance = squared(dx, dy), other.clearance * other.clearance
-    if towards >= step:
-        return squared(other.dx - dx, other.dy - dy) < clearance
     across = other.dx * dy - other.dy * dx
-    return across * across < clearance * step
+    ends_inside = squared(other.dx - dx, other.dy - dy) < clearance
+    cuts_through = (towards < step) & (across * across < clearance * step)
+    return (towards > 0) & (ends_inside | cuts_through)
 
 
 @kernel
 def blocker_of(world: World, dx: int, dy: int) -> int:
     """The lowest id among the gathered units that this step hits, or 0."""
-    near, blocker = world.space.near, 0
+    near, blocker = world.space.near, CAPACITY
     for place in range(world.space.extents.found):
         other = near[place]
-        if (not blocker or other.id < blocker) and hits(other, dx, dy):
-            blocker = other.id
-    return blocker
+        blocker = min(blocker, other.id + CAPACITY * (not hits(other, dx, dy)))
+    return 0 if blocker == CAPACITY else blocker
 
 
 @kernel
@@ -66,8 +63,7 @@ def terrain_allows(world: World, unit: Entity, dx: int, dy: int) -> bool:
 @kernel
 def is_free(world: World, unit: Entity, dx: int, dy: int) -> bool:
     """Whether the step is legal. Needs `look_around` first."""
-    near = world.space.near
+    near, blocked = world.space.near, False
     for place in range(world.space.extents.found):
-        if hits(near[place], dx, dy):
-            return False
-    return terrain_allows(world, unit, dx, dy)
+        blocked |= hits(near[place], dx, dy)
+    return not blocked and terrain_allows(world, unit, dx, dy)

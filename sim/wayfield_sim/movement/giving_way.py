@@ -36,6 +36,7 @@ _STRAIGHT_FIRST = (4, 3, 5, 2, 6, 1, 7, 0, 8)
 _CELLS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 _WAYS = 2 * _FAN + len(_CELLS)
 _HEAD_START_STEPS = 2
+_EAGER_TICKS = 4
 _BOXED_IN_TICKS = 30
 _WALK_CLEAR_TICKS = 5
 
@@ -115,6 +116,10 @@ def give_way(world: World, unit: Entity) -> bool:
         return False
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, asker.id, 0
     if not _is_in_the_way(world, unit, asker):
+        return True
+    if unit.held > _EAGER_TICKS and unit.held & 1:  # the room it asked for is slow in coming
+        unit.held += 1
+        turn_to(world, unit, unit.heading)
         return True
     reach = traits_of(world, unit).step
     look_around(world, unit, reach + 1)

@@ -26,7 +26,7 @@ RINGS = 6  # sidesteps on each side, 15 degrees apart
 OVERTAKING_RINGS = 2
 QUEUE_TICKS = 4
 SAME_STREAM = degrees(75.52)  # headings whose dot product exceeds a quarter
-IN_FILE = degrees(15)
+IN_FILE = degrees(10)
 GLANCING_RINGS = 2  # the sidesteps that a unit may take while it queues
 LANE_RADII = 5
 LANE_RADII_PINNED = 6
@@ -37,6 +37,8 @@ RIGHT_SIDE_RINGS = 1  # by how much the left must beat the right
 KEPT_SIDE_RINGS = 2  # and the other side the one already chosen
 LANE_TICKS = 16  # after this long without progress it may leave its lane
 PATIENT_TICKS = 32  # and after this long it no longer paces before a standing unit
+JAMMED_TICKS = 10  # after standing this long, it tries its sidesteps only now and then
+JAMMED_TRY_TICKS = 3
 FORWARD_RINGS = 4  # the sidesteps that clearly gain ground
 
 
@@ -86,7 +88,7 @@ def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: i
     """The least deflection to one side that is free and within the lane, or 0."""
     for ring in range(1, rings + 1):
         dx, dy = along(_deflected(unit, side * ring), reach)
-        if _in_lane(world, unit, dx, dy) and is_free(world, unit, dx, dy):
+        if is_free(world, unit, dx, dy) and _in_lane(world, unit, dx, dy):
             return ring
     return 0
 
@@ -118,6 +120,8 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
     if not unit.in_lane or abs(turn_between(unit.lane_heading, unit.heading)) > LANE_BEND:
         unit.lane_x, unit.lane_y, unit.lane_heading = unit.x, unit.y, unit.heading
         unit.in_lane = True
+    if unit.held > JAMMED_TICKS and (world.clock.tick + unit.id) % JAMMED_TRY_TICKS:
+        return 0, 0
     if following and other.yield_tick and other.yield_to != unit.id:
         return 0, 0  # slipping past would fill the room that it is making
     rings = RINGS if other.walking or unit.stuck < PATIENT_TICKS else FORWARD_RINGS

@@ -38,6 +38,8 @@ _CLEAR_RUN_STEPS = 12  # so many straight steps in a row are progress, wherever 
 _DETOUR_AFTER_TICKS = 10
 _DETOUR_RETRY_TICKS = 16
 _DETOUR_BACKOFF_MAX = 8
+_LOOK_AHEAD_TICKS = 6  # how often a deflected unit looks for a short cut
+_CORNER_NEAR = 256 * FINE
 _CROWD_SAMPLES_MAX = 48
 _EXIT_DISTANCE_MAX = 256 * FINE
 _NO_BEST = 1 << 40
@@ -143,7 +145,10 @@ def _skip_ahead(world: World, unit: Entity, reach: int) -> None:
     if routes.units[unit.id].router == RouterKind.HULL:
         worth_a_look = distance <= reach * reach and (unit.held > 0 or distance == 0)
     else:
-        worth_a_look = distance <= reach * reach or unit.clear_steps == 0
+        # A crowd must not converge on a corner, so near one a deflected unit always looks.
+        due = distance <= _CORNER_NEAR**2 or (world.clock.tick + unit.id) % _LOOK_AHEAD_TICKS == 0
+        deflected = unit.clear_steps == 0 and unit.held == 0
+        worth_a_look = distance <= reach * reach or (due and deflected)
     if worth_a_look:
         x, y = waypoint(routes, unit.id, 1)
         body = traits_of(world, unit).body
@@ -174,8 +179,13 @@ def _take_aim(world: World, unit: Entity, reach: int) -> RouteStatus:
 
 @kernel
 def _off_route(world: World, unit: Entity, reach: int) -> bool:
-    """Whether the unit has been deflected so that terrain now stops its straight step."""
-    if unit.clear_steps:
+    """Whether a hindered unit has been deflected so that terrain stops its straight step.
+
+    While a unit stops it too, a new route is seldom any use, so that is rarely looked into.
+    """
+    if not unit.blocker:
+        return True
+    if unit.stuck % _DETOUR_RETRY_TICKS != _DETOUR_AFTER_TICKS - 1:
         return False
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
     dx, dy = step_along(east, north, length(east, north), reach)
@@ -242,12 +252,7 @@ def _try_detour(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _follow_route(world: World, unit: Entity, reach: int) -> Progress:
-    remaining = length(unit.aim_x - unit.x, unit.aim_y - unit.y) + unit.beyond
-    _note_progress(world, unit, remaining)
-    steer(world, unit, reach)
-    if not unit.blocker:
-        return Progress.UNDER_WAY
+def _deal_with_blocker(world: World, unit: Entity, remaining: int) -> Progress:
     # With nowhere nearer to stand, it asks nobody to move, and soon settles.
     if unit.stuck and _is_crowded_out(world, unit, remaining):
         return Progress.CROWDED if unit.stuck >= SETTLE_TICKS else Progress.UNDER_WAY
@@ -255,6 +260,18 @@ def _follow_route(world: World, unit: Entity, reach: int) -> Progress:
         contest(world, unit)
         _try_detour(world, unit)
     return Progress.UNDER_WAY
+
+
+@kernel
+def _follow_route(world: World, unit: Entity, reach: int) -> Progress:
+    remaining = length(unit.aim_x - unit.x, unit.aim_y - unit.y) + unit.beyond
+    _note_progress(world, unit, remaining)
+    if steer(world, unit, reach):
+        return Progress.UNDER_WAY
+    if _off_route(world, unit, reach):
+        replan(world.routes, unit.id)
+        return Progress.UNDER_WAY
+    return _deal_with_blocker(world, unit, remaining)
 
 
 @kernel
@@ -268,9 +285,6 @@ def travel(world: World, unit: Entity, reach: int) -> Progress:
         steer(world, unit, reach)
         return Progress.UNDER_WAY
     status = _take_aim(world, unit, reach)
-    if status == RouteStatus.READY and _off_route(world, unit, reach):
-        replan(world.routes, unit.id)
-        status = _take_aim(world, unit, reach)
     if status == RouteStatus.PENDING:
         unit.wait = Wait.ROUTE
         if not unit.route_wait_tick:

@@ -6,7 +6,7 @@ All of it is derived. A bucket's order depends on history, so no result may depe
 import numpy as np
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table
+from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import CELL_SHIFT, squared
 from wayfield_sim.world.records import CAPACITY
 
@@ -51,6 +51,7 @@ class Space(Store):
     region_teams: Grid[np.int32]
     extents: Extents
     near: Table[Neighbour]
+    queue: Vector[np.int32]  # scratch for `gather`
 
 
 def make_space(width: int, height: int, teams: int) -> Space:
@@ -65,6 +66,7 @@ def make_space(width: int, height: int, teams: int) -> Space:
         block_teams=grid(BLOCK_SHIFT),
         region_teams=grid(REGION_SHIFT),
         near=CAPACITY,
+        queue=CAPACITY,
     )
 
 
@@ -156,19 +158,22 @@ def gather(space: Space, unit: int, x: int, y: int, radius: int, domains: int, r
     far = radius + reach + space.extents.unit_radius
     south, north = span(y, far, BUCKET_SHIFT, firsts.shape[0])
     west, east = span(x, far, BUCKET_SHIFT, firsts.shape[1])
-    found = 0
+    # One queue for all the buckets, filled without branching: mispredictions are the cost here.
+    queue, queued, taken, found = space.queue, 0, 0, 0
     for row in range(south, north):
         for column in range(west, east):
-            other = firsts[row, column] + 0
-            while other:
-                disc = discs[other]
-                entry = near[found]
-                entry.id, entry.dx, entry.dy = other, disc.x - x, disc.y - y
-                entry.clearance = radius + disc.radius
-                limit = entry.clearance + reach
-                close = squared(entry.dx, entry.dy) < limit * limit
-                found += close & (other != unit) & ((disc.domains & domains != 0) | (domains < 0))
-                other = disc.next
+            queue[queued] = firsts[row, column]
+            queued += firsts[row, column] != 0
+    while taken < queued:
+        other = queue[taken]
+        disc, entry = discs[other], near[found]
+        queue[queued] = disc.next
+        queued, taken = queued + (disc.next != 0), taken + 1
+        entry.id, entry.dx, entry.dy = other, disc.x - x, disc.y - y
+        entry.clearance = radius + disc.radius
+        limit = entry.clearance + reach
+        close = squared(entry.dx, entry.dy) < limit * limit
+        found += close & (other != unit) & ((disc.domains & domains != 0) | (domains < 0))
     space.extents.found = found
     return found
 
