@@ -35,6 +35,7 @@ LANE_BEND = degrees(30)
 SIDE_KEPT_STEPS = 3  # straight steps before the passing side and the lane are forgotten
 RIGHT_SIDE_RINGS = 1  # by how much the left must beat the right
 KEPT_SIDE_RINGS = 2  # and the other side the one already chosen
+SIDE_FIXED_TICKS = 2  # without progress, before a side past standing units is final
 LANE_TICKS = 16  # after this long without progress it may leave its lane
 PATIENT_TICKS = 32  # and after this long it no longer paces before a standing unit
 JAMMED_TICKS = 10  # after standing this long, it tries its sidesteps only now and then
@@ -94,13 +95,22 @@ def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: i
 
 
 @kernel
+def _stands(world: World, blocker: int) -> bool:
+    return blocker != 0 and not world.entities[blocker].walking
+
+
+@kernel
 def _pass(world: World, unit: Entity, rings: int, reach: int) -> int:
     """A deflection to the side already chosen, or else the right, unless the other is far less."""
     side, handicap = unit.side or RIGHT, KEPT_SIDE_RINGS if unit.side else RIGHT_SIDE_RINGS
     if world.settings.as_published:
         side, handicap = RIGHT, RINGS
     ring = _first_free_ring(world, unit, side, rings, reach)
-    rival = _first_free_ring(world, unit, -side, ring - 1 - handicap if ring else rings, reach)
+    if ring:
+        rings = ring - 1 - handicap
+    elif unit.side and unit.stuck >= SIDE_FIXED_TICKS and _stands(world, unit.blocker):
+        rings = min(rings, GLANCING_RINGS)  # going back the other way would only be pacing
+    rival = _first_free_ring(world, unit, -side, rings, reach)
     return -side * rival if rival else side * ring
 
 
