@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without npm, the JavaScript client's tests skip.
 JS := $(if $(shell command -v npm),clients/js/node_modules/.package-lock.json)
 
-.PHONY: soak image-test install-test demo test lint protocol crash-test goldens
+.PHONY: demo test lint bench protocol crash-test goldens soak image-test install-test
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
@@ -16,6 +16,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[bench]"
+	$(BIN)/python -m benchmarks
 
 protocol: .venv/installed
 	$(BIN)/python protocol/generate.py
