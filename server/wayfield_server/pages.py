@@ -11,7 +11,6 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 _HEADERS = {
-    "Cache-Control": "no-cache",
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
@@ -26,7 +25,12 @@ def add_pages(app: web.Application, folder: Path, index: str) -> None:
 
 
 def _add_file(app: web.Application, address: str, path: Path) -> None:
-    headers = {**_HEADERS, "Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8"}
+    headers = {
+        **_HEADERS,
+        "Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8",
+        # A browser asks for the icon again whenever the page's address changes.
+        "Cache-Control": "max-age=86400" if path.suffix == ".svg" else "no-cache",
+    }
 
     async def send(_: web.Request) -> web.StreamResponse:
         return web.FileResponse(path, headers=headers)

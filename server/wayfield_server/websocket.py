@@ -59,8 +59,8 @@ class _WebSocketLink:
         self._closing: asyncio.TimerHandle | None = None
         self.address = "{}:{}".format(*transport.get_extra_info("peername") or "??")
         # Left alone, the kernel would hoard megabytes of stale views for a slow reader.
-        own = transport.get_extra_info("socket")
-        own.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, buffer_bytes)
+        self._socket = transport.get_extra_info("socket")
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, buffer_bytes)
 
     @property
     def backlog(self) -> int:
@@ -78,8 +78,12 @@ class _WebSocketLink:
 
     def close(self) -> None:
         loop = asyncio.get_running_loop()
-        self._closing = loop.call_later(_LINGER_SECONDS, self._transport.abort)
+        self._closing = loop.call_later(_LINGER_SECONDS, self._give_up)
         self._stirred.set()
+
+    def _give_up(self) -> None:
+        if self._socket.fileno() >= 0:
+            self._transport.abort()
 
     async def carry(self, session: Session) -> None:
         """Pass messages both ways until the connection is gone."""

@@ -179,7 +179,7 @@ async def test_the_replay_app_refuses_bad_requests(stack, show, tmp_path):
     assert (await http.get("/replay/views/0")).status == 410
 
 
-async def test_the_command_serves_until_it_is_stopped(stack, tmp_path):
+async def test_the_commands_print_the_viewers_address(stack, tmp_path):
     path = recorded(tmp_path / "jam.wfr")
     child = await asyncio.create_subprocess_exec(
         sys.executable, "-m", "wayfield", "replay", "view", path, stdout=asyncio.subprocess.PIPE
@@ -192,5 +192,7 @@ async def test_the_command_serves_until_it_is_stopped(stack, tmp_path):
         child.terminate()
     assert await child.wait() == 0
 
+    _, _, err = await command("demo", "--map", "hex-skirmish", "--ticks", 1, cwd=tmp_path)
+    assert "viewer at http://127.0.0.1:" in err
     status, out, err = await command("replay", "view", Path(__file__))
     assert (status, out, err.count("\n")) == (2, "", 1)

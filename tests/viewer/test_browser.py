@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 import wayfield
-from tests.server.helpers import DUEL, only_match, recorded_orders, until
+from tests.server.helpers import DUEL, field, only_match, recorded_orders, until
 from tests.viewer.helpers import (
     CAMP,
     click,
@@ -19,6 +19,7 @@ from tests.viewer.helpers import (
     true_of,
 )
 from wayfield_lab.proxy import fault_proxy
+from wayfield_maps.picture import player_colour
 from wayfield_protocol import codes, entities, hex_board, limits, shapes
 from wayfield_protocol.hex_scenario import FEATURE_KINDS, Creature
 from wayfield_protocol.kinds import FOOTPRINT_CELLS, Kind
@@ -130,6 +131,7 @@ async def test_a_hex_turn_shows_its_range_and_route(page, stack, host):
     await true_of(page, f"({INKED})() !== {before}")
     await click(page, *hex_board.centre(58), "right")
     await true_of(page, "viewer.world.activeStack === 1")
+    await true_of(page, f"viewer.world.pointOf(2)[1] > {hex_board.centre(58)[1] - 2}")
     await click(page, *hex_board.centre(58))
     await shown(page, "Why", "Move from hex 94")
     await true_of(page, "viewer.inspector.answers.move")
@@ -181,6 +183,40 @@ async def test_playback_shows_the_recorded_table_however_it_gets_there(page, sho
     await state(page, "Paused")
     await page.keyboard.press("?")
     await page.get_by_role("dialog").get_by_text("Play or pause").wait_for()
+
+
+async def test_a_crowd_is_drawn_where_it_stands(page, show, tmp_path):
+    crowd = [("knight", n % 2, 100 + 160 * (n // 15), 100 + 160 * (n % 15)) for n in range(300)]
+    await page.goto(await show(recorded(tmp_path / "crowd.wfr", field(*crowd, size=(110, 80)), 1)))
+    await state(page, "Paused")
+    colours = """(points) => new Promise(requestAnimationFrame).then(() => points.map((point) => {
+      const pen = viewer.screen.surface.getContext("2d");
+      return [...pen.getImageData(...viewer.camera.toScreen(point), 1, 1).data];
+    }))"""
+    drawn = await page.evaluate(colours, [[x - 8, y] for _, _, x, y in crowd])
+    assert drawn == [[*player_colour(owner), 255] for _, owner, _, _ in crowd]
+    between = await page.evaluate(colours, [[x + 80, y] for _, _, x, y in crowd])
+    assert between == [[0, 0, 0, 0]] * len(crowd)
+
+
+async def test_a_right_click_means_what_each_unit_can_do(page, stack, host):
+    ours = [("peasant", 0, 100, 100), ("wisp", 0, 200, 100), ("barracks", 0, 512, 512)]
+    others = [("tree", None, 896, 128), ("way_gate", None, 896, 512), ("farm", 1, 192, 704)]
+    scenario = field(*ours, *others)
+    scenario["entity"][2]["hp"] = 10
+    server = await host(scenario)
+    await take_seat(page, server.viewer_url, stack, server)
+    meanings = """(target) => import("./live/intent.js").then(({ ordersFor }) => Object.fromEntries(
+      ordersFor(viewer.world, [0, 1, 2], { point: [9, 9], target })
+        .map(({ type, units }) => [type, units])))"""
+    assert [await page.evaluate(meanings, target) for target in (0, 2, 3, 4, 5, 6)] == [
+        {"move": [1, 2], "rally": [3]},
+        {"follow": [1], "move": [2], "rally": [3]},
+        {"repair": [1], "move": [2], "rally": [3]},
+        {"harvest": [1, 2], "rally": [3]},
+        {"use_gate": [1, 2], "rally": [3]},
+        {"attack": [1], "move": [2], "rally": [3]},
+    ]
 
 
 async def test_a_warcraft_map_can_be_played(page, stack, host, data):

@@ -28,6 +28,7 @@ connection.password = remembered("password") ?? "";
 shell.state("Connecting", "waiting");
 shell.banner("Connecting…", `To ${location.host}`);
 connection.open();
+addEventListener("hashchange", () => location.reload());
 
 function opened() {
   shell.clearBanner();
@@ -77,7 +78,8 @@ function refused(request, { code, message }) {
 }
 
 function keep(next) {
-  remember("ticket", (ticket = next));
+  if ((next ?? ticket)?.type === "join") remember("ticket", next); // watching forfeits no seat
+  ticket = next;
 }
 
 function ended() {
@@ -89,7 +91,17 @@ function ended() {
 async function leave() {
   await connection.ask({ type: "leave" }).catch(() => null); // we go whether or not it hears
   ended();
-  location.reload();
+  const isUp = await fetch("healthz").then(
+    (response) => response.ok,
+    () => false,
+  );
+  if (isUp) return location.reload();
+  const retry = el("button", { onclick: leave }, "Try again");
+  return shell.banner(
+    "The server has stopped",
+    "Its replay opens with `wayfield replay view`.",
+    retry,
+  );
 }
 
 function lost(goodbye, willRetry) {

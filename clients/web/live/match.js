@@ -12,7 +12,7 @@ import { seatList } from "./lobby.js";
 const TICK_MS = 1000 / TICKS_PER_SECOND;
 const GLIDE = 1.25; // of a tick, so that a view which is a little late finds units still moving
 const ENDINGS = {
-  tick_limit: "It reached its last tick.",
+  tick_limit: "Time ran out.",
   ended: "An admin ended it.",
   abandoned: "Every player left.",
 };
