@@ -9,7 +9,7 @@ from wayfield_sim.compiler.jit import Entry
 def entries() -> list[Entry]:
     """Every compiled function that Python can call."""
     found = []
-    for package in map(import_module, ("wayfield_sim", "wayfield_lab")):
+    for package in map(import_module, ("wayfield_sim", "wayfield_server", "wayfield_lab")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             names = vars(import_module(module.name))
             found += [each for each in names.values() if isinstance(each, Entry)]

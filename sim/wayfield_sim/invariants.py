@@ -17,7 +17,8 @@ def violations(world: World) -> list[str]:
     entities, fixtures = as_array(world.entities)[:rows], as_array(world.fixtures)[:rows]
     discs, traits = as_array(world.space.discs)[:rows], as_array(world.traits)
     alive, kinds = entities["alive"], entities["kind"]
-    busy = (entities["order"] | entities["yield_tick"] | entities["untangle_tick"]) != 0
+    making_room = entities["yield_tick"] | entities["untangle_tick"] | entities["retreat_tick"]
+    busy = (entities["order"] | making_room) != 0
     inside = np.bincount(entities["target"][entities["hidden"]], minlength=rows)
     in_mine = (entities["phase"] == Phase.IN_MINE) & (entities["order"] == OrderType.HARVEST)
     faults = {

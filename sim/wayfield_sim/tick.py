@@ -5,7 +5,7 @@ from wayfield_sim.behaviours.building import build, repair
 from wayfield_sim.behaviours.combat import SCAN_TICKS, attack, attack_move, hold, keep_watch, patrol
 from wayfield_sim.behaviours.harvest import harvest
 from wayfield_sim.behaviours.hauling import return_resources
-from wayfield_sim.behaviours.moving import follow, move, use_gate
+from wayfield_sim.behaviours.moving import follow, give_up, move, use_gate
 from wayfield_sim.behaviours.targets import enemies_about
 from wayfield_sim.behaviours.training import train
 from wayfield_sim.behaviours.victory import judge
@@ -15,6 +15,8 @@ from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.movement.giving_way import give_way, untangle
+from wayfield_sim.movement.jams import is_shut_out
+from wayfield_sim.movement.retreat import retreat
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.idsets import following
@@ -51,20 +53,29 @@ def _obey(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _makes_room(world: World, unit: Entity) -> bool:
+    """Whether the unit spends this tick on others, and not on its order."""
+    if unit.yield_tick and give_way(world, unit):
+        return True
+    if 0 < unit.untangle_tick <= world.clock.tick and untangle(world, unit):
+        return True
+    return unit.retreat_tick != 0 and retreat(world, unit)
+
+
+@kernel
 def _take_turn(world: World, entity: Entity) -> None:
     mobile = traits_of(world, entity).mobile
     entity.wait, entity.blocker = Wait.NONE, 0
-    if mobile:
-        if entity.yield_tick and give_way(world, entity):
-            return
-        if 0 < entity.untangle_tick <= world.clock.tick and untangle(world, entity):
-            return
+    if mobile and _makes_room(world, entity):
+        return
     if entity.order == OrderType.ATTACK:
         attack(world, entity)
     elif mobile:
         _obey(world, entity)
     elif entity.order == OrderType.TRAIN:
         train(world, entity)
+    if entity.walking and is_shut_out(world, entity):
+        give_up(world, entity)
 
 
 @kernel

@@ -108,7 +108,6 @@ def test_a_big_group_walks_by_one_field():
     assert not stage.of("route_wait_begin") and not stage.of("order_failed")
 
 
-@pytest.mark.xfail(strict=True, reason="travel cuts to the next waypoint across dear ground")
 def test_a_scenarios_costs_steer_its_units():
     swamp = {"from": [896, 0], "to": [1056, 960], "value": 50}
     layout = {"size": [64, 48], "cost": [swamp], "entity": [peasant(336, 336)]}

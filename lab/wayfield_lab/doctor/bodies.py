@@ -61,9 +61,9 @@ def watch_jumps(chart: Chart, unit: Patient) -> None:
 
 @kernel
 def watch_walls(chart: Chart, unit: Patient) -> None:
-    """A unit that was let into a wall is excused until it is out."""
-    nature, known = chart.natures[unit.kind], unit.lodged
-    unit.lodged = not unit.flags & HIDDEN and not fits(chart, nature, unit.x, unit.y)
+    """A unit that was let into a wall is excused until it is out, a stay in a mine or not."""
+    nature, known, hidden = chart.natures[unit.kind], unit.lodged, unit.flags & HIDDEN != 0
+    unit.lodged = (known or not hidden) and not fits(chart, nature, unit.x, unit.y)
     if known or not unit.lodged or unit.forced_tick == chart.ward.tick or unit.flags & NO_PATHING:
         return
     if nature.lives_in_tree and (unit.flags & PASSING != 0 or unit.order == OrderType.HARVEST):

@@ -58,8 +58,12 @@ class Excuses:
             return not any(self._reaches(unit, *each, _TERRAIN_ONLY) for each in self._depots(unit))
         box, reach = self._destination(unit)
         if unit.order == OrderType.FOLLOW or (unit.order == OrderType.PATROL and not unit.target):
-            if _distance(unit, box) <= reach:
+            if (distance := _distance(unit, box)) <= reach:
                 return True
+            if unit.order == OrderType.FOLLOW and not self._reaches(
+                unit, box, max(round(distance) - reach, self._beside(unit)), _TERRAIN_ONLY
+            ):
+                return True  # the leader is on other ground, and this is the nearest shore
         elif not self._reaches(unit, box, reach, _TERRAIN_ONLY):
             return False  # the order should have ended
         return not self._reaches(unit, box, reach, self._friends.get(unit.owner, 0))
@@ -102,6 +106,11 @@ class Excuses:
     def _touching(self, unit: Patient) -> int:
         nature = self._chart.natures[unit.kind]
         return nature.radius + nature.step
+
+    def _beside(self, unit: Patient) -> int:
+        """How near a flood surely gets to a target on the unit's own ground."""
+        target = self._chart.patients[unit.target]
+        return self._touching(unit) + SIDE + self._chart.natures[target.kind].radius
 
     def _depots(self, unit: Patient) -> Iterator[tuple[Box, int]]:
         chart = self._chart

@@ -5,11 +5,13 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import free_side
+from wayfield_sim.movement.priority import contest
 from wayfield_sim.movement.travel import SETTLE_TICKS, Progress, head_for, travel, work_loose
 from wayfield_sim.routing.service import join_group
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
 from wayfield_sim.terrain.queries import approach, closest_reachable
+from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -19,19 +21,26 @@ _SIDE_SEARCH_DISTANCE = 384 * FINE
 
 
 @kernel
-def nearest_edge(world: World, unit: Entity, fixture: int) -> tuple[int, int]:
-    site = world.fixtures[fixture]
-    return nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, unit.x, unit.y)
+def gap_from(world: World, unit: Entity, x: int, y: int, other: Entity) -> int:
+    """From the unit's edge, were it at this point, to another's or to a fixture's blocked cells."""
+    ours, theirs = traits_of(world, unit), traits_of(world, other)
+    if theirs.mobile:
+        return length(other.x - x, other.y - y) - ours.radius - theirs.radius
+    site = world.fixtures[other.id]
+    edge_x, edge_y = nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, x, y)
+    return length(edge_x - x, edge_y - y) - ours.radius
 
 
 @kernel
 def gap_to(world: World, unit: Entity, other: Entity) -> int:
-    """From the unit's edge to another's edge, or to a fixture's blocked cells."""
-    ours, theirs = traits_of(world, unit), traits_of(world, other)
-    if theirs.mobile:
-        return length(other.x - unit.x, other.y - unit.y) - ours.radius - theirs.radius
-    x, y = nearest_edge(world, unit, other.id)
-    return length(x - unit.x, y - unit.y) - ours.radius
+    return gap_from(world, unit, unit.x, unit.y, other)
+
+
+@kernel
+def insist(world: World, unit: Entity) -> None:
+    """Ask for room at a crowded destination, for an order that cannot settle short of it."""
+    if world.settings.policy != Policy.DIRECT_WAIT:
+        contest(world, unit)
 
 
 @kernel
@@ -122,7 +131,10 @@ def go_to_fixture(world: World, unit: Entity, fixture: Entity) -> Progress:
             return Progress.CROWDED
         head_for(world, unit, x, y)
     progress = continue_leg(world, unit, traits_of(world, unit).step)
-    return Progress.UNDER_WAY if progress == Progress.CROWDED else progress
+    if progress != Progress.CROWDED:
+        return progress
+    insist(world, unit)
+    return Progress.UNDER_WAY
 
 
 @kernel

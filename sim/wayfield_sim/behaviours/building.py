@@ -13,8 +13,8 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.stepping import face
 from wayfield_sim.movement.travel import Progress
-from wayfield_sim.terrain.footprints import can_place, nearest_point
-from wayfield_sim.world.fog import sees
+from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
+from wayfield_sim.world.fog import knows, sees
 from wayfield_sim.world.lifecycle import corner_of, create, enter, has_room
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT
@@ -32,11 +32,29 @@ def _gap_to_site(world: World, unit: Entity, kind: int, x: int, y: int) -> int:
 
 
 @kernel
-def site_is_clear(world: World, team: int, kind: int, x: int, y: int) -> bool:
-    """Whether the ground takes the building, with no stranger in sight on it. Friends will move."""
+def _seems_buildable(world: World, team: int, shape: int, cell_x: int, cell_y: int) -> bool:
+    """`can_place` on the map as the team knows it."""
+    if not world.settings.fog:
+        return can_place(world.terrain, shape, cell_x, cell_y)
+    for number in range(1, world.clock.rows):
+        other, site = world.entities[number], world.fixtures[number]
+        if (
+            not traits_of(world, other).mobile
+            and clashes(
+                world.terrain, shape, site.shape, site.cell_x - cell_x, site.cell_y - cell_y
+            )
+            and knows(world, team, other)
+        ):
+            return False
+    return ground_takes(world.terrain, shape, cell_x, cell_y)
+
+
+@kernel
+def site_seems_clear(world: World, team: int, kind: int, x: int, y: int) -> bool:
+    """Whether the team knows of nothing on the site, but for friends, who will move."""
     shape = world.traits[kind].shape
     cell_x, cell_y = corner_of(world, shape, x, y)
-    if not can_place(world.terrain, shape, cell_x, cell_y):
+    if not _seems_buildable(world, team, shape, cell_x, cell_y):
         return False
     for place in range(units_over(world, shape, x, y)):
         other = world.entities[world.bystanders[place]]
@@ -63,7 +81,11 @@ def _already_founded(world: World, unit: Entity) -> int:
 def _found(world: World, unit: Entity) -> Reason:
     """Pay for the building and put down its footprint, or say why that cannot be done."""
     traits = world.traits[unit.product]
-    if not site_is_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y):
+    cell_x, cell_y = corner_of(world, traits.shape, unit.goal_x, unit.goal_y)
+    if not (
+        can_place(world.terrain, traits.shape, cell_x, cell_y)
+        and site_seems_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y)
+    ):
         return Reason.SITE_BLOCKED
     fault = shortfall(world, unit.owner, traits, 1)
     if fault:

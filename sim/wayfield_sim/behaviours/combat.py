@@ -2,9 +2,9 @@
 
 from wayfield_protocol.codes import OrderType, Phase, Reason
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import gap_to, go_to, go_to_fixture, pursue
+from wayfield_sim.behaviours.approach import gap_from, gap_to, go_to, go_to_fixture, insist, pursue
 from wayfield_sim.behaviours.death import destroy
-from wayfield_sim.behaviours.moving import end_walk, keep_track
+from wayfield_sim.behaviours.moving import CALM_TICKS, end_walk, keep_track
 from wayfield_sim.behaviours.targets import nearest_foe
 from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
 from wayfield_sim.chance import roll
@@ -18,7 +18,6 @@ from wayfield_sim.world.store import World, edit, traits_of
 
 SCAN_TICKS = 8  # how often a unit looks for enemies
 LEASH = 1000 * FINE  # how far an idle unit chases
-_CALM_TICKS = 50  # after a chase that it had to give up
 
 
 @kernel
@@ -36,13 +35,26 @@ def _strike(world: World, unit: Entity, foe: Entity) -> None:
 def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     """Chase for a tick. False if the foe cannot be brought into range."""
     unit.phase = Phase.CHASING
-    step = traits_of(world, unit).step
+    traits = traits_of(world, unit)
     if not traits_of(world, foe).mobile and not unit.stands_off:
         progress = go_to_fixture(world, unit, foe)
         if progress == Progress.UNDER_WAY or progress == Progress.CROWDED:
             return True
         unit.stands_off, unit.has_dest = True, False
-    return pursue(world, unit, foe.x, foe.y, step) != Progress.UNREACHABLE
+    progress = pursue(world, unit, foe.x, foe.y, traits.step)
+    unit.leeway = traits.range + traits.radius + traits_of(world, foe).radius
+    if progress == Progress.UNREACHABLE:
+        return False
+    if length(unit.dest_x - unit.quarry_x, unit.dest_y - unit.quarry_y) > unit.leeway or (
+        not traits_of(world, foe).mobile
+    ):
+        least = gap_from(world, unit, unit.dest_x, unit.dest_y, foe)  # the best that it can do
+        shadowing = foe.walking and 0 <= gap_to(world, unit, foe) - least <= traits.radius
+        if least > traits.range and (shadowing or progress == Progress.CROWDED):
+            return False
+    if progress == Progress.CROWDED:
+        insist(world, unit)
+    return True
 
 
 @kernel
@@ -92,12 +104,12 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
         unit.focus, unit.stands_off, unit.has_dest = foe, False, False
     if not foe:
         return False
-    hopeless = unit.stuck > 4 * BLOCKED_TICKS
+    hopeless = unit.stuck > 3 * BLOCKED_TICKS
     if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
         return True
     halt(world, unit)
-    unit.focus, unit.calm_tick = 0, world.clock.tick + _CALM_TICKS
-    return False
+    unit.focus, unit.calm_tick = 0, world.clock.tick + CALM_TICKS
+    return unit.moved_tick == world.clock.tick  # a step taken in vain is still this tick's step
 
 
 @kernel
@@ -105,7 +117,7 @@ def attack(world: World, unit: Entity) -> None:
     if unit.unbidden:
         strayed = length(unit.x - unit.home_x, unit.y - unit.home_y) > LEASH
         if strayed:
-            unit.calm_tick = world.clock.tick + _CALM_TICKS
+            unit.calm_tick = world.clock.tick + CALM_TICKS
         if strayed or not _skirmish(world, unit, True):
             finish(world, unit, Reason.NONE)
         return

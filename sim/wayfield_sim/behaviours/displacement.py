@@ -3,8 +3,8 @@
 from wayfield_protocol.codes import EventType, Reason
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length
-from wayfield_sim.movement.placing import POCKET_CELLS, open_side, vacant_near
-from wayfield_sim.movement.travel import check_footing, start_afresh
+from wayfield_sim.movement.placing import POCKET_CELLS, open_side, room_near
+from wayfield_sim.movement.travel import check_footing, end_retreat, start_afresh
 from wayfield_sim.routing.service import replan
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.queries import closest_legal, room
@@ -18,6 +18,7 @@ from wayfield_sim.world.store import Happening, World, edit, report, traits_of
 def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> Happening:
     """Jump a unit to a point. It keeps its order, and finds its way again from there."""
     move_to(world, unit, x, y)
+    end_retreat(world, unit)
     check_footing(world, unit)
     if is_solid(unit):
         unit.untangle_tick = world.clock.tick
@@ -46,7 +47,7 @@ def _displace(world: World, unit: Entity, fixture: Entity) -> None:
     found, x, y = open_side(world, traits, fixture.id, 0, unit.x, unit.y)
     if not found:
         _, x, y = closest_legal(world.terrain, traits.body, unit.x, unit.y)
-    _, x, y = vacant_near(world, unit.id, traits, x, y)
+    x, y = room_near(world, unit.id, traits, x, y)
     put_down(world, edit(world, unit.id), x, y, EventType.DISPLACED).target = fixture.id
 
 

@@ -6,8 +6,9 @@ from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.displacement import put_down
 from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.movement.placing import vacant_near
+from wayfield_sim.movement.placing import room_near
 from wayfield_sim.movement.travel import Progress
+from wayfield_sim.terrain.queries import closest_legal
 from wayfield_sim.world.lifecycle import update_solidity
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
@@ -37,8 +38,11 @@ def _come_out(world: World, unit: Entity, mine: Entity) -> None:
     traits = traits_of(world, unit)
     unit.carrying, unit.amount = Resource.GOLD, min(traits.gold_load, mine.amount)
     edit(world, mine.id).amount -= unit.amount
-    if world.settings.worker_collision:
-        _, x, y = vacant_near(world, unit.id, traits, unit.x, unit.y)
+    if world.settings.worker_collision or unit.lodged:
+        x, y = unit.x, unit.y
+        if unit.lodged:
+            _, x, y = closest_legal(world.terrain, traits.body, x, y)
+        x, y = room_near(world, unit.id, traits, x, y)
         if x != unit.x or y != unit.y:
             put_down(world, unit, x, y, EventType.DISPLACED).target = mine.id
     enter_phase(world, unit, Phase.RETURNING if unit.amount else Phase.NONE)

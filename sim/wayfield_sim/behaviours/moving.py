@@ -6,13 +6,17 @@ from wayfield_sim.behaviours.approach import continue_leg, gap_to, go_to, pursue
 from wayfield_sim.behaviours.displacement import put_down
 from wayfield_sim.behaviours.tasks import fail, finish
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length
+from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
+from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.movement.travel import Progress, halt, head_for
 from wayfield_sim.terrain.queries import closest_in_rect, connected
 from wayfield_sim.world.fog import knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
+CALM_TICKS = 50  # after a chase that it had to give up
 FOLLOW_GAP = 96 * FINE
 _FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
 _FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
@@ -29,6 +33,13 @@ def end_walk(world: World, unit: Entity, progress: Progress) -> None:
         finish(world, unit, Reason.CLOSEST_REACHABLE)
     else:
         finish(world, unit, Reason.ARRIVED if progress == Progress.ARRIVED else Reason.SETTLED)
+
+
+@kernel
+def give_up(world: World, unit: Entity) -> None:
+    """End the order of a unit that no remedy can get past a friend."""
+    unit.calm_tick = world.clock.tick + CALM_TICKS
+    fail(world, unit, Reason.MOVEMENT_BLOCKED)
 
 
 @kernel
@@ -56,6 +67,18 @@ def keep_track(world: World, unit: Entity, target: Entity) -> bool:
 
 
 @kernel
+def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
+    """Whether both are where they were, and someone still stands just ahead of the follower."""
+    drift = length(leader.x - unit.quarry_x, leader.y - unit.quarry_y)
+    drift += length(unit.x - unit.home_x, unit.y - unit.home_y)
+    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
+    traits = traits_of(world, unit)
+    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
+    unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
+    return unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)
+
+
+@kernel
 def follow(world: World, unit: Entity) -> None:
     leader = world.entities[unit.target]
     unit.phase = Phase.FOLLOWING
@@ -65,10 +88,13 @@ def follow(world: World, unit: Entity) -> None:
     if unit.walking:
         behind = excess > FINE or (excess > 0 and leader.walking and sees(world, unit.team, leader))
     else:
-        behind = excess > _FOLLOW_SLACK and unit.calm_tick <= world.clock.tick
+        rested = excess > _FOLLOW_SLACK and unit.calm_tick <= world.clock.tick
+        behind = rested and not _is_still_crowded_out(world, unit, leader)
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
-        if pursue(world, unit, leader.x, leader.y, reach) == Progress.UNDER_WAY:
+        progress = pursue(world, unit, leader.x, leader.y, reach)
+        unit.stands_off, unit.home_x, unit.home_y = progress == Progress.CROWDED, unit.x, unit.y
+        if progress == Progress.UNDER_WAY:
             return
         unit.calm_tick = world.clock.tick + _FOLLOW_REST_TICKS
     halt(world, unit)

@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import OrderType, Reason, Resource
 from wayfield_protocol.limits import ORDER_QUEUE_MAX
-from wayfield_sim.behaviours.building import site_is_clear
+from wayfield_sim.behaviours.building import site_seems_clear
 from wayfield_sim.behaviours.targets import can_hit
 from wayfield_sim.behaviours.tasks import shortfall
 from wayfield_sim.behaviours.training import can_feed
@@ -115,7 +115,7 @@ def _check_means(world: World, command: Command, units: Selection) -> Reason:
         return fault
     if command.order == OrderType.TRAIN:
         return Reason.NONE if can_feed(world, first.owner, product) else Reason.NOT_ENOUGH_FOOD
-    clear = site_is_clear(world, first.team, command.kind, command.x, command.y)
+    clear = site_seems_clear(world, first.team, command.kind, command.x, command.y)
     return Reason.NONE if clear else Reason.SITE_BLOCKED
 
 

@@ -110,7 +110,8 @@ def _is_in_the_way(world: World, unit: Entity, asker: Entity) -> bool:
 def give_way(world: World, unit: Entity) -> bool:
     """Spend this tick on the unit that asked for room. False once that is over."""
     asker = world.entities[unit.yield_to]
-    going = asker.alive and (asker.walking or asker.yield_tick != 0 or asker.untangle_tick != 0)
+    making_room = asker.yield_tick | asker.untangle_tick | asker.retreat_tick
+    going = asker.alive and (asker.walking or making_room != 0)
     if not going or unit.yield_tick <= world.clock.tick:
         unit.yield_tick = unit.side = unit.held = unit.rank_tick = 0
         return False

@@ -20,10 +20,16 @@ def is_vacant(world: World, unit: int, traits: Traits, x: int, y: int) -> bool:
 
 
 @kernel
+def stands(unit: Entity) -> bool:
+    """Whether it has no walk under way, or no means to go on with it."""
+    return not (unit.walking and unit.window) or unit.sealed_in
+
+
+@kernel
 def stands_in_view(world: World, team: int, other: int) -> bool:
     """Whether the team sees this unit standing, or jammed so long that it might as well be."""
     unit = world.entities[other]
-    return (not unit.walking or unit.stuck >= _JAMMED_TICKS) and sees_place(world, team, other)
+    return (stands(unit) or unit.stuck >= _JAMMED_TICKS) and sees_place(world, team, other)
 
 
 @kernel

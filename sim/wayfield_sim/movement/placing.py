@@ -52,6 +52,15 @@ def vacant_near(world: World, unit: int, traits: Traits, x: int, y: int) -> tupl
 
 
 @kernel
+def room_near(world: World, unit: int, traits: Traits, x: int, y: int) -> tuple[int, int]:
+    """For a unit that must go somewhere: a place joined to a legal point, or else any near it."""
+    found, x, y = vacant_near(world, unit, traits, x, y)
+    if not found:
+        _, x, y = unstuck(world, unit, traits, x, y)
+    return x, y
+
+
+@kernel
 def _ring_size(world: World, fixture: int) -> int:
     outline = world.outlines[world.fixtures[fixture].shape]
     return 2 * (((outline.east - outline.west + outline.north - outline.south) >> CELL_SHIFT) + 2)

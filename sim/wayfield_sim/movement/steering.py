@@ -15,6 +15,7 @@ from wayfield_sim.geometry import (
     turn_between,
 )
 from wayfield_sim.movement.collision import blocker_of, is_free, look_around, terrain_allows
+from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
@@ -40,7 +41,6 @@ LANE_TICKS = 16  # after this long without progress it may leave its lane
 PATIENT_TICKS = 32  # and after this long it no longer paces before a standing unit
 JAMMED_TICKS = 10  # after standing this long, it tries its sidesteps only now and then
 JAMMED_TRY_TICKS = 3
-FORWARD_RINGS = 4  # the sidesteps that clearly gain ground
 
 
 @kernel
@@ -134,9 +134,12 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
         return 0, 0
     if following and other.yield_tick and other.yield_to != unit.id:
         return 0, 0  # slipping past would fill the room that it is making
-    rings = RINGS if other.walking or unit.stuck < PATIENT_TICKS else FORWARD_RINGS
+    if unit.stuck >= PATIENT_TICKS and other.id and stands(other):
+        return 0, 0  # pacing up and down would gain nothing that a search will not
+    rings = RINGS
     if queueing and apart < IN_FILE:
-        rings = GLANCING_RINGS
+        trails = other.pace < unit.pace and not other.held and not _overtakes(world, unit, other)
+        rings = 0 if trails else GLANCING_RINGS
     ring = _pass(world, unit, rings, reach)
     if ring:
         return ring, reach

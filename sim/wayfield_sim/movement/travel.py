@@ -6,10 +6,11 @@ from wayfield_protocol.codes import EventType, Reason, RouterKind, Wait
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared
-from wayfield_sim.movement.collision import terrain_allows
+from wayfield_sim.movement.collision import blocker_of, look_around, terrain_allows
 from wayfield_sim.movement.detours import detour, may_detour, point_on_route
 from wayfield_sim.movement.formation import spread_of
 from wayfield_sim.movement.occupancy import is_taken, stands_in_view
+from wayfield_sim.movement.placing import room_near
 from wayfield_sim.movement.priority import contest
 from wayfield_sim.movement.steering import steer
 from wayfield_sim.movement.stepping import step_along
@@ -23,6 +24,7 @@ from wayfield_sim.routing.service import (
     waypoint,
     waypoints_left,
 )
+from wayfield_sim.routing.smoothing import goes_direct
 from wayfield_sim.terrain.fit import fits, leg_clear
 from wayfield_sim.terrain.queries import closest_legal, closest_reachable
 from wayfield_sim.world.fixed import Policy
@@ -76,24 +78,40 @@ def start_afresh(unit: Entity) -> None:
 
 
 @kernel
+def drop_anchor(world: World, unit: Entity) -> None:
+    unit.anchor_x, unit.anchor_y, unit.anchor_tick = unit.x, unit.y, world.clock.tick
+    unit.sealed_in = False
+
+
+@kernel
+def end_retreat(world: World, unit: Entity) -> None:
+    if unit.retreat_tick:
+        replan(world.routes, unit.id)
+        start_afresh(unit)
+        unit.retreat_tick = unit.retreat_for = unit.rank_tick = unit.held = unit.side = 0
+
+
+@kernel
 def head_for(world: World, unit: Entity, x: int, y: int) -> None:
     """Set the destination, which must be legal. A leg that is under way keeps its rank."""
     if not unit.walking:
         unit.walking, unit.leg_tick = True, world.clock.tick
         unit.aim_x, unit.aim_y = unit.x, unit.y
         start_afresh(unit)
+        drop_anchor(world, unit)
     unit.dest_x, unit.dest_y, unit.has_dest = x, y, True
 
 
 @kernel
 def halt(world: World, unit: Entity) -> None:
     """End the leg, if there is one."""
+    end_retreat(world, unit)
     if unit.walking:
         _end_route_wait(world, unit)
         forget(world.routes, unit.id)
         unit.walking = unit.has_dest = unit.in_lane = False
         unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
-        unit.blocker = unit.yield_to = unit.yield_tick = 0
+        unit.blocker = unit.yield_to = unit.yield_tick = unit.leeway = unit.tried_on = 0
 
 
 @kernel
@@ -127,6 +145,8 @@ def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
     _, x, y = closest_reachable(world.terrain, traits.body, x, y, unit.x + dx, unit.y + dy)
     if length(x - unit.x, y - unit.y) > _EXIT_DISTANCE_MAX:
         _, x, y = closest_legal(world.terrain, traits.body, unit.x, unit.y)
+    if is_taken(world, unit, x, y):
+        x, y = room_near(world, unit.id, traits, x, y)
     head_for(world, unit, x, y)
     unit.aim_x, unit.aim_y = x, y
     walk_at_aim(world, unit, traits.step)
@@ -137,12 +157,21 @@ def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
 
 
 @kernel
+def _is_barred(world: World, unit: Entity, x: int, y: int, reach: int) -> bool:
+    """Whether another unit stops the first step towards a point."""
+    dx, dy = step_along(x - unit.x, y - unit.y, length(x - unit.x, y - unit.y), reach)
+    look_around(world, unit, reach + 1)
+    return blocker_of(world, dx, dy) != 0
+
+
+@kernel
 def _skip_ahead(world: World, unit: Entity, reach: int) -> None:
     """Drop the present waypoint if it is reached, or the next is in plain sight."""
     routes = world.routes
     x, y = waypoint(routes, unit.id, 0)
     distance = squared(x - unit.x, y - unit.y)
-    if routes.units[unit.id].router == RouterKind.HULL:
+    detouring = routes.units[unit.id].router == RouterKind.HULL
+    if detouring:
         worth_a_look = distance <= reach * reach and (unit.held > 0 or distance == 0)
     else:
         # A crowd must not converge on a corner, so near one a deflected unit always looks.
@@ -152,13 +181,19 @@ def _skip_ahead(world: World, unit: Entity, reach: int) -> None:
     if worth_a_look:
         x, y = waypoint(routes, unit.id, 1)
         body = traits_of(world, unit).body
-        if distance == 0 or leg_clear(world.terrain, body, unit.x, unit.y, x, y):
+        if distance > reach * reach or (distance and not unit.held):
+            clear = goes_direct(world.terrain, body, unit.x, unit.y, x, y)
+        else:
+            clear = distance == 0 or leg_clear(world.terrain, body, unit.x, unit.y, x, y)
+        if clear and not (detouring and distance and _is_barred(world, unit, x, y, reach)):
             pass_waypoint(routes, unit.id)
 
 
 @kernel
 def _take_aim(world: World, unit: Entity, reach: int) -> RouteStatus:
     routes, body = world.routes, traits_of(world, unit).body
+    if waypoints_left(routes, unit.id) == 1 and waypoint(routes, unit.id, 0) == (unit.x, unit.y):
+        pass_waypoint(routes, unit.id)  # the path ended short of the destination
     status = plan(
         routes, world.terrain, unit.id, unit.team, body, unit.x, unit.y, unit.dest_x, unit.dest_y
     )
@@ -248,7 +283,7 @@ def _try_detour(world: World, unit: Entity) -> None:
         unit.detour_tick = world.clock.tick + backoff * _DETOUR_RETRY_TICKS
         if detour(world, unit):
             start_afresh(unit)
-            unit.side, unit.in_lane = 0, False
+            unit.side, unit.held, unit.in_lane = 0, 0, False
 
 
 @kernel

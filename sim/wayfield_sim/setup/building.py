@@ -21,6 +21,7 @@ from wayfield_sim.world.idsets import WORDS
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.space import make_space
 from wayfield_sim.world.store import EVENTS_MAX, World
+from wayfield_sim.world.survey import make_survey
 from wayfield_sim.world.vision import make_vision, sight_in_tiles
 
 _DOMAINS = {
@@ -107,6 +108,7 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
         vision=make_vision(width, height, teams + 1),
         events=EVENTS_MAX + 1,
         hulls=make_hulls(),
+        survey=make_survey(),
         tasks=SELECTION_MAX,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
         **dict.fromkeys(("entities", "fixtures", "shares", "rows"), CAPACITY),

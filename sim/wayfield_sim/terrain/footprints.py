@@ -3,12 +3,17 @@
 (cx, cy) is always a footprint's south-west cell. A footprint may hang over the map's edge.
 """
 
+import numpy as np
+
 from wayfield_protocol.codes import CHANNELS, DECK, NO_BUILD, NO_WALK
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.compiler.store import Grid
 from wayfield_sim.geometry import CELL_SHIFT, cell_of, clamp, squared
 from wayfield_sim.terrain.grid import Terrain, refresh
 from wayfield_sim.terrain.lattice import grown
+
+_UNBUILDABLE = NO_BUILD | NO_WALK
 
 
 @kernel
@@ -72,18 +77,39 @@ def nearest_point(
 
 
 @kernel
-def can_place(terrain: Terrain, shape: int, cx: int, cy: int) -> bool:
-    """Whether the footprint is wholly on the map, and uses only ground that may be built on."""
+def _suits(terrain: Terrain, cells: Grid[np.uint8], shape: int, cx: int, cy: int) -> bool:
     own, extent = terrain.shapes[shape], terrain.extent
     if not (0 <= cx <= extent.width - own.width and 0 <= cy <= extent.height - own.height):
         return False
     for y in range(own.height):
         for x in range(own.width):
-            if _pixel(terrain, shape, x, y) and terrain.cells[cy + y, cx + x] & (
-                NO_BUILD | NO_WALK
-            ):
+            if _pixel(terrain, shape, x, y) and cells[cy + y, cx + x] & _UNBUILDABLE:
                 return False
     return True
+
+
+@kernel
+def can_place(terrain: Terrain, shape: int, cx: int, cy: int) -> bool:
+    """Whether the footprint is wholly on the map, and uses only ground that may be built on."""
+    return _suits(terrain, terrain.cells, shape, cx, cy)
+
+
+@kernel
+def ground_takes(terrain: Terrain, shape: int, cx: int, cy: int) -> bool:
+    """`can_place` on the bare map."""
+    return _suits(terrain, terrain.base, shape, cx, cy)
+
+
+@kernel
+def clashes(terrain: Terrain, shape: int, other: int, east: int, north: int) -> bool:
+    """Whether another footprint, this many cells from its corner, would keep this one off."""
+    own, theirs = terrain.shapes[shape], terrain.shapes[other]
+    for y in range(max(north, 0), min(north + theirs.height, own.height)):
+        for x in range(max(east, 0), min(east + theirs.width, own.width)):
+            in_the_way = _pixel(terrain, other, x - east, y - north) & _UNBUILDABLE
+            if in_the_way and _pixel(terrain, shape, x, y):
+                return True
+    return False
 
 
 @kernel

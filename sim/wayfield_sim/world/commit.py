@@ -26,8 +26,8 @@ def _digest(world: World, entity: Entity) -> None:
 @kernel
 def _schedule(world: World, entity: Entity) -> None:
     """An entity with nothing to do sleeps, and costs a tick nothing."""
-    busy = entity.order != OrderType.NONE or entity.yield_tick or entity.untangle_tick
-    if entity.alive and busy:
+    making_room = entity.yield_tick | entity.untangle_tick | entity.retreat_tick
+    if entity.alive and (entity.order != OrderType.NONE or making_room):
         include(world.awake, entity.id)
         exclude(world.sentries, entity.id)
         return

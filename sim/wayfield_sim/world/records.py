@@ -76,11 +76,11 @@ class Entity(Record):
     wait: Wait
     timer: Count  # ticks into the present phase's work
     focus: Id  # the foe or depot that this part of the order is about
-    home_x: X  # a patrol's other end, or where it stood before it gave chase
+    home_x: X  # a patrol's other end, or where it last stood as a sentry or a follower
     home_y: Y
     unbidden: bool  # it gave itself this order, so no event reports its end
     lost_sight: bool  # of its target
-    stands_off: bool  # its foe's footprint is out of reach, so it seeks range from outside
+    stands_off: bool  # it cannot get at its foe's footprint, or through the crowd to its leader
     queue_row: Id
     queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
     reload_tick: Count
@@ -121,6 +121,19 @@ class Entity(Record):
     yield_tick: Count
     yield_span: Count  # how long it stands aside once it is out of the way
     untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
+
+    # Getting out of a jam.
+    anchor_x: X  # a point that the walker has stayed near since `anchor_tick`
+    anchor_y: Y
+    anchor_tick: Count
+    flood_tick: Count  # the earliest tick for its next search for a remedy
+    tried_on: Id  # the unit that its last remedies were for
+    tries: Count
+    sealed_in: bool  # units that will not move close every way
+    leeway: Count  # any place this near to its quarry will do
+    retreat_for: Id  # the unit whose route it is leaving, until `retreat_tick` at the latest
+    retreat_tick: Count
+    linger: Count  # ticks that it will wait in its refuge
 
     hidden: bool  # inside a mine
     passing: bool  # ignores other units
@@ -175,6 +188,8 @@ class Team(Record):
     rolls: Count  # how far its random stream has run
     detours: Count  # hull searches made in `detour_tick`
     detour_tick: Count
+    flood_debt: Count  # work on jams that its budget had yet to pay for in `flood_tick`
+    flood_tick: Count
 
 
 class Clock(Record):

@@ -29,6 +29,7 @@ from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include
 from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, Purse, Task, Team
 from wayfield_sim.world.space import Space
+from wayfield_sim.world.survey import Survey
 from wayfield_sim.world.vision import Vision
 
 EVENTS_MAX = 1 << 21  # several for every entity; a run pauses to drain them long before
@@ -156,6 +157,7 @@ class World(Store):
     # Scratch.
     events: Derived[Table[Happening]]
     hulls: Derived[Hulls]
+    survey: Derived[Survey]
     tasks: Derived[Table[Task]]  # one for each unit of the order being applied
     spare_task: Derived[Task]
     formation: Derived[Formation]

@@ -1,0 +1,124 @@
+"""A way round the units that block a route, however far round and however tight."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.movement.detours import point_on_route
+from wayfield_sim.movement.flooding import (
+    choose_walls,
+    first_met,
+    is_open,
+    lay_way,
+    spread,
+    start_flood,
+    straighten,
+    walls_near,
+    window_place,
+)
+from wayfield_sim.movement.travel import start_afresh
+from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
+from wayfield_sim.routing.state import WAYPOINTS_MAX
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World
+from wayfield_sim.world.survey import LANE_MAX, WINDOW, Walls
+
+_LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
+_GAIN_MIN = 3  # lane points
+_NEAR_ENOUGH = LANE_MAX  # better than any lane point
+_NOWHERE = -1
+
+
+@kernel
+def lay_lane(world: World, unit: Entity) -> None:
+    """List points a cell apart along the unit's path, from where it stands."""
+    survey = world.survey
+    for place in range(LANE_MAX):
+        point, before = survey.lane[place], survey.lane[max(place - 1, 0)]
+        point.x, point.y, point.passed = point_on_route(world, unit, place * FINE_CELL)
+        if place and point.x == before.x and point.y == before.y:
+            return
+        survey.search.lane = place + 1
+
+
+@kernel
+def _first_obstruction(world: World) -> tuple[int, int]:
+    lane = world.survey.lane
+    for place in range(1, world.survey.search.lane):
+        before, point = lane[place - 1], lane[place]
+        wall = first_met(world, before.x, before.y, point.x, point.y)
+        if wall:
+            return wall, place
+    return 0, 0
+
+
+@kernel
+def first_in_the_way(world: World, unit: Entity, walls: Walls) -> tuple[int, int]:
+    """The first such wall on the unit's route, and how many cells ahead it is; or zeros."""
+    choose_walls(world, unit, 0, walls)
+    lay_lane(world, unit)
+    return _first_obstruction(world)
+
+
+@kernel
+def _mark_lane(world: World, first: int) -> None:
+    """Mark the nodes beside the free points of the lane, from this one on."""
+    survey = world.survey
+    for place in range(first, survey.search.lane):
+        point = survey.lane[place]
+        if not walls_near(world, point.x, point.y, 0):
+            column, row = window_place(world, point.x, point.y)
+            for y in range(max(row - 1, 0), min(row + 2, WINDOW)):
+                for x in range(max(column - 1, 0), min(column + 2, WINDOW)):
+                    survey.beside[y, x] = survey.search.stamp * LANE_MAX + place
+
+
+@kernel
+def _worth(world: World, unit: Entity, place: int) -> int:
+    """The lane point at which the unit could rejoin its route from this spot."""
+    survey, spot = world.survey, world.survey.spots[place]
+    if squared(spot.x - unit.quarry_x, spot.y - unit.quarry_y) < unit.leeway * unit.leeway:
+        return _NEAR_ENOUGH
+    column, row = window_place(world, spot.x, spot.y)
+    if not (0 <= column < WINDOW and 0 <= row < WINDOW):
+        return _NOWHERE
+    stamp, point = divmod(survey.beside[row, column], LANE_MAX)
+    x, y = survey.lane[point].x, survey.lane[point].y
+    joins = stamp == survey.search.stamp and is_open(world, spot.x, spot.y, x, y)
+    return point if joins else _NOWHERE
+
+
+@kernel
+def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
+    routes, corners = world.routes, straighten(world, last)
+    if worth != _NEAR_ENOUGH:
+        point = world.survey.lane[worth]
+        for _ in range(point.passed):
+            pass_waypoint(routes, unit.id)
+        insert_waypoint(routes, unit.id, point.x, point.y)
+    if worth == _NEAR_ENOUGH or waypoints_left(routes, unit.id) + corners > WAYPOINTS_MAX:
+        replan(routes, unit.id)
+    lay_way(world, last, corners - WAYPOINTS_MAX)
+    start_afresh(unit)
+    unit.side = unit.held = unit.yield_tick = 0
+    unit.in_lane = False
+
+
+@kernel
+def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
+    """Send the unit round whoever first obstructs its route, if it can get round."""
+    survey = world.survey
+    _, obstructed = first_in_the_way(world, unit, walls)
+    if walls != Walls.HELD_UP and not obstructed:
+        return False
+    start_flood(world, unit, 0, walls)
+    _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
+    place, best, best_worth = 1, 0, _NOWHERE
+    while place < survey.search.spots and survey.spots[place].depth <= moves_max:
+        worth = _worth(world, unit, place)
+        if worth > best_worth:
+            moves_max = moves_max if best else survey.spots[place].depth + _LOOK_ON
+            best, best_worth = place, worth
+        spread(world, place)
+        place += 1
+    if best:
+        _take_way(world, unit, best, best_worth)
+    return best != 0

@@ -1,0 +1,173 @@
+"""A breadth-first flood from one unit, for which the units that stand about are walls too.
+
+It runs over the unit's own lattice and tests each move exactly, so what it finds can be walked.
+"""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, TURN, along, length
+from wayfield_sim.movement.collision import blocker_of, on_map
+from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.routing.service import insert_waypoint
+from wayfield_sim.terrain.fit import leg_clear
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
+from wayfield_sim.world.fog import sees_place
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import gather
+from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.survey import SPOTS_MAX, WINDOW, Walls
+
+HELD_UP_TICKS = 16  # a walker that has stayed in one place this long is as good as standing
+_PIECE = 3 * FINE_CELL  # the longest step that `hits` takes without overflow
+_SHUFFLES = 16  # short steps from the start, for a unit too wedged to walk straight to any node
+_LEG_SPOTS_MAX = 16
+
+
+@kernel
+def is_held_up(world: World, unit: Entity) -> bool:
+    return stands(unit) or world.clock.tick - unit.anchor_tick >= HELD_UP_TICKS
+
+
+@kernel
+def _is_wall(world: World, unit: Entity, other: Entity) -> bool:
+    search = world.survey.search
+    if other.id == search.heeded:
+        return True
+    if other.id == search.ignored or not is_held_up(world, other):
+        return False
+    if search.walls != Walls.HELD_UP and not stands(other):
+        return False
+    if search.walls == Walls.FIRM and can_give_way(unit, other):
+        return False
+    return sees_place(world, unit.team, other.id)
+
+
+@kernel
+def walls_near(world: World, x: int, y: int, reach: int) -> int:
+    """Leave in `near` only the units that the flood's unit must walk round, and count them."""
+    space, unit = world.space, world.entities[world.survey.search.unit]
+    disc, count = space.discs[unit.id], 0
+    for place in range(gather(space, unit.id, x, y, disc.radius, disc.domains, reach)):
+        if _is_wall(world, unit, world.entities[space.near[place].id]):
+            space.near[count] = space.near[place]
+            count += 1
+    space.extents.found = count
+    return count
+
+
+@kernel
+def _ground_allows(world: World, x: int, y: int, to_x: int, to_y: int) -> bool:
+    body = traits_of(world, world.entities[world.survey.search.unit]).body
+    return on_map(world, to_x, to_y) and leg_clear(world.terrain, body, x, y, to_x, to_y)
+
+
+@kernel
+def first_met(world: World, x: int, y: int, to_x: int, to_y: int) -> int:
+    """A unit that is a wall on the straight way from one point to another, or 0."""
+    east, north = to_x - x, to_y - y
+    pieces = length(east, north) // _PIECE + 1
+    for piece in range(pieces):
+        walls_near(world, x + east * piece // pieces, y + north * piece // pieces, _PIECE)
+        wall = blocker_of(world, east // pieces, north // pieces)
+        if wall:
+            return wall
+    return 0
+
+
+@kernel
+def is_open(world: World, x: int, y: int, to_x: int, to_y: int) -> bool:
+    """Whether the flood's unit could walk straight from one point to another."""
+    return not first_met(world, x, y, to_x, to_y) and _ground_allows(world, x, y, to_x, to_y)
+
+
+@kernel
+def window_place(world: World, x: int, y: int) -> tuple[int, int]:
+    """The column and row, in the window, of the node nearest a point. They may lie outside it."""
+    search = world.survey.search
+    column, row = nearest_indices(world.terrain, search.layer, x, y)
+    return column - search.west, row - search.south
+
+
+@kernel
+def _add(world: World, x: int, y: int, parent: int) -> None:
+    search, spots = world.survey.search, world.survey.spots
+    if search.spots < SPOTS_MAX:
+        spot = spots[search.spots]
+        spot.x, spot.y, spot.parent, spot.depth = x, y, parent, spots[parent].depth + 1
+        search.spots += 1
+
+
+@kernel
+def _try_node(world: World, parent: int, column: int, row: int) -> None:
+    survey = world.survey
+    search, spot = survey.search, survey.spots[parent]
+    inside = 0 <= column < WINDOW and 0 <= row < WINDOW
+    if not inside or survey.seen[row, column] == search.stamp:
+        return
+    x = place_of(world.terrain, search.layer, search.west + column)
+    y = place_of(world.terrain, search.layer, search.south + row)
+    if not blocker_of(world, x - spot.x, y - spot.y) and _ground_allows(
+        world, spot.x, spot.y, x, y
+    ):
+        survey.seen[row, column] = search.stamp
+        _add(world, x, y, parent)
+
+
+@kernel
+def spread(world: World, place: int) -> None:
+    """Add the nodes that are one move from this spot."""
+    spot = world.survey.spots[place]
+    world.survey.search.work += 1
+    column, row = window_place(world, spot.x, spot.y)
+    walls_near(world, spot.x, spot.y, _PIECE)
+    _try_node(world, place, column, row)
+    for way in range(len(STEP_X)):
+        _try_node(world, place, column + STEP_X[way], row + STEP_Y[way])
+
+
+@kernel
+def choose_walls(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
+    search = world.survey.search
+    search.unit, search.ignored, search.walls = unit.id, ignored, walls
+
+
+@kernel
+def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
+    """Begin at the unit. The caller then takes each spot in turn, and calls `spread` on it."""
+    search, first = world.survey.search, world.survey.spots[0]
+    choose_walls(world, unit, ignored, walls)
+    search.layer = world.terrain.bodies[traits_of(world, unit).body].layer
+    column, row = nearest_indices(world.terrain, search.layer, unit.x, unit.y)
+    search.west, search.south = column - WINDOW // 2, row - WINDOW // 2
+    search.stamp += 1
+    first.x, first.y, first.parent, first.depth, search.spots = unit.x, unit.y, 0, 0, 1
+    spread(world, 0)
+    for way in range(_SHUFFLES):
+        dx, dy = along(way * TURN // _SHUFFLES, 3 * FINE_CELL // 4)
+        if is_open(world, unit.x, unit.y, unit.x + dx, unit.y + dy):
+            _add(world, unit.x + dx, unit.y + dy, 0)
+
+
+@kernel
+def straighten(world: World, last: int) -> int:
+    """Cut the corners of the way to a spot, and return how many are left."""
+    spots, corners = world.survey.spots, 0
+    while last:
+        spot = spots[last]
+        for _ in range(_LEG_SPOTS_MAX):
+            earlier = spots[spots[spot.parent].parent]
+            if not spot.parent or not is_open(world, earlier.x, earlier.y, spot.x, spot.y):
+                break
+            spot.parent = spots[spot.parent].parent
+        last, corners = spot.parent, corners + 1
+    return corners
+
+
+@kernel
+def lay_way(world: World, last: int, skipped: int) -> None:
+    """Put the way to a spot in front of the unit's path, less its `skipped` last corners."""
+    spots = world.survey.spots
+    while last:
+        if skipped <= 0:
+            insert_waypoint(world.routes, world.survey.search.unit, spots[last].x, spots[last].y)
+        last, skipped = spots[last].parent, skipped - 1

@@ -1,0 +1,139 @@
+"""The last resort, for a walker that sidestepping, asking and the hull router have not freed.
+
+Those look one step or one obstacle ahead. The remedies here search, cheapest first: a short way
+round; the blocker walking off the route; a long way round; both backing out of a dead end.
+"""
+
+from wayfield_protocol.codes import Wait
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.movement.bypass import bypass, first_in_the_way
+from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way
+from wayfield_sim.movement.retreat import let_out, send_aside
+from wayfield_sim.movement.steering import SAME_STREAM, divergence
+from wayfield_sim.movement.travel import drop_anchor
+from wayfield_sim.routing.service import waypoints_left
+from wayfield_sim.world.fixed import Policy
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World
+from wayfield_sim.world.survey import SPOTS_MAX, Walls
+
+JAM_TICKS = 32
+_OVERDUE_TICKS = 56
+_ANCHOR_STEPS = 6
+_ANCHOR_RADIUS_MAX = 3 * FINE_CELL
+_RETRY_TICKS = 16
+_TRIES_MAX = 4
+_NEAR_CELLS = 8
+_SHORT_WAY = 16  # moves
+_SPOTS_PER_TICK = 4096  # for each team, on average
+_SPOTS_MIN = 128  # charged for any search
+
+
+@kernel
+def _is_jammed(world: World, unit: Entity) -> bool:
+    """Whether it has long stayed near one point, or moved about without getting on."""
+    radius = min(_ANCHOR_STEPS * unit.pace, _ANCHOR_RADIUS_MAX)
+    away = squared(unit.x - unit.anchor_x, unit.y - unit.anchor_y) > radius * radius
+    if away or unit.wait == Wait.ROUTE:
+        drop_anchor(world, unit)
+    return max(world.clock.tick - unit.anchor_tick, unit.stuck // 2) >= JAM_TICKS
+
+
+@kernel
+def _heads_the_jam(world: World, unit: Entity) -> tuple[bool, bool]:
+    """Whether nobody in the chain of its blockers is getting on, and whether it is at the front."""
+    other = unit
+    for link in range(CYCLE_LENGTH_MAX):
+        other = world.entities[other.blocker]
+        if other.retreat_tick or (other.id != unit.id and not is_held_up(world, other)):
+            return False, False
+        if other.id == unit.id or stands(other):
+            return True, other.id == unit.id or link == 0
+    return True, False
+
+
+@kernel
+def _clear_the_way(world: World, unit: Entity, other: Entity, tries: int) -> bool:
+    """Get past a unit that can be moved. What has been tried on it in vain is left out."""
+    return (
+        (tries != 2 and send_aside(world, unit, other))
+        or bypass(world, unit, SPOTS_MAX, Walls.STANDING)
+        or let_out(world, unit, other)
+    )
+
+
+@kernel
+def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
+    other = world.entities[unit.blocker]
+    tries = unit.tries + 1 if other.id == unit.tried_on else 0
+    unit.tried_on, unit.tries = other.id, min(tries, _TRIES_MAX)
+    unit.sealed_in, untried = False, at_front and not (tries and can_give_way(unit, other))
+    if untried and bypass(world, unit, _SHORT_WAY, Walls.HELD_UP):
+        return False
+    firm, cells = first_in_the_way(world, unit, Walls.FIRM)
+    if firm and (cells <= _NEAR_CELLS or other.sealed_in or not at_front):
+        unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+        movable, cells = first_in_the_way(world, unit, Walls.STANDING)
+        if unit.sealed_in or cells > _NEAR_CELLS:
+            return False
+        other = world.entities[movable]
+    elif not at_front:
+        return False
+    if not (other.id and can_give_way(unit, other)):
+        return False
+    if tries >= _TRIES_MAX:
+        if not other.walking:
+            return True
+        unit.tried_on = 0
+    return not _clear_the_way(world, unit, other, tries) and not other.walking
+
+
+@kernel
+def _push_through(world: World, unit: Entity) -> None:
+    """For one that is left behind in a crowd that is otherwise moving: the near remedies only."""
+    other = world.entities[unit.blocker]
+    opposes = other.id != 0 and divergence(unit, other) >= SAME_STREAM and not other.retreat_tick
+    if opposes and not bypass(world, unit, _SHORT_WAY, Walls.HELD_UP) and can_give_way(unit, other):
+        send_aside(world, unit, other)
+
+
+@kernel
+def _has_budget(world: World, unit: Entity) -> bool:
+    team, tick = world.teams[unit.team], world.clock.tick
+    team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
+    team.flood_tick = tick
+    return team.flood_debt < _SPOTS_PER_TICK
+
+
+@kernel
+def is_shut_out(world: World, unit: Entity) -> bool:
+    """Look after a walker at the end of its turn. True if its order can never be carried out.
+
+    That is when there is no way round a friend who has nowhere to go, or when others keep a
+    lodged unit off legal ground. Behind an enemy, or a unit that is busy or on hold, a unit keeps
+    its order and waits.
+    """
+    if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
+        return False
+    tick, hindered = world.clock.tick, unit.blocker != 0 or unit.wait == Wait.TERRAIN
+    overdue = tick - unit.anchor_tick >= _OVERDUE_TICKS
+    if unit.lodged:  # off the lattice no flood can start, and it has tried the nearest free place
+        return hindered and overdue
+    routed = waypoints_left(world.routes, unit.id) != 0
+    if not (hindered and routed and unit.flood_tick <= tick and _has_budget(world, unit)):
+        return False
+    dead, at_front = _heads_the_jam(world, unit)
+    if not (dead or overdue):
+        return False
+    search = world.survey.search
+    search.work, shut_out = _SPOTS_MIN, False
+    if dead:
+        shut_out = _is_beyond_remedy(world, unit, at_front)
+    else:
+        _push_through(world, unit)
+    world.teams[unit.team].flood_debt += search.work
+    unit.flood_tick = tick + _RETRY_TICKS * (1 + search.work // (2 * _SPOTS_PER_TICK))
+    return shut_out

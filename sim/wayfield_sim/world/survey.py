@@ -1,0 +1,60 @@
+"""Scratch for the floods that get units out of jams. Nothing in it outlives one search."""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from wayfield_sim.compiler.store import Grid, Record, Store, Table
+
+WINDOW = 256  # nodes along each side of the square that a flood may cover
+SPOTS_MAX = 24_000
+LANE_MAX = 128  # points, a cell apart
+
+
+class Walls(IntEnum):
+    """Which units a flood goes round. Each takes in those below it."""
+
+    HELD_UP = 0  # walkers that are getting nowhere
+    STANDING = auto()  # friends that could be asked aside
+    FIRM = auto()  # enemies, and units that are busy or on hold
+
+
+class Spot(Record):
+    """A place that the flood has reached."""
+
+    x: int
+    y: int
+    parent: int
+    depth: int
+
+
+class LanePoint(Record):
+    x: int
+    y: int
+    passed: int  # the waypoints before it
+
+
+class Search(Record):
+    unit: int
+    ignored: int  # a unit that counts as no wall
+    heeded: int  # a unit that counts as one whatever it is doing
+    walls: Walls
+    layer: int
+    west: int  # the window's first column and row of nodes
+    south: int
+    stamp: int
+    spots: int
+    lane: int  # points
+    work: int  # spots taken, over all the floods for one jam
+
+
+class Survey(Store):
+    search: Search
+    spots: Table[Spot]  # the first is where the unit stands
+    seen: Grid[np.int64]  # the stamp of the last flood to reach each node
+    beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
+    lane: Table[LanePoint]
+
+
+def make_survey() -> Survey:
+    return Survey(spots=SPOTS_MAX, seen=(WINDOW, WINDOW), beside=(WINDOW, WINDOW), lane=LANE_MAX)
