@@ -9,6 +9,7 @@ import msgpack
 import msgspec
 
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.later import known_part
 from wayfield_protocol.limits import KINDS_MAX, SELECTION_MAX
 from wayfield_protocol.messages import EXACT_MAX, ClientMessage, ServerMessage
 from wayfield_protocol.text import printable
@@ -57,11 +58,15 @@ class Encoding:
         return message
 
     def from_server(self, payload: bytes) -> ServerMessage | None:
-        """The message, or None for a type that a later release added."""
+        """The message, or None for a type that a later release added. New fields are skipped."""
         fields = _fields(self._parse_server, payload)
         if fields["type"] not in _FROM_SERVER:
             return None
-        message: ServerMessage = self._convert(fields, _FROM_SERVER[fields["type"]])
+        schema = _FROM_SERVER[fields["type"]]
+        try:
+            message: ServerMessage = self._convert(fields, schema)
+        except BadMessage:
+            message = self._convert(known_part(fields, schema, drop_choices=True), schema)
         return message
 
     def _convert(self, fields: dict[str, Any], schema: Any) -> Any:

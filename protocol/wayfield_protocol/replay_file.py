@@ -12,6 +12,7 @@ from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.kinds import Kinds
+from wayfield_protocol.later import stored_scenario
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
 from wayfield_protocol.replay_format import (
     FORMAT_VERSION,
@@ -26,7 +27,6 @@ from wayfield_protocol.replay_format import (
     Versions,
 )
 from wayfield_protocol.replay_records import Place, Records, unpacker
-from wayfield_protocol.replay_scenario import stored_scenario
 from wayfield_protocol.snapshots import apply, no_rows
 
 

@@ -7,17 +7,21 @@ from pathlib import Path
 from typing import get_args
 
 import msgpack
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from protocol import generate
+from wayfield_maps.loading import load_scenario
 from wayfield_protocol import messages as wire
 from wayfield_protocol import snapshots
 from wayfield_protocol.encodings import JSON, MSGPACK, BadMessage
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.framing import FrameReader, FrameTooLong, frame
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
+from wayfield_protocol.rulesets import public_scenario
 
 VECTORS = json.loads((Path(generate.__file__).parent / "vectors.json").read_text())
 
@@ -62,6 +66,28 @@ def test_a_client_ignores_what_a_later_server_adds():
     assert MSGPACK.from_server(msgpack.packb({"type": "weather"})) is None
     later = {"type": "ack", "seq": 1, "tick": 2, "mood": "fine"}
     assert MSGPACK.from_server(msgpack.packb(later)) == wire.Ack(1, 2)
+
+
+@pytest.mark.parametrize("name", ["two-fords", "hex-skirmish"])
+@pytest.mark.parametrize("encoding", [MSGPACK, JSON], ids=["msgpack", "json"])
+def test_a_client_joins_a_scenario_that_a_later_server_added_to(name, encoding):
+    (sample,) = [each for each in generate.FROM_SERVER if isinstance(each, wire.Joined)]
+    joined = replace(sample, scenario=public_scenario(load_scenario(name)))
+    plain = msgspec.to_builtins(joined, builtin_types=(bytes,))
+    scenario = plain["scenario"]
+    kinds = scenario.get("kinds") or scenario["creatures"]
+    parts = [*kinds.values(), *scenario.get("players", ()), *scenario.get("features", ())]
+    for part in (scenario, scenario["rules"], scenario.get("ground", {}), *parts):
+        part["mana"] = {"most": 3}
+    scenario["rules"] |= {"routing": "navmesh", "tie_break": "dice"}
+    if "town_hall" in kinds:
+        kinds["town_hall"]["accepts"] += ("oil",)
+        kinds["farm"]["resource"] = "oil"
+    assert encoding.from_server(encoding.encode(plain)) == joined
+
+    scenario["name"] = 5
+    with pytest.raises(BadMessage, match=r"scenario\.name"):
+        encoding.from_server(encoding.encode(plain))
 
 
 @given(st.lists(st.binary(max_size=300), max_size=8), st.randoms(use_true_random=False))
