@@ -1,4 +1,7 @@
-"""Wayfield: a deterministic headless RTS server. Everything named here is public and stays so.
+"""Wayfield: a deterministic headless RTS server.
+
+Everything named here is public and stays so, with the members that the manual lists. `Game`,
+`Scenario` and `View` are here for annotations: `connect` and `load_scenario` make them.
 
 Names load on first use, so a client never pays for importing the simulation.
 """
@@ -15,7 +18,6 @@ if TYPE_CHECKING:
     from wayfield_client.views import View as View
     from wayfield_lab.replay import open_replay as open_replay
     from wayfield_lab.replay import record as record
-    from wayfield_maps.loading import bundled_names as bundled_names
     from wayfield_maps.loading import load_scenario as load_scenario
     from wayfield_protocol.codes import OrderType as OrderType
     from wayfield_protocol.codes import Phase as Phase
@@ -44,10 +46,9 @@ _HOMES = {
     "Router": "wayfield_sim.routing.router",
     "Scenario": "wayfield_protocol.scenario",
     "ServerError": "wayfield_client.channel",
-    "View": "wayfield_client.views",
     "Simulation": "wayfield_sim.simulation",
+    "View": "wayfield_client.views",
     "Wait": "wayfield_protocol.codes",
-    "bundled_names": "wayfield_maps.loading",
     "connect": "wayfield_client.game",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",

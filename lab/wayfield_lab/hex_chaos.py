@@ -1,11 +1,9 @@
 """Random hex battles played with orders good and bad, for finding faults."""
 
 import random
-from collections.abc import Iterator
 from typing import get_args
 
 from wayfield_protocol.codes import Phase
-from wayfield_protocol.events import Event
 from wayfield_protocol.hex_board import HEXES, PLAYABLE, centre, covered
 from wayfield_protocol.hex_scenario import (
     HEX_SPEED_MAX,
@@ -86,15 +84,3 @@ def chaotic_orders(battle: HexBattle, dice: random.Random) -> list[Given]:
         }
         orders.append((player, dice.choices(list(options), list(options.values()))[0]))
     return orders
-
-
-def play_seeded_battle(
-    seed: int, ticks: int
-) -> Iterator[tuple[HexBattle, list[Given], list[Event]]]:
-    """Step a random battle until it ends, yielding it with each step's orders and events."""
-    battle, dice = HexBattle(random_battle(seed), seed), random.Random(f"orders {seed}")
-    while battle.tick < ticks and battle.outcome is None:
-        orders = chaotic_orders(battle, dice)
-        for player, order in orders:
-            battle.submit(player, order)
-        yield battle, orders, battle.step()

@@ -92,8 +92,8 @@ def _state(frame: Frame, unit: int) -> str:
             "it is moving" if phase == Phase.MOVING else "it is its turn, and it has no order yet"
         )
     stance = "it is defending; " if phase == Phase.DEFENDING else ""
-    turn = f"it is number {place} in line" if place else "it has had its turn this round"
-    return f"{stance}stack {active[0]} has the turn, and {turn}"
+    turn = f"is number {place} in line" if place else "has had its turn this round"
+    return f"{stance}stack {active[0]} has the turn, and stack {unit} {turn}"
 
 
 def _follow(move: Journey | None, event: Event, start: int) -> Journey | None:

@@ -39,6 +39,7 @@ DEFAULT_PLAYERS = 2
 _BUNDLED = Path(__file__).with_name("bundled")
 _SCENARIO_SUFFIXES = (".toml", ".json")
 _MAP_READERS = {".map": read_movingai, ".w3x": read_warcraft, ".w3m": read_warcraft}
+SUFFIXES = (*_SCENARIO_SUFFIXES, *_MAP_READERS)
 
 
 def bundled_names() -> list[str]:
@@ -90,7 +91,7 @@ def _read_map(path: Path) -> Layout:
     if path.is_dir():
         return read_warcraft(path)
     if path.suffix.lower() not in _MAP_READERS:
-        endings = ", ".join([*_SCENARIO_SUFFIXES, *_MAP_READERS])
+        endings = ", ".join(SUFFIXES)
         raise InputError(f"not a map or a scenario: its name must end in one of {endings}")
     return _MAP_READERS[path.suffix.lower()](path)
 

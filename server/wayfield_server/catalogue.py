@@ -7,14 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from wayfield_maps.loading import bundled_names, load_scenario
+from wayfield_maps.loading import SUFFIXES, bundled_names, load_scenario
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.text import printable
 from wayfield_server.access import Denied
 from wayfield_server.logs import log
-
-_SUFFIXES = (".toml", ".json", ".map", ".w3x", ".w3m")
 
 
 class Catalogue:
@@ -25,7 +23,7 @@ class Catalogue:
             raise InputError(f"{folder}: not a folder of maps")
         self._sources = {name: name for name in bundled_names()}
         for path in sorted(folder.iterdir()) if folder else ():
-            if path.is_dir() or path.suffix.lower() in _SUFFIXES:
+            if path.is_dir() or path.suffix.lower() in SUFFIXES:
                 self._sources[printable(path.stem)] = str(path)
         self.default = printable(Path(default).stem)
         self._sources[self.default] = default

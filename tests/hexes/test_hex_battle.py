@@ -8,7 +8,7 @@ import pytest
 import wayfield
 from wayfield import HexBattle, InputError, Phase
 from wayfield_client.bots import bot_for
-from wayfield_lab.hex_chaos import play_seeded_battle
+from wayfield_lab.hex_chaos import chaotic_orders, random_battle
 from wayfield_protocol.events import Outcome
 from wayfield_protocol.hex_board import centre, hex_at
 from wayfield_protocol.rulesets import public_scenario
@@ -22,6 +22,16 @@ CREATURES = {
     "long": {"hp": 100, "speed": 8, "wide": True},
     "bird": {"hp": 100, "speed": 8, "flies": True},
 }
+
+
+def play_seeded_battle(seed, ticks):
+    """Step a random battle until it ends, yielding it with each step's orders and events."""
+    game, dice = HexBattle(random_battle(seed), seed), random.Random(f"orders {seed}")
+    while game.tick < ticks and game.outcome is None:
+        orders = chaotic_orders(game, dice)
+        for player, order in orders:
+            game.submit(player, order)
+        yield game, orders, game.step()
 
 
 def scenario(*stacks, rules=None, laid=(), creatures=None, orders=(), **features):

@@ -51,7 +51,7 @@ def test_why_tells_the_whole_move_and_the_rule_of_each_step(recorded, two_imps):
 def test_why_says_what_a_stack_stands_still_for(recorded, two_imps):
     waiting, dead = (explain_stack(recorded, two_imps, 2, tick) for tick in (3, 8))
     assert (waiting.state, waiting.move) == (
-        "stack 1 has the turn, and it is number 2 in line",
+        "stack 1 has the turn, and stack 2 is number 2 in line",
         None,
     )
     assert (dead.hex, dead.state) == (None, "it is dead")

@@ -47,6 +47,34 @@ def test_bad_input_to_run_leaves_the_old_recording(cli, tmp_path):
     assert "colour" in (tmp_path / "bad.toml").read_text()
 
 
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("dance", "dance"),
+        ("run", "SCENARIO"),
+        ("run two-fords --ticks -1", "--ticks"),
+        ("run two-fords --tick 1", "--tick"),
+        ("run two-fords --ticks 1 --record no/a.wfr", "no/a.wfr: there is no folder no"),
+        ("run two-fords --ticks 1 --record folder.wfr", "folder.wfr: this is a folder"),
+        ("demo --record folder.wfr", "folder.wfr: this is a folder"),
+        ("map render two-fords -o no/a.png", "no/a.png: there is no folder no"),
+        ("replay export a.wfr -o no/a.csv", "no/a.csv: there is no folder no"),
+        ("replay info a.wfr", "wayfield: a.wfr: No such file or directory"),
+    ],
+)
+def test_a_bad_command_line_gets_one_line(cli, tmp_path, line, message):
+    (tmp_path / "folder.wfr").mkdir()
+    result = cli(*line.split())
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err
+
+
+def test_a_group_of_commands_alone_prints_its_help(cli):
+    result = cli("replay")
+    assert (result.status, result.err) == (2, "")
+    assert "doctor" in result.out
+
+
 def test_each_way_of_being_wrong_has_its_own_message(cli, match, foreign, tmp_path):
     data = match.read_bytes()
     (tmp_path / "cut.wfr").write_bytes(data[:-2000])

@@ -11,8 +11,10 @@ import zstandard
 from wayfield_lab.corpus import read_golden
 from wayfield_lab.doctor.diagnosis import FINDING_KINDS, diagnose
 from wayfield_lab.playing import simulated
+from wayfield_maps.loading import DEFAULT_MAP, load_scenario
 
-PAGE = (Path(__file__).parents[2] / "docs" / "replays.md").read_text()
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs" / "replays.md").read_text()
 
 
 def wording(line):
@@ -39,6 +41,11 @@ def test_the_walk_through(cli, tmp_path):
     scenario, ticks, seed = read_golden(tmp_path / "jam-small.toml")
     assert len(scenario.entities) <= 4
     assert diagnose(scenario, simulated(scenario, seed, ticks))[0].cycle
+
+
+def test_the_readme_asks_about_a_unit_of_the_demo():
+    (unit,) = re.findall(r"why demo.wfr --unit (\d+)", (ROOT / "README.md").read_text())
+    assert load_scenario(DEFAULT_MAP).entities[int(unit) - 1].kind == "peasant"
 
 
 def test_every_kind_of_finding_is_described():

@@ -12,6 +12,7 @@ import pytest
 import wayfield
 from tests.server.helpers import DUEL, only_match, pair, saved, view_at
 from wayfield.cli.network import server_tls
+from wayfield_maps.loading import bundled_names
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_server.logs import JsonLines
 
@@ -102,7 +103,7 @@ async def test_maps_are_chosen_by_name_and_never_by_path(host, tmp_path):
     outside = saved(tmp_path, "private", DUEL)
     server = await host(maps=folder)
     async with wayfield.lobby(server.address) as lobby:
-        assert set(await lobby.maps()) == {"arena", "broken", "duel", *wayfield.bundled_names()}
+        assert set(await lobby.maps()) == {"arena", "broken", "duel", *bundled_names()}
         await lobby.create("duel")
         for name in ("../private", "../private.json", "duel.json", outside[-64:]):
             assert await code_of(lobby.create(name)) == "no_such_map"

@@ -18,7 +18,7 @@ from wayfield.cli import (
     soak,
     view,
 )
-from wayfield.cli.output import BAD_INPUT
+from wayfield.cli.output import BAD_INPUT, cause
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
 
@@ -56,7 +56,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
     try:
-        app(prog_name="wayfield")
+        sys.exit(app(prog_name="wayfield", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        complaint = printable(error.format_message())  # empty if the help was printed instead
     except (InputError, OSError) as error:
-        print(f"wayfield: {printable(error)}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        complaint = cause(error)
+    if complaint:
+        print(f"wayfield: {complaint}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

@@ -11,11 +11,11 @@ import typer
 from wayfield.cli.output import (
     FINDING,
     JsonFlag,
+    check_output,
     print_json,
     print_lines,
     progress,
     progress_bar,
-    require_suffix,
 )
 from wayfield.cli.replays import ReplayArgument
 from wayfield_protocol.errors import InputError
@@ -83,7 +83,7 @@ def shrink(
     file: ReplayArgument,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "--out", "-o", help="The TOML to write. By default, FILE-small."),
+        typer.Option("--output", "-o", help="The TOML to write. By default, FILE-small."),
     ] = None,
     kind: Annotated[str | None, typer.Option(help="Keep a finding of this kind.")] = None,
     unit: Annotated[int | None, typer.Option(help="Start from this entity's finding.")] = None,
@@ -97,7 +97,7 @@ def shrink(
     from wayfield_protocol.replay_file import ReplayFile
 
     output = output or Path(f"{file.stem}-small.toml")
-    require_suffix(output, ".toml")
+    check_output(output, ".toml")
     replay = ReplayFile(file)
     scenario = standing_alone(replay)
     wanted = [f for f in _diagnose(replay) if kind in (None, f.kind) and unit in (None, f.entity)]

@@ -12,10 +12,9 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
 from wayfield.cli.network import on_stop_signal
-from wayfield.cli.output import FINDING, JsonFlag, print_json, progress, require_suffix, results
+from wayfield.cli.output import FINDING, JsonFlag, check_output, print_json, progress, results
 from wayfield.cli.play import describe_ending
 from wayfield.cli.serve import extensions
-from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Resources
 from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.text import printable
@@ -51,9 +50,7 @@ def demo(
     from wayfield_protocol.replay_file import ReplayFile
     from wayfield_server.settings import Settings
 
-    require_suffix(record, ".wfr")
-    if not record.parent.is_dir():
-        raise InputError(f"{record}: there is no folder {record.parent}")
+    check_output(record, ".wfr")
     # With no deadline to speak of, a fast demo has the same hash on a busy machine.
     terms = Create(
         name="Demo",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wayfield.cli.maps import parse_area
-from wayfield.cli.output import JsonFlag, print_json, print_lines, progress_bar, require_suffix
+from wayfield.cli.output import JsonFlag, check_output, print_json, print_lines, progress_bar
 from wayfield.cli.replays import ReplayArgument
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
@@ -26,7 +26,7 @@ def render(
     file: ReplayArgument,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "--out", "-o", help="A .png or .gif. By default, FILE as .png."),
+        typer.Option("--output", "-o", help="A .png or .gif. By default, FILE as .png."),
     ] = None,
     start: StartOption = None,
     end: EndOption = None,
@@ -42,7 +42,7 @@ def render(
     from wayfield_protocol.replay_file import ReplayFile
 
     output = output or Path(f"{file.stem}.png")
-    require_suffix(output, ".png", ".gif")
+    check_output(output, ".png", ".gif")
     corners = None if area is None else parse_area(area)
     replay = ReplayFile(file)
     start, end = _span(replay, start, end)
@@ -62,7 +62,7 @@ def export(
     file: ReplayArgument,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "--out", "-o", help="A .jsonl or .csv. By default, stdout."),
+        typer.Option("--output", "-o", help="A .jsonl or .csv. By default, stdout."),
     ] = None,
     table: Annotated[
         Literal["entities", "events", "orders", "players"], typer.Option(help="What to write.")
@@ -82,7 +82,7 @@ def export(
     from wayfield_protocol.replay_file import ReplayFile
 
     if output:
-        require_suffix(output, *([f".{form}"] if form else [".jsonl", ".csv"]))
+        check_output(output, *([f".{form}"] if form else [".jsonl", ".csv"]))
     elif as_json:
         raise InputError("--json reports on a file, so it needs --output")
     form = form or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wayfield.cli.output import JsonFlag, print_json, print_lines, require_suffix
+from wayfield.cli.output import JsonFlag, check_output, print_json, print_lines
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
 
@@ -31,9 +31,7 @@ def render(
     source: MapArgument,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output", "--out", "-o", help="The PNG to write. By default, named after FILE."
-        ),
+        typer.Option("--output", "-o", help="The PNG to write. By default, named after FILE."),
     ] = None,
     scale: Annotated[int | None, typer.Option(help="Pixels along a cell.")] = None,
     area: Annotated[
@@ -47,7 +45,7 @@ def render(
     from wayfield_maps.loading import load_with_layout
 
     if output:
-        require_suffix(output, ".png")
+        check_output(output, ".png")
     corners = None if area is None else parse_area(area)
     scenario, layout = load_with_layout(source, players)
     picture = opening_picture(scenario, scale, corners)

@@ -34,10 +34,26 @@ def print_lines(lines: Iterable[str]) -> None:
         results.print(printable(line))
 
 
-def require_suffix(output: Path, *suffixes: str) -> None:
-    """Refuse a name that could be one of the user's other files, typed in the wrong place."""
+def cause(error: Exception) -> str:
+    """What went wrong, in one line that starts with the file if there is one."""
+    if isinstance(error, OSError) and error.strerror:
+        return printable(
+            f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        )
+    return printable(error)
+
+
+def check_output(output: Path, *suffixes: str) -> None:
+    """Refuse, before any work, a file that cannot be made.
+
+    A wrong suffix could be one of the user's other files, typed in the wrong place.
+    """
     if output.suffix.lower() not in suffixes:
         raise InputError(f"{output}: the name must end in {' or '.join(suffixes)}")
+    if not output.parent.is_dir():
+        raise InputError(f"{output}: there is no folder {output.parent}")
+    if output.is_dir():
+        raise InputError(f"{output}: this is a folder")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import typer
 from wayfield.cli.network import Address, Password, Tls, TlsCa, client_tls, setting
 from wayfield.cli.output import JsonFlag, print_json, progress, results
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Resources
 from wayfield_protocol.text import printable
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ def bot(
             stock = await autoplay(game, seed)
         assert game.result is not None
         results.print(describe_ending(game.result))
-        results.print(f"Mined {stock.gold_mined:,} gold and cut {stock.lumber_cut:,} lumber.")
+        if stock != Resources():  # a hex battle has none
+            results.print(f"Mined {stock.gold_mined:,} gold and cut {stock.lumber_cut:,} lumber.")
 
     asyncio.run(play())
 

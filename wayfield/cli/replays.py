@@ -12,6 +12,7 @@ from wayfield.cli.output import (
     FINDING,
     JsonFlag,
     SchedulerOption,
+    cause,
     print_json,
     print_lines,
     progress,
@@ -54,8 +55,8 @@ def verify(
         if isinstance(verdict, Exception):
             if len(files) == 1:
                 raise verdict
-            progress.print(f"wayfield: {printable(verdict)}")
-            report["error"], status = printable(verdict), BAD_INPUT
+            progress.print(f"wayfield: {cause(verdict)}")
+            report["error"], status = cause(verdict), BAD_INPUT
             continue
         report |= msgspec.structs.asdict(verdict)
         status = max(status, 0 if verdict.ok else FINDING)

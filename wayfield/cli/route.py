@@ -1,20 +1,13 @@
 """`wayfield map route`."""
 
 from collections.abc import Iterable
-from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from wayfield.cli.maps import MapArgument, PlayersOption
-from wayfield.cli.output import FINDING, JsonFlag, print_json, print_lines, require_suffix
-
-
-class Routing(StrEnum):
-    AUTO = auto()
-    FIELD = auto()
-    SECTORS = auto()
+from wayfield.cli.output import FINDING, JsonFlag, check_output, print_json, print_lines
 
 
 def route(
@@ -25,13 +18,13 @@ def route(
     goal: Annotated[str, typer.Option("--to", metavar="X,Y", help="The same.")],
     kind: Annotated[str, typer.Option(help="The kind of unit that travels.")] = "peasant",
     routing: Annotated[
-        Routing | None,
+        Literal["auto", "field", "sectors"] | None,
         typer.Option(
             help="Force a router, and draw its field or sectors. By default, FILE's rule."
         ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "--out", "-o", help="Draw the route to this PNG.")
+        Path | None, typer.Option("--output", "-o", help="Draw the route to this PNG.")
     ] = None,
     scale: Annotated[int | None, typer.Option(help="Pixels along a cell.")] = None,
     players: PlayersOption = None,
@@ -46,7 +39,7 @@ def route(
     from wayfield_protocol.scenario import Scenario
 
     if output:
-        require_suffix(output, ".png")
+        check_output(output, ".png")
     scenario = load_scenario(source, players)
     if isinstance(scenario, Scenario):
         ground, rules = scenario.ground, scenario.rules

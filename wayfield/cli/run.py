@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from wayfield.cli.output import JsonFlag, print_json, progress_bar, require_suffix, results
+from wayfield.cli.output import JsonFlag, check_output, print_json, progress_bar, results
 from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.text import printable
 
@@ -32,7 +32,7 @@ def run(
     from wayfield_sim.rulesets import new_game
 
     if record:
-        require_suffix(record, ".wfr")
+        check_output(record, ".wfr")
     scenario = load_scenario(source)
     game = new_game(scenario, seed)
     recording = replay.record(game, record, track=record_track == "on") if record else None

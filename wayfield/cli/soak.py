@@ -12,11 +12,11 @@ from wayfield.cli.output import (
     FINDING,
     JsonFlag,
     SchedulerOption,
+    check_output,
     print_json,
     print_lines,
     progress,
     progress_bar,
-    require_suffix,
 )
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import TICKS_MAX
@@ -98,9 +98,7 @@ def _check_outputs(out: Path, junit: Path | None) -> None:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"{out}: cannot make or write this folder")
     if junit:
-        require_suffix(junit, ".xml")
-        if not junit.parent.is_dir():
-            raise InputError(f"{junit}: there is no folder {junit.parent}")
+        check_output(junit, ".xml")
 
 
 def _cores() -> int:
