@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from wayfield_lab.mismatch import Mismatch, between_frames, between_games
-from wayfield_lab.playing import Progress, frames_of, replayed, reporting
+from wayfield_lab.playing import Progress, frames_of, played_to, replayed, reporting
 from wayfield_lab.verify import verify
 from wayfield_lab.words import counted
 from wayfield_protocol.errors import InputError
@@ -15,8 +15,7 @@ from wayfield_protocol.fields import checked
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.replay_format import Header
 from wayfield_protocol.scenario import Ground
-from wayfield_server.recording import game_at, play
-from wayfield_sim.game import Game
+from wayfield_server.recording import game_at
 from wayfield_sim.rulesets import new_game, rules_version
 
 _SHOWN_MAX = 80  # characters of a setting's value
@@ -137,14 +136,5 @@ def _unseen(a: ReplayFile, b: ReplayFile, one: Frame, other: Frame) -> Mismatch:
     """Name a difference that the hashes show and the tracks do not, as far as can be done."""
     found = None
     if a.header.rules_version == rules_version(a.header.scenario):
-        found = between_games(_game(a, one.tick), _game(b, one.tick))
+        found = between_games(played_to(a, one.tick), played_to(b, one.tick))
     return found or Mismatch(one.tick, 0, "hash", one.hash, other.hash)
-
-
-def _game(replay: ReplayFile, tick: int) -> Game:
-    nearest = max((each for each in replay.checkpoints if each <= tick), default=replay.first_tick)
-    game = game_at(replay, nearest)
-    for _ in play(replay, game):
-        if game.tick == tick:
-            break
-    return game

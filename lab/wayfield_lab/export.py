@@ -9,6 +9,7 @@ import numpy as np
 
 from wayfield_lab.words import CODES, SCALES, code_name
 from wayfield_protocol import entities
+from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.text import printable
@@ -55,6 +56,8 @@ def export(
             sheet.writerow(map(_cell, line))
         else:
             out.write(_json(dict(zip(columns, line, strict=True))) + "\n")
+    if units and table == "entities" and not count:
+        raise InputError(f"there is no entity {min(units)} in those ticks")
     return count
 
 

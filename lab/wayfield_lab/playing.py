@@ -48,6 +48,21 @@ def replayed(replay: ReplayFile, game: Game, scenario: AnyScenario) -> Iterator[
         yield frame
 
 
+def played_to(replay: ReplayFile, tick: int, game: Game | None = None) -> Game:
+    """The game at any tick. It carries on with `game` if that is nearer than a checkpoint."""
+    start = _checkpoint_by(replay, tick)
+    if game is None or not start <= game.tick <= tick:
+        game = game_at(replay, start)
+    for _ in play(replay, game):
+        if game.tick == tick:
+            break
+    return game
+
+
+def _checkpoint_by(replay: ReplayFile, tick: int) -> int:
+    return max((each for each in replay.checkpoints if each <= tick), default=replay.first_tick)
+
+
 def frames_of(
     replay: ReplayFile, start: int | None = None, end: int | None = None
 ) -> Iterator[Frame]:
@@ -57,7 +72,7 @@ def frames_of(
     first = replay.first_tick if start is None else replay.checked_tick(start)
     last = replay.last_tick if end is None else replay.checked_tick(end)
     require_same_rules(replay)
-    nearest = max((tick for tick in replay.checkpoints if tick < first), default=replay.first_tick)
+    nearest = _checkpoint_by(replay, first - 1)  # a frame's events come from the step before it
     frames = replayed(replay, game_at(replay, nearest), replay.header.scenario)
     return takewhile(lambda f: f.tick <= last, dropwhile(lambda f: f.tick < first, frames))
 

@@ -69,6 +69,13 @@ def test_a_bad_command_line_gets_one_line(cli, tmp_path, line, message):
     assert message in result.err
 
 
+def test_exporting_an_unknown_unit_leaves_the_old_table(cli, match, tmp_path):
+    (tmp_path / "table.csv").write_text("old")
+    result = cli("replay", "export", match, "--unit", 9999, "-o", "table.csv")
+    assert (result.status, (tmp_path / "table.csv").read_text()) == (2, "old")
+    assert "no entity 9999" in result.err
+
+
 def test_a_group_of_commands_alone_prints_its_help(cli):
     result = cli("replay")
     assert (result.status, result.err) == (2, "")

@@ -5,7 +5,7 @@ from threading import Lock
 from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Finding, diagnose
-from wayfield_lab.playing import frames_of
+from wayfield_lab.playing import frames_of, played_to
 from wayfield_lab.viewer import plans
 from wayfield_lab.viewer.answers import Answer, answer
 from wayfield_lab.viewer.sight import Sight, observer_sight
@@ -17,7 +17,7 @@ from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import public_scenario
 from wayfield_protocol.text import printable
 from wayfield_server.inspection import Query
-from wayfield_server.recording import game_at, play, require_same_rules
+from wayfield_server.recording import require_same_rules
 from wayfield_sim.game import Game
 from wayfield_sim.rulesets import rules_version
 from wayfield_sim.simulation import Simulation
@@ -89,21 +89,8 @@ class Reel:
         if not self._same_rules:
             return plans.Plans(), "Waypoints and flow need the rules that recorded this replay."
         with self._game_lock:
-            game = self._game_at(sight.tick)
+            last, self._game = self._game, None  # a failure may leave it half way through a tick
+            game = self._game = played_to(self._replay, sight.tick, last)
             if not isinstance(game, Simulation) or game.state_hash() != recorded_hash:
                 return plans.Plans(), "No waypoints or flow: the replay does not reproduce here."
             return plans.read_plans(game, sight, query), ""
-
-    def _game_at(self, tick: int) -> Game:
-        """Carries on from the last query if that is the nearest way."""
-        replay, game, self._game = self._replay, self._game, None
-        start = max(
-            (each for each in replay.checkpoints if each <= tick), default=replay.first_tick
-        )
-        if game is None or not start <= game.tick <= tick:
-            game = game_at(replay, start)
-        for _ in play(replay, game):
-            if game.tick == tick:
-                break
-        self._game = game
-        return game
