@@ -12,6 +12,7 @@ from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
 from wayfield_sim.terrain.queries import approach, closest_reachable
 from wayfield_sim.world.fixed import Policy
+from wayfield_sim.world.fog import gone_unseen
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -135,6 +136,14 @@ def go_to_fixture(world: World, unit: Entity, fixture: Entity) -> Progress:
         return progress
     insist(world, unit)
     return Progress.UNDER_WAY
+
+
+@kernel
+def go_in_vain(world: World, unit: Entity, fixture: Entity) -> bool:
+    """Walk on to a fixture that has gone unseen. False once the unit can tell that it has."""
+    if not gone_unseen(world, unit.team, fixture):
+        return False
+    return go_to_fixture(world, unit, fixture) == Progress.UNDER_WAY
 
 
 @kernel

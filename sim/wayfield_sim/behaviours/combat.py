@@ -100,6 +100,8 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
     fresh = unit.phase == Phase.NONE
     if lost or fresh or (_scan_is_due(world, unit) and unit.phase != Phase.FIGHTING):
         foe = _look_for_foe(world, unit, may_chase)
+        if unit.phase == Phase.CHASING and not (foe or lost):  # the chase has led away from it
+            unit.calm_tick = world.clock.tick + CALM_TICKS
     if foe != unit.focus:
         unit.focus, unit.stands_off, unit.has_dest = foe, False, False
     if not foe:
@@ -132,7 +134,13 @@ def attack(world: World, unit: Entity) -> None:
 
 @kernel
 def attack_move(world: World, unit: Entity) -> None:
-    if not _skirmish(world, unit, True):
+    calm_before = unit.calm_tick
+    fought = _skirmish(world, unit, True)
+    if unit.calm_tick != calm_before:
+        # Each chase that it gives up earns a longer calm, so none can draw it back for ever.
+        unit.calm_tick += unit.timer * CALM_TICKS
+        unit.timer += 1
+    if not fought:
         unit.phase = Phase.MOVING
         end_walk(world, unit, go_to(world, unit, unit.goal_x, unit.goal_y))
 

@@ -1,7 +1,7 @@
 """The mine half of the gold cycle: walk there, wait in arrival order, and come out loaded."""
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
-from wayfield_sim.behaviours.approach import go_to_fixture, touches
+from wayfield_sim.behaviours.approach import go_in_vain, go_to_fixture, touches
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.displacement import put_down
 from wayfield_sim.behaviours.tasks import enter_phase, fail
@@ -55,7 +55,10 @@ def _come_out(world: World, unit: Entity, mine: Entity) -> None:
 @kernel
 def mine_gold(world: World, unit: Entity, mine: Entity) -> None:
     if not mine.alive:
-        fail(world, unit, Reason.TARGET_GONE if mine.amount else Reason.DEPLETED)
+        if unit.phase != Phase.TO_MINE:
+            enter_phase(world, unit, Phase.TO_MINE)
+        if not go_in_vain(world, unit, mine):
+            fail(world, unit, Reason.TARGET_GONE if mine.amount else Reason.DEPLETED)
         return
     if unit.phase == Phase.IN_MINE:
         unit.timer += 1

@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import go_to_fixture, near_side
+from wayfield_sim.behaviours.approach import go_in_vain, go_to_fixture, near_side
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.hauling import credit
 from wayfield_sim.behaviours.tasks import enter_phase, fail
@@ -153,7 +153,10 @@ def _dwell(world: World, unit: Entity, tree: Entity) -> None:
 @kernel
 def cut_lumber(world: World, unit: Entity, tree: Entity) -> None:
     if not tree.alive:
-        _replace_tree(world, unit, tree, Reason.TARGET_GONE)
+        if unit.phase != Phase.TO_TREE:
+            enter_phase(world, unit, Phase.TO_TREE)
+        if not go_in_vain(world, unit, tree):
+            _replace_tree(world, unit, tree, Reason.TARGET_GONE)
         return
     phase = Phase.CHOPPING if _in_reach(world, unit, tree, unit.x, unit.y) else Phase.TO_TREE
     if unit.phase != phase:

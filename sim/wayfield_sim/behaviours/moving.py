@@ -12,7 +12,7 @@ from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.movement.travel import Progress, halt, head_for
 from wayfield_sim.terrain.queries import closest_in_rect, connected
-from wayfield_sim.world.fog import knows, sees, sees_place
+from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -117,9 +117,10 @@ def _head_for_gate(world: World, unit: Entity, gate: Entity) -> bool:
 def use_gate(world: World, unit: Entity) -> None:
     gate, traits = world.entities[unit.target], traits_of(world, unit)
     unit.phase = Phase.MOVING
-    if not gate.alive:
+    inside = max(abs(gate.x - unit.x), abs(gate.y - unit.y)) <= traits_of(world, gate).gate_reach
+    if not gate.alive and (inside or not gone_unseen(world, unit.team, gate)):
         fail(world, unit, Reason.TARGET_GONE)
-    elif max(abs(gate.x - unit.x), abs(gate.y - unit.y)) <= traits_of(world, gate).gate_reach:
+    elif inside:
         site = world.fixtures[gate.id]
         _, x, y = unstuck(world, unit.id, traits, site.exit_x, site.exit_y)
         event = put_down(world, unit, x, y, EventType.TELEPORTED)

@@ -1,6 +1,6 @@
 """Choosing the nearest enemy."""
 
-from wayfield_protocol.codes import MoveClass
+from wayfield_protocol.codes import MoveClass, Resource
 from wayfield_sim.behaviours.approach import gap_to
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import clamp, squared
@@ -16,7 +16,7 @@ _BUCKETS_PER_BLOCK = 1 << (BLOCK_SHIFT - BUCKET_SHIFT)
 def can_hit(world: World, unit: Entity, other: Entity) -> bool:
     theirs = traits_of(world, other)
     flies = theirs.mobile and theirs.move_class == MoveClass.AIR
-    return traits_of(world, unit).hits_air or not flies
+    return theirs.resource != Resource.GOLD and (traits_of(world, unit).hits_air or not flies)
 
 
 @kernel

@@ -106,7 +106,9 @@ def drop_orders(world: World, unit: Entity) -> None:
     if unit.order == OrderType.TRAIN:
         pay(world, unit.owner, world.traits[unit.product], -1)
         for place in range(unit.queued):
-            pay(world, unit.owner, world.traits[world.queues[unit.queue_row, place].product], -1)
+            task = world.queues[unit.queue_row, place]
+            if task.order == OrderType.TRAIN:
+                pay(world, unit.owner, world.traits[task.product], -1)
     unit.queued = 0
     begin(world, unit, blank(world.spare_task, OrderType.NONE))
 

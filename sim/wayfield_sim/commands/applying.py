@@ -35,9 +35,13 @@ def _fill_task(world: World, command: Command, task: Task) -> None:
 def _is_repeat(unit: Entity, task: Task) -> bool:
     """Whether the unit is doing just this already, so that giving it again restarts nothing."""
     same_place = unit.click_x == task.click_x and unit.click_y == task.click_y
-    same_thing = unit.target == task.target and unit.product == task.product
-    same_order = unit.order == task.order and unit.group == task.group and not unit.unbidden
-    return same_place and same_thing and same_order
+    # A woodcutter may have changed trees, but its goal is still the one that it was sent to.
+    sent_there = unit.goal_x == task.goal_x and unit.goal_y == task.goal_y
+    same_target = unit.target == task.target or (task.order == OrderType.HARVEST and sent_there)
+    # A patrol leaves its group after the first leg.
+    same_group = unit.group == task.group or task.order == OrderType.PATROL
+    same_order = unit.order == task.order and unit.product == task.product and not unit.unbidden
+    return same_place and same_target and same_group and same_order
 
 
 @kernel
@@ -48,7 +52,7 @@ def _give(world: World, unit: Entity, command: Command, task: Task) -> None:
     elif command.order == OrderType.TRAIN:
         pay(world, unit.owner, world.traits[command.kind], 1)
         enqueue(world, unit, task)
-    elif command.queue and unit.order != OrderType.TRAIN:
+    elif command.queue:
         enqueue(world, unit, task)
     elif _is_repeat(unit, task):
         unit.queued = 0

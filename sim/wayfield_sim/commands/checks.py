@@ -76,7 +76,7 @@ def _suits(world: World, unit: Entity, order: OrderType, target: Entity) -> bool
     if target.id == unit.id:
         return False
     if order == OrderType.ATTACK:
-        return theirs.resource != Resource.GOLD and can_hit(world, unit, target)
+        return can_hit(world, unit, target)
     if order == OrderType.HARVEST:
         gold = theirs.resource == Resource.GOLD and ours.gold_load > 0
         return gold or (theirs.resource == Resource.LUMBER and ours.lumber_load > 0)
@@ -139,11 +139,12 @@ def check(world: World, command: Command, units: Selection) -> Reason:
     fault = _check_authority(world, command, units)
     if fault:
         return fault
-    # A script's team is the neutral one, which sees everything.
     target = entity_at(world, command.target)
-    if is_among(command.order, TO_TARGET) and not knows(
-        world, world.team_of[command.player], target
-    ):
+    if command.player == SCRIPT:
+        known = target.alive  # even inside a mine
+    else:
+        known = knows(world, world.team_of[command.player], target)
+    if is_among(command.order, TO_TARGET) and not known:
         return Reason.NO_SUCH_TARGET
     for member in range(len(units)):
         fault = _check_unit(world, world.entities[units[member]], command)

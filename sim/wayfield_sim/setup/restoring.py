@@ -9,6 +9,7 @@ from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import as_array
+from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL
 from wayfield_sim.routing.service import rebuild_routes, route_limits
 from wayfield_sim.setup.building import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
@@ -34,13 +35,27 @@ def rebuild(world: World) -> None:
     commit(world)
 
 
+def _footprints_stray(world: World) -> bool:
+    """Whether any footprint is not where `corner_of` puts it. A unit's row has none."""
+    rows = world.clock.rows
+    entities, fixtures = as_array(world.entities)[:rows], as_array(world.fixtures)[:rows]
+    sizes = as_array(world.terrain.shapes)[fixtures["shape"]]
+    fixed = ~as_array(world.traits)["mobile"][entities["kind"]] & (entities["id"] > 0)
+    for axis, side in (("x", "width"), ("y", "height")):
+        corners = (entities[axis] - (sizes[side] - 1) * HALF_CELL) >> CELL_SHIFT
+        if (fixtures[f"cell_{axis}"] != corners * fixed).any():
+            return True
+    return False
+
+
 def _check_identities(world: World) -> None:
     """Refuse what ranges alone let through, but kernels rely on."""
     rows = world.clock.rows
     entities = as_array(world.entities)[:rows]
     if (
         not rows
-        or not world.clock.queue_rows
+        or not 0 < world.clock.queue_rows <= min(rows, CAPACITY - 1)
+        or _footprints_stray(world)
         or any(entities[:1].tobytes())
         or (entities["id"] != np.arange(rows)).any()
         or (entities["team"] != as_array(world.team_of)[entities["owner"]])[1:].any()

@@ -36,6 +36,14 @@ def knows(world: World, team: int, entity: Entity) -> bool:
 
 
 @kernel
+def gone_unseen(world: World, team: int, fixture: Entity) -> bool:
+    """Whether the team still counts on a fixture that is no longer there."""
+    return not (fixture.alive or sees_place(world, team, fixture.id)) and knows(
+        world, team, fixture
+    )
+
+
+@kernel
 def remember(world: World, team: int, fixture: Entity) -> None:
     memory = world.memories[fixture.id, team]
     before = fold_words(memory)

@@ -1,5 +1,6 @@
 """Entities coming into the world, moving about it and leaving it, with every index kept in step."""
 
+from wayfield_protocol.codes import Resource
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
 from wayfield_sim.routing.service import restamp
@@ -96,7 +97,7 @@ def enrol(world: World, entity: Entity, change: int) -> None:
     if traits.mobile:
         purse.units += change
         purse.had_units = True
-    else:
+    elif traits.resource != Resource.GOLD:  # a mine cannot be attacked, so it staves off no defeat
         purse.buildings += change
         purse.had_buildings = True
     world.tally.ranks_changed = True
