@@ -8,7 +8,7 @@ from wayfield_lab.doctor.ground import SIDE, can_reach
 from wayfield_lab.doctor.motion import EXAMINATION_TICKS
 from wayfield_lab.doctor.walls import Box, Walls
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
-from wayfield_protocol.entities import UNFINISHED
+from wayfield_protocol.entities import UNFINISHED, Rows
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
@@ -112,6 +112,17 @@ class Excuses:
         target = self._chart.patients[unit.target]
         return self._touching(unit) + SIDE + self._chart.natures[target.kind].radius
 
+    def _bystanders(self, unit: Patient, leader: Patient, others: Rows) -> int:
+        """How much of the straight way from a follower to its leader these standing units fill."""
+        natures = as_array(self._chart.natures)
+        own, theirs = natures[unit.kind], natures[others["kind"]]
+        east, north = leader.x - unit.x, leader.y - unit.y
+        dx, dy, way = others["x"] - unit.x, others["y"] - unit.y, math.hypot(east, north) or 1
+        ahead, aside = (dx * east + dy * north) / way, abs(dx * north - dy * east) / way
+        on_it = (ahead > 0) & (ahead < way) & (aside < own["radius"] + theirs["radius"])
+        solid = others["solid"] & ~others["travelling"] & (own["domains"] & theirs["domains"] != 0)
+        return 2 * int(theirs["radius"][on_it & solid].sum())
+
     def _depots(self, unit: Patient) -> Iterator[tuple[Box, int]]:
         chart = self._chart
         cargo = Resource(unit.carrying).name.lower()
@@ -133,6 +144,7 @@ class Excuses:
             units = as_array(chart.patients)[self._ids(chart.units, chart.ward.units)]
             crowd = as_array(chart.natures)["radius"][units["kind"][units["target"] == unit.target]]
             reach += _BESIDE + 2 * math.isqrt(int((crowd * crowd).sum()))
+            reach += self._bystanders(unit, target, units[units["target"] != unit.target])
         elif unit.phase == Phase.CHASING:
             radii = chart.natures[unit.kind].radius + chart.natures[target.kind].radius
             reach = radii + max(self._kinds[unit.kind].range * FINE, SIDE)

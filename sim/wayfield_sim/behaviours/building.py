@@ -170,4 +170,5 @@ def build(world: World, unit: Entity) -> None:
     if progress == Progress.CROWDED:
         fail(world, unit, Reason.MOVEMENT_BLOCKED)
     elif progress != Progress.UNDER_WAY and unit.moved_tick != world.clock.tick:
-        fail(world, unit, Reason.ROUTE_UNREACHABLE)
+        clear = site_seems_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y)
+        fail(world, unit, Reason.ROUTE_UNREACHABLE if clear else Reason.SITE_BLOCKED)

@@ -106,7 +106,9 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
         unit.focus, unit.stands_off, unit.has_dest = foe, False, False
     if not foe:
         return False
-    hopeless = unit.stuck > 3 * BLOCKED_TICKS
+    chasing = unit.walking and unit.phase == Phase.CHASING
+    pinned = world.clock.tick - unit.anchor_tick if chasing else 0
+    hopeless = max(unit.stuck, pinned) > 3 * BLOCKED_TICKS
     if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
         return True
     halt(world, unit)

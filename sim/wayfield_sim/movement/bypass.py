@@ -7,6 +7,7 @@ from wayfield_sim.movement.flooding import (
     choose_walls,
     first_met,
     is_open,
+    is_wall,
     lay_way,
     spread,
     start_flood,
@@ -55,7 +56,10 @@ def first_in_the_way(world: World, unit: Entity, walls: Walls) -> tuple[int, int
     """The first such wall on the unit's route, and how many cells ahead it is; or zeros."""
     choose_walls(world, unit, 0, walls)
     lay_lane(world, unit)
-    return _first_obstruction(world)
+    wall, cells = _first_obstruction(world)
+    if not wall and unit.blocker and is_wall(world, unit, world.entities[unit.blocker]):
+        return unit.blocker, 1  # at a bend between the lane's first two points
+    return wall, cells
 
 
 @kernel
@@ -98,7 +102,7 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
         replan(routes, unit.id)
     lay_way(world, last, corners - WAYPOINTS_MAX)
     start_afresh(unit)
-    unit.side = unit.held = unit.yield_tick = 0
+    unit.side = unit.held = unit.yield_tick = unit.blocker = 0
     unit.in_lane = False
 
 

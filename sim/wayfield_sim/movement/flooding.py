@@ -29,7 +29,7 @@ def is_held_up(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def _is_wall(world: World, unit: Entity, other: Entity) -> bool:
+def is_wall(world: World, unit: Entity, other: Entity) -> bool:
     search = world.survey.search
     if other.id == search.heeded:
         return True
@@ -48,7 +48,7 @@ def walls_near(world: World, x: int, y: int, reach: int) -> int:
     space, unit = world.space, world.entities[world.survey.search.unit]
     disc, count = space.discs[unit.id], 0
     for place in range(gather(space, unit.id, x, y, disc.radius, disc.domains, reach)):
-        if _is_wall(world, unit, world.entities[space.near[place].id]):
+        if is_wall(world, unit, world.entities[space.near[place].id]):
             space.near[count] = space.near[place]
             count += 1
     space.extents.found = count
@@ -132,6 +132,12 @@ def choose_walls(world: World, unit: Entity, ignored: int, walls: Walls) -> None
 
 
 @kernel
+def _try_shuffle(world: World, unit: Entity, x: int, y: int) -> None:
+    if is_open(world, unit.x, unit.y, x, y):
+        _add(world, x, y, 0)
+
+
+@kernel
 def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     """Begin at the unit. The caller then takes each spot in turn, and calls `spread` on it."""
     search, first = world.survey.search, world.survey.spots[0]
@@ -144,8 +150,10 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     spread(world, 0)
     for way in range(_SHUFFLES):
         dx, dy = along(way * TURN // _SHUFFLES, 3 * FINE_CELL // 4)
-        if is_open(world, unit.x, unit.y, unit.x + dx, unit.y + dy):
-            _add(world, unit.x + dx, unit.y + dy, 0)
+        _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
+    # A passage that the body exactly fills can be entered only from its own column or row.
+    _try_shuffle(world, unit, place_of(world.terrain, search.layer, column), unit.y)
+    _try_shuffle(world, unit, unit.x, place_of(world.terrain, search.layer, row))
 
 
 @kernel

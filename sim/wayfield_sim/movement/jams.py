@@ -10,7 +10,7 @@ from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
 from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.occupancy import stands
-from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way
+from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
@@ -22,6 +22,7 @@ from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
 JAM_TICKS = 32
 _OVERDUE_TICKS = 56
+_QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
 _ANCHOR_RADIUS_MAX = 3 * FINE_CELL
 _RETRY_TICKS = 16
@@ -29,6 +30,7 @@ _TRIES_MAX = 4
 _NEAR_CELLS = 8
 _SHORT_WAY = 16  # moves
 _SPOTS_PER_TICK = 4096  # for each team, on average
+_OVERDRAFT = SPOTS_MAX + 2 * _SPOTS_PER_TICK
 _SPOTS_MIN = 128  # charged for any search
 
 
@@ -43,6 +45,14 @@ def _is_jammed(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _is_queueing(unit: Entity, other: Entity) -> bool:
+    """Whether both are pressing for the same place, which ranks settle better than a search."""
+    together = unit.group > 1 and unit.click_x == other.click_x and unit.click_y == other.click_y
+    same_way = together or divergence(unit, other) < SAME_STREAM
+    return same_way and not stands(other) and unit.stuck < _QUEUE_TICKS
+
+
+@kernel
 def _heads_the_jam(world: World, unit: Entity) -> tuple[bool, bool]:
     """Whether nobody in the chain of its blockers is getting on, and whether it is at the front."""
     other = unit
@@ -53,6 +63,14 @@ def _heads_the_jam(world: World, unit: Entity) -> tuple[bool, bool]:
         if other.id == unit.id or stands(other):
             return True, other.id == unit.id or link == 0
     return True, False
+
+
+@kernel
+def _may_move(world: World, unit: Entity, other: Entity) -> bool:
+    """Of two walkers the junior retreats, so that the senior is never passed over."""
+    senior = stands(other) or (unit.leg_tick, unit.id) < (other.leg_tick, other.id)
+    cornered = rank_of(world, unit) < min(rank_of(world, other), 0)
+    return other.id != 0 and can_give_way(unit, other) and (senior or cornered)
 
 
 @kernel
@@ -76,13 +94,16 @@ def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
     firm, cells = first_in_the_way(world, unit, Walls.FIRM)
     if firm and (cells <= _NEAR_CELLS or other.sealed_in or not at_front):
         unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
-        movable, cells = first_in_the_way(world, unit, Walls.STANDING)
+        movable, cells = first_in_the_way(world, unit, Walls.HELD_UP)
         if unit.sealed_in or cells > _NEAR_CELLS:
             return False
+        queueing = movable == other.id and not at_front
         other = world.entities[movable]
+        if other.retreat_tick or queueing:
+            return False
     elif not at_front:
         return False
-    if not (other.id and can_give_way(unit, other)):
+    if not _may_move(world, unit, other):
         return False
     if tries >= _TRIES_MAX:
         if not other.walking:
@@ -96,16 +117,21 @@ def _push_through(world: World, unit: Entity) -> None:
     """For one that is left behind in a crowd that is otherwise moving: the near remedies only."""
     other = world.entities[unit.blocker]
     opposes = other.id != 0 and divergence(unit, other) >= SAME_STREAM and not other.retreat_tick
-    if opposes and not bypass(world, unit, _SHORT_WAY, Walls.HELD_UP) and can_give_way(unit, other):
+    if (
+        opposes
+        and not bypass(world, unit, _SHORT_WAY, Walls.HELD_UP)
+        and _may_move(world, unit, other)
+    ):
         send_aside(world, unit, other)
 
 
 @kernel
 def _has_budget(world: World, unit: Entity) -> bool:
+    """Units that are sealed in search widely and in vain, so they get only what is left over."""
     team, tick = world.teams[unit.team], world.clock.tick
     team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
     team.flood_tick = tick
-    return team.flood_debt < _SPOTS_PER_TICK
+    return team.flood_debt < (_SPOTS_PER_TICK if unit.sealed_in else _OVERDRAFT)
 
 
 @kernel
@@ -126,7 +152,7 @@ def is_shut_out(world: World, unit: Entity) -> bool:
     if not (hindered and routed and unit.flood_tick <= tick and _has_budget(world, unit)):
         return False
     dead, at_front = _heads_the_jam(world, unit)
-    if not (dead or overdue):
+    if not (dead or overdue) or _is_queueing(unit, world.entities[unit.blocker]):
         return False
     search = world.survey.search
     search.work, shut_out = _SPOTS_MIN, False

@@ -6,7 +6,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import lay_lane
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
-from wayfield_sim.movement.priority import corner
+from wayfield_sim.movement.priority import can_give_way, corner
 from wayfield_sim.movement.travel import BLOCKED_TICKS, end_retreat, start_afresh, walk_at_aim
 from wayfield_sim.routing.service import pass_waypoint, replan, waypoint, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
@@ -20,6 +20,7 @@ from wayfield_sim.world.survey import Walls
 _MOVES_MAX = 64
 _LOOK_ON = 10  # moves that the flood goes on for, in case there is a roomier place
 _LANE_MARGIN = 8 * FINE
+_PASS_ON_TICKS = 6  # held up this long by an idle friend, it sends that one aside in turn
 _SLACK_TICKS = 12
 _LINGER_TICKS_MAX = 60
 
@@ -149,4 +150,8 @@ def retreat(world: World, unit: Entity) -> bool:
         start_afresh(unit)
         if not waypoints_left(routes, unit.id):
             unit.retreat_tick = world.clock.tick + unit.linger
+    elif unit.stuck == _PASS_ON_TICKS:
+        other = world.entities[unit.blocker]
+        if other.id and not (other.walking or other.retreat_tick) and can_give_way(unit, other):
+            send_aside(world, unit, other)
     return True

@@ -12,6 +12,7 @@ from wayfield_sim.geometry import (
     degrees,
     length,
     sine,
+    squared,
     turn_between,
 )
 from wayfield_sim.movement.collision import blocker_of, is_free, look_around, terrain_allows
@@ -85,10 +86,20 @@ def _in_lane(world: World, unit: Entity, dx: int, dy: int) -> bool:
 
 
 @kernel
+def _circles_aim(world: World, unit: Entity, dx: int, dy: int, reach: int) -> bool:
+    """Whether the aim is at hand and this step, like any wider one, leads no nearer to it."""
+    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
+    near = squared(east, north) <= min(squared(east - dx, north - dy), 6 * reach * reach)
+    return near and not world.settings.as_published
+
+
+@kernel
 def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: int) -> int:
     """The least deflection to one side that is free and within the lane, or 0."""
     for ring in range(1, rings + 1):
         dx, dy = along(_deflected(unit, side * ring), reach)
+        if unit.stuck > 1 and _circles_aim(world, unit, dx, dy, reach):
+            return 0
         if is_free(world, unit, dx, dy) and _in_lane(world, unit, dx, dy):
             return ring
     return 0

@@ -1,0 +1,59 @@
+"""Jams that no single step clears, and other faults that soaks have found."""
+
+import pytest
+
+from tests.sim.stage import Stage, block, peasant, terrain, thing
+
+
+def test_a_walker_takes_a_far_gap_when_a_unit_on_hold_plugs_the_near_one():
+    ground = terrain(48, 96, ("#", 22, 0, 26, 96), (".", 22, 10, 26, 11), (".", 22, 80, 26, 83))
+    stage = Stage([peasant(300, 336), peasant(768, 336)], ground)
+    stage.order("hold", 2)
+    stage.order("move", 1, to=[1200, 336])
+    stage.until(lambda: stage[1]["idle"], 400)
+    assert (stage.at(1), stage.at(2)) == ((1200, 336), (768, 336))
+
+
+def test_a_walker_backs_out_of_a_dead_end_to_let_a_friend_out():
+    """The passage narrows, so the footman can only leave it the way that the peasant came."""
+    ground = terrain(40, 16, ("#", 16, 0, 32, 16), (".", 16, 8, 22, 10), (".", 22, 8, 32, 9))
+    stage = Stage([peasant(200, 272), thing("footman", 672, 288, 0)], ground)
+    stage.order("move", 1, to=[1200, 272])
+    stage.settle(400)
+    assert stage.at(1) == (1200, 272) and stage.at(2)[0] < 512
+
+
+def test_an_order_fails_with_a_reason_when_the_friend_in_the_way_has_nowhere_to_go():
+    ground = terrain(32, 16, ("#", 0, 0, 32, 16), (".", 0, 8, 32, 9), (".", 14, 7, 17, 10))
+    stage = Stage([peasant(100, 272), thing("siege_engine", 496, 272, 0)], ground)
+    stage.order("move", 1, to=[900, 272])
+    stage.settle(100)
+    assert stage.reasons("order_failed") == ["movement_blocked"]
+
+
+def test_a_route_with_more_corners_than_one_plan_gives_is_walked_to_its_end():
+    walls = [("#", x, (x // 4 % 2) * 3, x + 1, 7 + (x // 4 % 2) * 3) for x in range(4, 120, 4)]
+    stage = Stage([peasant(48, 48)], terrain(124, 10, *walls))
+    stage.order("move", 1, to=[3900, 48])
+    stage.settle(1500)
+    assert stage.at(1) == (3900, 48)
+
+
+def test_a_crowd_of_attackers_finds_the_far_side_of_a_building():
+    army = block("footman", 200, 200, 6, 24, 70)
+    stage = Stage([*army, thing("farm", 1280, 896, 1)], kinds={"farm": {"hp": 1_000_000}})
+    stage.order("attack", list(range(1, 25)), target=25)
+    stage.step(400)
+    near = [stage.at(each) for each in range(1, 25) if stage.distance(each, (1280, 896)) < 180]
+    assert {(x > 1280, y > 896) for x, y in near} == {(a, b) for a in (0, 1) for b in (0, 1)}
+
+
+@pytest.mark.parametrize(("x", "refused"), [(4096, False), (640, True)])
+def test_a_site_is_refused_only_for_a_building_that_the_team_knows_of(x, refused):
+    entities = [peasant(200, 200), thing("town_hall", x, 512, 1)]
+    purse = {"gold": 500, "lumber": 500}
+    stage = Stage(entities, terrain(160, 32), players=[purse, purse], fog=True)
+    stage.order("build", 1, kind="farm", at=[x, 512])
+    stage.settle(300)
+    assert stage.reasons("order_refused" if refused else "order_failed") == ["site_blocked"]
+    assert stage.sim.resources(0).gold == 500
