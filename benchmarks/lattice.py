@@ -27,13 +27,9 @@ def progress(starts: np.ndarray, goals: np.ndarray, ends: np.ndarray) -> float:
 
 
 def make_crowd(starts: np.ndarray, goals: np.ndarray, extra: tuple = (), side: int = 0):
-    """A simulation with every move submitted. Like pyrvo's agents, each starts facing its goal."""
+    """A simulation with every move submitted. Unlike pyrvo's agents, ours must turn first."""
     side = side or (int(starts.max()) + MARGIN) // CELL + 1
-    facings = np.degrees(np.arctan2(*(goals - starts).T[::-1]))
-    entities = [
-        {"kind": "peasant", "owner": 0, "at": at, "facing": facing}
-        for at, facing in zip(starts.tolist(), facings.tolist(), strict=True)
-    ]
+    entities = [{"kind": "peasant", "owner": 0, "at": at} for at in starts.tolist()]
     scenario = wayfield.load_scenario({"size": [side, side], "entity": [*entities, *extra]})
     sim = wayfield.Simulation(scenario)
     for unit, goal in enumerate(goals.tolist(), 1):
@@ -54,7 +50,7 @@ def timed_tick(sim: wayfield.Simulation) -> float:
 
 
 def run_pyrvo(starts: np.ndarray, goals: np.ndarray) -> tuple[list[float], np.ndarray]:
-    """Only `do_step` is timed. The settings are those of RVO2's own examples, scaled to ours."""
+    """Only `do_step` is timed. Agents heed their ten nearest neighbours, five ticks ahead."""
     import pyrvo
 
     peer = pyrvo.RVOSimulator()

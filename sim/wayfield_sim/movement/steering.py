@@ -3,6 +3,7 @@
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import (
+    HALF_TURN,
     QUARTER_TURN,
     TURN,
     UNIT,
@@ -29,6 +30,7 @@ OVERTAKING_RINGS = 2
 QUEUE_TICKS = 4
 SAME_STREAM = degrees(75.52)  # headings whose dot product exceeds a quarter
 IN_FILE = degrees(10)
+CROSSING = degrees(30)
 GLANCING_RINGS = 2  # the sidesteps that a unit may take while it queues
 LANE_RADII = 5
 LANE_RADII_PINNED = 6
@@ -143,6 +145,9 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
         unit.in_lane = True
     if unit.held > JAMMED_TICKS and (world.clock.tick + unit.id) % JAMMED_TRY_TICKS:
         return 0, 0
+    if other.walking and CROSSING < apart < HALF_TURN - CROSSING:
+        # It passes behind a unit that is crossing its way; in front, both would be swept along.
+        unit.side = RIGHT if turn_between(unit.heading, other.heading) > 0 else LEFT
     if following and other.yield_tick and other.yield_to != unit.id:
         return 0, 0  # slipping past would fill the room that it is making
     if unit.stuck >= PATIENT_TICKS and other.id and stands(other):
