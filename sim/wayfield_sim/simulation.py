@@ -48,7 +48,9 @@ class Simulation:
 
     def __init__(self, scenario: Scenario, seed: int = 0) -> None:
         if not isinstance(scenario, Scenario):
-            raise InputError("a Simulation needs a real-time scenario; a hex one takes HexBattle")
+            raise InputError(
+                "Simulation takes a real-time scenario from load_scenario, HexBattle a hex one"
+            )
         scenario, seed = checked(scenario, Scenario, "scenario"), check_word(seed, "seed")
         self._adopt(scenario, seed, new_world(scenario, seed))
 

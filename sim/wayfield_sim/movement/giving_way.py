@@ -23,7 +23,7 @@ from wayfield_sim.movement.collision import (
     terrain_allows,
 )
 from wayfield_sim.movement.priority import ask, can_give_way, corner, may_ask
-from wayfield_sim.movement.steering import LEFT, RIGHT
+from wayfield_sim.movement.steering import LEFT, RIGHT, in_lane
 from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
@@ -33,6 +33,7 @@ _NOTCH = QUARTER_TURN // 4
 _COMPASS = TURN // _NOTCH
 _FAN = 9  # from square across the asker's heading, through straight ahead, to the other side
 _STRAIGHT_FIRST = (4, 3, 5, 2, 6, 1, 7, 0, 8)
+_SIDEWAYS_FIRST = (0, 1, 2, 3, 6, 5, 4, 7, 8)
 _CELLS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 _WAYS = 2 * _FAN + len(_CELLS)
 _HEAD_START_STEPS = 2
@@ -58,6 +59,26 @@ def _way_out(unit: Entity, asker: Entity, way: int, reach: int) -> tuple[int, in
 @kernel
 def _leads_away(unit: Entity, asker: Entity, dx: int, dy: int) -> bool:
     return (dx != 0 or dy != 0) and (unit.x - asker.x) * dx + (unit.y - asker.y) * dy >= 0
+
+
+@kernel
+def _free_way_out(world: World, unit: Entity, asker: Entity, reach: int) -> tuple[int, int]:
+    """The best legal step, within the unit's own lane if one is. (0, 0) if none is legal.
+
+    It crosses to the other side rather than be herded along in front of the asker.
+    """
+    best_x = best_y = 0
+    for choice in range(_WAYS):
+        way = _SIDEWAYS_FIRST[choice] if choice < _FAN else choice
+        dx, dy = _way_out(unit, asker, way, reach)
+        if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
+            if not unit.in_lane or in_lane(world, unit, dx, dy):
+                if _FAN // 2 < way < _FAN:
+                    unit.side = -unit.side
+                return dx, dy
+            if not (best_x or best_y):
+                best_x, best_y = dx, dy
+    return best_x, best_y
 
 
 @kernel
@@ -124,14 +145,13 @@ def give_way(world: World, unit: Entity) -> bool:
         return True
     reach = traits_of(world, unit).step
     look_around(world, unit, reach + 1)
-    for way in range(_WAYS):
-        dx, dy = _way_out(unit, asker, way, reach)
-        if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
-            unit.heading, unit.held = angle_of(dx, dy), 0
-            unit.yield_tick = max(unit.yield_tick, world.clock.tick + unit.yield_span - 1)
-            take_step(world, unit, unit.heading, dx, dy)
-            return True
-    _make_room(world, unit, asker, reach)
+    dx, dy = _free_way_out(world, unit, asker, reach)
+    if dx or dy:
+        unit.heading, unit.held = angle_of(dx, dy), 0
+        unit.yield_tick = max(unit.yield_tick, world.clock.tick + unit.yield_span - 1)
+        take_step(world, unit, unit.heading, dx, dy)
+    else:
+        _make_room(world, unit, asker, reach)
     return True
 
 

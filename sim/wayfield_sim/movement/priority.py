@@ -17,7 +17,7 @@ from wayfield_sim.world.records import CAPACITY, Entity
 from wayfield_sim.world.store import World, edit
 
 ASK_IDLE_TICKS = 2  # without progress, before asking an idle friend
-ASK_WALKER_TICKS = 6
+ASK_WALKER_TICKS = 8
 OPPOSED = degrees(150)
 YIELD_TICKS = 4
 YIELD_TICKS_OPPOSED = 9  # long enough for the next of an oncoming stream to follow through

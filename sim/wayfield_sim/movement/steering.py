@@ -36,7 +36,8 @@ LANE_RADII = 5
 LANE_RADII_PINNED = 6
 PINNED_TICKS = 8
 LANE_BEND = degrees(30)
-SIDE_KEPT_STEPS = 3  # straight steps before the passing side and the lane are forgotten
+SIDE_KEPT_STEPS = 3  # straight steps before the passing side is forgotten
+LANE_KEPT_STEPS = 20
 RIGHT_SIDE_RINGS = 1  # by how much the left must beat the right
 KEPT_SIDE_RINGS = 2  # and the other side the one already chosen
 SIDE_FIXED_TICKS = 2  # without progress, before a side past standing units is final
@@ -80,7 +81,7 @@ def _slide(world: World, unit: Entity, reach: int) -> int:
 
 
 @kernel
-def _in_lane(world: World, unit: Entity, dx: int, dy: int) -> bool:
+def in_lane(world: World, unit: Entity, dx: int, dy: int) -> bool:
     radii = LANE_RADII_PINNED if unit.held > PINNED_TICKS else LANE_RADII
     east, north = unit.x + dx - unit.lane_x, unit.y + dy - unit.lane_y
     across = east * sine(unit.lane_heading) - north * cosine(unit.lane_heading)
@@ -102,7 +103,7 @@ def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: i
         dx, dy = along(_deflected(unit, side * ring), reach)
         if unit.stuck > 1 and _circles_aim(world, unit, dx, dy, reach):
             return 0
-        if is_free(world, unit, dx, dy) and _in_lane(world, unit, dx, dy):
+        if is_free(world, unit, dx, dy) and in_lane(world, unit, dx, dy):
             return ring
     return 0
 
@@ -205,5 +206,7 @@ def steer(world: World, unit: Entity, reach: int) -> bool:
         unit.held = 0
         unit.clear_steps += 1
         if unit.clear_steps >= SIDE_KEPT_STEPS:
-            unit.side, unit.in_lane = 0, False
+            unit.side = 0
+        if unit.clear_steps >= LANE_KEPT_STEPS:
+            unit.in_lane = False
     return True

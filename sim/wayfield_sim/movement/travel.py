@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 from wayfield_protocol.codes import EventType, Reason, RouterKind, Wait
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length, squared
+from wayfield_sim.geometry import TURN, along, length, squared
 from wayfield_sim.movement.collision import blocker_of, look_around, terrain_allows
 from wayfield_sim.movement.detours import detour, may_detour, point_on_route
 from wayfield_sim.movement.formation import spread_of
@@ -25,7 +25,7 @@ from wayfield_sim.routing.service import (
     waypoints_left,
 )
 from wayfield_sim.routing.smoothing import goes_direct
-from wayfield_sim.terrain.fit import fits, leg_clear
+from wayfield_sim.terrain.fit import fits, leg_clear, line_clear
 from wayfield_sim.terrain.queries import closest_legal, closest_reachable
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.lifecycle import update_solidity
@@ -42,6 +42,8 @@ _DETOUR_RETRY_TICKS = 16
 _DETOUR_BACKOFF_MAX = 8
 _LOOK_AHEAD_TICKS = 6  # how often a deflected unit looks for a short cut
 _CORNER_NEAR = 256 * FINE
+_CLOSE_BANDS = 3
+_ROOM_DIRECTIONS = 8
 _CROWD_SAMPLES_MAX = 48
 _EXIT_DISTANCE_MAX = 256 * FINE
 _NO_BEST = 1 << 40
@@ -246,6 +248,19 @@ def walk_at_aim(world: World, unit: Entity, reach: int) -> None:
 
 
 @kernel
+def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
+    """Whether there is open ground this far from the destination, in some direction."""
+    body = traits_of(world, unit).body
+    for angle in range(0, TURN, TURN // _ROOM_DIRECTIONS):
+        east, north = along(angle, distance)
+        x, y = unit.dest_x + east, unit.dest_y + north
+        in_sight = line_clear(world.terrain, body, unit.dest_x, unit.dest_y, x, y)
+        if in_sight and not is_taken(world, unit, x, y):
+            return True
+    return False
+
+
+@kernel
 def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
     """Whether units stand all along the rest of the route, the destination included."""
     traits = traits_of(world, unit)
@@ -258,7 +273,7 @@ def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
         x, y, _ = point_on_route(world, unit, distance)
         if not is_taken(world, unit, x, y):
             return False
-    return True
+    return remaining <= _CLOSE_BANDS * band or not _has_room_within(world, unit, remaining // 2)
 
 
 @kernel
