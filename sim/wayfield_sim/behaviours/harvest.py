@@ -6,7 +6,6 @@ from wayfield_sim.behaviours.hauling import haul
 from wayfield_sim.behaviours.lumber import cut_lumber
 from wayfield_sim.behaviours.tasks import enter_phase
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.movement.priority import corner
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -27,8 +26,6 @@ def harvest(world: World, unit: Entity) -> None:
     if unit.phase == Phase.RETURNING:
         if haul(world, unit):
             enter_phase(world, unit, Phase.TO_MINE if resource == Resource.GOLD else Phase.TO_TREE)
-            if world.settings.worker_collision:
-                corner(world, unit)  # those leaving a depot go before those arriving
     elif resource == Resource.GOLD:
         mine_gold(world, unit, source)
     else:

@@ -37,6 +37,7 @@ _SIDEWAYS_FIRST = (0, 1, 2, 3, 6, 5, 4, 7, 8)
 _CELLS = ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1))
 _WAYS = 2 * _FAN + len(_CELLS)
 _HEAD_START_STEPS = 2
+_SPARSE_NEIGHBOURS = 3
 _EAGER_TICKS = 4
 _BOXED_IN_TICKS = 30
 _WALK_CLEAR_TICKS = 5
@@ -62,18 +63,29 @@ def _leads_away(unit: Entity, asker: Entity, dx: int, dy: int) -> bool:
 
 
 @kernel
-def _free_way_out(world: World, unit: Entity, asker: Entity, reach: int) -> tuple[int, int]:
-    """The best legal step, within the unit's own lane if one is. (0, 0) if none is legal.
+def _has_elbow_room(world: World, unit: Entity, asker: Entity) -> bool:
+    if world.space.extents.found > _SPARSE_NEIGHBOURS or asker.yield_tick:
+        return False
+    width = 2 * (traits_of(world, unit).radius + traits_of(world, asker).radius)
+    dx, dy = along(asker.heading - unit.side * QUARTER_TURN, width)
+    return terrain_allows(world, unit, dx, dy)
 
-    It crosses to the other side rather than be herded along in front of the asker.
+
+@kernel
+def _free_way_out(world: World, unit: Entity, asker: Entity, reach: int) -> tuple[int, int]:
+    """The best legal step, or (0, 0).
+
+    Where there is room to choose, it keeps to its own lane, and crosses to the other side rather
+    than be herded along in front of the asker. In a crowd or a passage it takes the first.
     """
     best_x = best_y = 0
+    roomy = _has_elbow_room(world, unit, asker)
     for choice in range(_WAYS):
-        way = _SIDEWAYS_FIRST[choice] if choice < _FAN else choice
+        way = _SIDEWAYS_FIRST[choice] if roomy and choice < _FAN else choice
         dx, dy = _way_out(unit, asker, way, reach)
         if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
-            if not unit.in_lane or in_lane(world, unit, dx, dy):
-                if _FAN // 2 < way < _FAN:
+            if not (roomy and unit.in_lane) or in_lane(world, unit, dx, dy):
+                if roomy and _FAN // 2 < way < _FAN:
                     unit.side = -unit.side
                 return dx, dy
             if not (best_x or best_y):

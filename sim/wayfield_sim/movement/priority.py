@@ -131,5 +131,6 @@ def contest(world: World, unit: Entity) -> None:
         due = unit.stuck >= ASK_IDLE_TICKS
     if due and may_ask(world, unit, other):
         ask(world, unit, other)
-        if unit.rank < 0 and unit.rank_tick > world.clock.tick:  # still making its way out
+        cornered = unit.rank < 0 and -unit.rank % CAPACITY == unit.id  # not a borrowed rank
+        if cornered and unit.rank_tick > world.clock.tick:
             unit.rank_tick = max(unit.rank_tick, world.clock.tick + LOAN_TICKS)

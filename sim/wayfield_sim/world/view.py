@@ -85,6 +85,8 @@ def _censor(world: World, team: int, row: Row) -> bool:
         return alive and not row.flags & HIDDEN
     memory = world.memories[row.id, team]
     row.hp, row.amount = memory.hp, memory.amount
+    if world.traits[row.kind].lift:
+        row.z = world.fixtures[row.id].deck_z  # its level is not remembered
     row.flags = REMEMBERED | UNFINISHED * memory.unfinished
     return memory.known
 
