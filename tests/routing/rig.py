@@ -12,7 +12,7 @@ from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.routing import service
 from wayfield_sim.terrain import fit, footprints, grid, queries
 
-fits, line_clear, nearest_fit = map(entry, (fit.fits, fit.line_clear, fit.nearest_fit))
+fits, line_clear = entry(fit.fits), entry(fit.line_clear)
 prepare, stamp = entry(grid.prepare), entry(footprints.stamp)
 connected, room = entry(queries.connected), entry(queries.room)
 plan, run_jobs, restamp = map(entry, (service.plan, service.run_jobs, service.restamp))

@@ -114,14 +114,6 @@ def test_a_body_in_a_corridor_with_no_legal_node_routes_out_and_in():
         assert len(points) <= 5
 
 
-def test_nearest_fit_undoes_rounding_and_no_more():
-    terrain = make_terrain(rig.drawn("#.. #.."), None, [PEASANT], [])
-    x, y = at(1.5, 1)
-    assert rig.nearest_fit(terrain, 0, x, y) == (True, x, y)
-    assert rig.nearest_fit(terrain, 0, x - 2, y) == (True, x, y)
-    assert not rig.nearest_fit(terrain, 0, x - 9, y)[0]
-
-
 @pytest.mark.parametrize("radius", [8, 16, 31, 48])
 def test_the_closest_reachable_point_is_a_radius_from_the_wall(radius):
     cells = rig.open_ground(30, 20)

@@ -1,16 +1,20 @@
 """Carrying a load to the nearest depot that takes it."""
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
-from wayfield_sim.behaviours.approach import go_to_fixture, near_side, touches
+from wayfield_protocol.limits import FINE
+from wayfield_sim.behaviours.approach import gap_to, go_to_fixture, near_side, touches
 from wayfield_sim.behaviours.death import resource_reason
 from wayfield_sim.behaviours.tasks import enter_phase, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
 from wayfield_sim.movement.travel import Progress, halt, set_passing
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, report, traits_of
+from wayfield_sim.world.store import World, edit, report, traits_of
 
 _DEPOT_SEARCH_TICKS = 5
+_FORECOURT = 320 * FINE
+_DOORSTEP = 128 * FINE  # a worker this near is quicker to go on than to wait
+_KEPT_OUT_TICKS = 80
 
 
 @kernel
@@ -49,6 +53,8 @@ def _nearest_depot(world: World, unit: Entity) -> int:
 def _find_depot(world: World, unit: Entity) -> bool:
     """Choose a depot. With none it stands, says so once, and looks again now and then."""
     halt(world, unit)
+    if unit.focus:  # its depot has just been lost
+        unit.timer = 0
     unit.focus = _nearest_depot(world, unit) if unit.timer % _DEPOT_SEARCH_TICKS == 0 else 0
     set_passing(world, unit, unit.focus != 0 and not world.settings.worker_collision)
     if unit.focus:
@@ -62,16 +68,42 @@ def _find_depot(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _waits_its_turn(world: World, unit: Entity, depot: Entity) -> bool:
+    """At a cramped depot, let the worker that has been kept out longest go first.
+
+    A returning worker's timer counts its ticks near the depot.
+    """
+    gap = gap_to(world, unit, depot)
+    if gap > _FORECOURT:
+        return False
+    site = world.fixtures[edit(world, depot.id).id]
+    first = world.entities[site.next_in]
+    unit.timer += 1
+    if first.phase != Phase.RETURNING or first.focus != depot.id or unit.timer > first.timer + 1:
+        site.next_in = unit.id
+        return False
+    if first.timer < _KEPT_OUT_TICKS or first.id == unit.id or first.sealed_in or not first.window:
+        return False
+    if gap < _DOORSTEP:
+        return False
+    halt(world, unit)
+    unit.wait, unit.blocker = Wait.DEPOT, first.id
+    return True
+
+
+@kernel
 def haul(world: World, unit: Entity) -> bool:
     """One tick of the return leg. True once the load is delivered."""
     if not (world.entities[unit.focus].alive or _find_depot(world, unit)):
         return False
     depot = world.entities[unit.focus]
     if not touches(world, unit, depot):
+        if world.settings.worker_collision and _waits_its_turn(world, unit, depot):
+            return False
         # The innermost legal ring can lie just out of reach, so the route's end counts too.
         progress = go_to_fixture(world, unit, depot)
         if progress == Progress.UNREACHABLE:
-            unit.focus = 0
+            unit.focus = unit.timer = 0
         if progress != Progress.ARRIVED:
             return False
     credit(world, unit, unit.carrying, unit.amount, depot.id)

@@ -11,7 +11,6 @@ from wayfield_sim.terrain.clearance import need_clearance
 from wayfield_sim.terrain.layout import Terrain
 
 SLACK = FINE // 4  # what a slanting leg keeps from a corner, since steps along it are rounded
-NUDGE_MAX = 3
 _PIECE = 2 * FINE_CELL  # how much of a line is examined at once near a wall
 _SLOPE_SHIFT = 30
 _ROUNDING = 2  # how far a point computed on a line may be from it
@@ -157,14 +156,3 @@ def line_clear(terrain: Terrain, body: int, x0: int, y0: int, x1: int, y1: int) 
 def leg_clear(terrain: Terrain, body: int, x0: int, y0: int, x1: int, y1: int) -> bool:
     """`line_clear` for points on the map, with SLACK to spare at each corner that is passed."""
     return _trace_clear(terrain, body, x0, y0, x1 - x0, y1 - y0, SLACK)
-
-
-@kernel
-def nearest_fit(terrain: Terrain, body: int, x: int, y: int) -> tuple[bool, int, int]:
-    """The point if it fits, or else one that does within NUDGE_MAX fine units along each axis."""
-    for nudge in range(NUDGE_MAX + 1):
-        for way in range(9 if nudge else 1):
-            near_x, near_y = x + nudge * ((way + 1) % 3 - 1), y + nudge * ((way // 3 + 1) % 3 - 1)
-            if fits(terrain, body, near_x, near_y):
-                return True, near_x, near_y
-    return False, x, y
