@@ -14,6 +14,7 @@ from wayfield_sim.commands.records import Command, Selection
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
+from wayfield_sim.movement.clearing import back_off, leads
 from wayfield_sim.movement.giving_way import give_way, untangle
 from wayfield_sim.movement.jams import is_shut_out
 from wayfield_sim.movement.retreat import retreat
@@ -36,6 +37,10 @@ def _obey(world: World, unit: Entity) -> None:
         harvest(world, unit)
     elif order == OrderType.ATTACK_MOVE:
         attack_move(world, unit)
+    elif order == OrderType.ATTACK:
+        attack(world, unit)
+    elif order == OrderType.TRAIN:
+        train(world, unit)
     elif order == OrderType.PATROL:
         patrol(world, unit)
     elif order == OrderType.HOLD:
@@ -55,6 +60,10 @@ def _obey(world: World, unit: Entity) -> None:
 @kernel
 def _makes_room(world: World, unit: Entity) -> bool:
     """Whether the unit spends this tick on others, and not on its order."""
+    if unit.backing_tick and back_off(world, unit):
+        return True
+    if unit.yield_tick and leads(world, unit):
+        unit.yield_tick = 0
     if unit.yield_tick and give_way(world, unit):
         return True
     if 0 < unit.untangle_tick <= world.clock.tick and untangle(world, unit):
@@ -66,15 +75,10 @@ def _makes_room(world: World, unit: Entity) -> bool:
 def _take_turn(world: World, entity: Entity) -> None:
     mobile = traits_of(world, entity).mobile
     entity.wait, entity.blocker = Wait.NONE, 0
-    if mobile and _makes_room(world, entity):
-        return
-    if entity.order == OrderType.ATTACK:
-        attack(world, entity)
-    elif mobile:
+    own_turn = not (mobile and _makes_room(world, entity))
+    if own_turn and (mobile or entity.order == OrderType.ATTACK or entity.order == OrderType.TRAIN):
         _obey(world, entity)
-    elif entity.order == OrderType.TRAIN:
-        train(world, entity)
-    if entity.walking and is_shut_out(world, entity):
+    if entity.walking and is_shut_out(world, entity, own_turn):
         give_up(world, entity)
 
 

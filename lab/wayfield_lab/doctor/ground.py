@@ -88,6 +88,10 @@ def _visit(chart: Chart, nature: Nature, offset: int, column: int, row: int, fou
 def _can_step(chart: Chart, unit: Patient, x: int, y: int, friends: int) -> bool:
     """Whether the short way to a point leads through no barrier, so a flood may start there."""
     own = chart.natures[unit.kind]
+    for part in range(1, _STEP_PARTS if fits(chart, own, unit.x, unit.y) else 0):
+        dx, dy = (x - unit.x) * part // _STEP_PARTS, (y - unit.y) * part // _STEP_PARTS
+        if not fits(chart, own, unit.x + dx, unit.y + dy):
+            return False
     for place in range(chart.ward.units if friends >= 0 and unit.solid else 0):
         other = chart.patients[chart.units[place]]
         clearance = own.radius + chart.natures[other.kind].radius - FINE

@@ -6,7 +6,8 @@ from wayfield_sim.geometry import length
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import free_side
 from wayfield_sim.movement.priority import contest
-from wayfield_sim.movement.travel import SETTLE_TICKS, Progress, head_for, travel, work_loose
+from wayfield_sim.movement.settling import SETTLE_TICKS
+from wayfield_sim.movement.travel import Progress, head_for, travel, work_loose
 from wayfield_sim.routing.service import join_group
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
@@ -103,6 +104,7 @@ def go_to(world: World, unit: Entity, x: int, y: int) -> Progress:
     if unit.lodged:
         return _come_loose(world, unit, x, y)
     if not unit.has_dest:
+        unit.site = unit.leeway = 0
         if not head_near(world, unit, x, y):
             return Progress.UNREACHABLE
         if unit.group > 1:
@@ -123,6 +125,7 @@ def go_to_fixture(world: World, unit: Entity, fixture: Entity) -> Progress:
         if not found:
             return Progress.UNREACHABLE
         head_for(world, unit, x, y)
+    unit.site, unit.leeway = fixture.id, traits_of(world, unit).step
     close = length(unit.dest_x - unit.x, unit.dest_y - unit.y) < _SIDE_SEARCH_DISTANCE
     due = unit.stuck % SETTLE_TICKS == SETTLE_TICKS // 2
     if close and due and is_taken(world, unit, unit.dest_x, unit.dest_y):
@@ -155,7 +158,7 @@ def pursue(world: World, unit: Entity, x: int, y: int, reach: int) -> Progress:
     allowed = max(_DRIFT_MIN, length(x - unit.x, y - unit.y) // _DRIFT_SHARE)
     at_end = unit.x == unit.dest_x and unit.y == unit.dest_y
     if drift > allowed or at_end or not unit.has_dest:
-        unit.quarry_x, unit.quarry_y = x, y
+        unit.quarry_x, unit.quarry_y, unit.site = x, y, 0
         if not head_near(world, unit, x, y) or (unit.x == unit.dest_x and unit.y == unit.dest_y):
             return Progress.UNREACHABLE
     progress = continue_leg(world, unit, reach)

@@ -10,8 +10,9 @@ from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
 from wayfield_sim.chance import roll
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
+from wayfield_sim.movement.settling import BLOCKED_TICKS, short_by
 from wayfield_sim.movement.stepping import face
-from wayfield_sim.movement.travel import BLOCKED_TICKS, Progress, halt
+from wayfield_sim.movement.travel import Progress, halt
 from wayfield_sim.world.fog import sees
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
@@ -38,16 +39,18 @@ def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     traits = traits_of(world, unit)
     if not traits_of(world, foe).mobile and not unit.stands_off:
         progress = go_to_fixture(world, unit, foe)
+        unit.leeway = traits.range
         if progress == Progress.UNDER_WAY or progress == Progress.CROWDED:
             return True
         unit.stands_off, unit.has_dest = True, False
     progress = pursue(world, unit, foe.x, foe.y, traits.step)
-    unit.leeway = traits.range + traits.radius + traits_of(world, foe).radius
+    if traits_of(world, foe).mobile:
+        unit.leeway = traits.range + traits.radius + traits_of(world, foe).radius
+    else:
+        unit.site, unit.leeway = foe.id, traits.range
     if progress == Progress.UNREACHABLE:
         return False
-    if length(unit.dest_x - unit.quarry_x, unit.dest_y - unit.quarry_y) > unit.leeway or (
-        not traits_of(world, foe).mobile
-    ):
+    if unit.site or short_by(world, unit, unit.dest_x, unit.dest_y) > 0:
         least = gap_from(world, unit, unit.dest_x, unit.dest_y, foe)  # the best that it can do
         shadowing = foe.walking and 0 <= gap_to(world, unit, foe) - least <= traits.radius
         if least > traits.range and (shadowing or progress == Progress.CROWDED):
@@ -107,7 +110,7 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
     if not foe:
         return False
     chasing = unit.walking and unit.phase == Phase.CHASING
-    pinned = world.clock.tick - unit.anchor_tick if chasing else 0
+    pinned = world.clock.tick - max(unit.anchor_tick, unit.leg_tick) if chasing else 0
     hopeless = max(unit.stuck, pinned) > 3 * BLOCKED_TICKS
     if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
         return True

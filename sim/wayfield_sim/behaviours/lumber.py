@@ -9,8 +9,9 @@ from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared
 from wayfield_sim.movement.placing import free_side
+from wayfield_sim.movement.settling import BLOCKED_TICKS
 from wayfield_sim.movement.stepping import face, step_along
-from wayfield_sim.movement.travel import BLOCKED_TICKS, Progress, check_footing
+from wayfield_sim.movement.travel import Progress, check_footing
 from wayfield_sim.terrain.queries import closest_legal, closest_reachable, connected
 from wayfield_sim.world.lifecycle import middle_of, move_to, update_solidity
 from wayfield_sim.world.records import Entity
@@ -108,7 +109,9 @@ def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
     elif unit.blocker or progress == Progress.CROWDED:
         pinned = unit.stuck % BLOCKED_TICKS == BLOCKED_TICKS - 1 or unit.detours > _DETOURS_MAX
         near = length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
-        if progress == Progress.CROWDED or (pinned and near):
+        # If changing trees has not freed it, the remedies for a jam need time to work.
+        jammed = unit.leg_tick - unit.anchor_tick >= BLOCKED_TICKS and not unit.sealed_in
+        if progress == Progress.CROWDED or (pinned and near and not jammed):
             unit.detours = 0
             other = _nearest_tree(world, unit, unit.x, unit.y, True)
             if other:
@@ -137,7 +140,7 @@ def _chop(world: World, unit: Entity, tree: Entity) -> None:
 def _dwell(world: World, unit: Entity, tree: Entity) -> None:
     """A wisp drifts into its tree and yields lumber from there, leaving the tree whole."""
     traits, east, north = traits_of(world, unit), tree.x - unit.x, tree.y - unit.y
-    if (east or north) and unit.window:
+    if (east or north) and unit.window and unit.passing:
         dx, dy = step_along(east, north, length(east, north), traits.step)
         face(world, unit, tree.x, tree.y)
         move_to(world, unit, unit.x + dx, unit.y + dy)

@@ -1,7 +1,7 @@
 """A way round the units that block a route, however far round and however tight."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.flooding import (
     choose_walls,
@@ -15,6 +15,7 @@ from wayfield_sim.movement.flooding import (
     walls_near,
     window_place,
 )
+from wayfield_sim.movement.settling import is_all_but_there, short_by
 from wayfield_sim.movement.travel import start_afresh
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
@@ -79,7 +80,7 @@ def _mark_lane(world: World, first: int) -> None:
 def _worth(world: World, unit: Entity, place: int) -> int:
     """The lane point at which the unit could rejoin its route from this spot."""
     survey, spot = world.survey, world.survey.spots[place]
-    if squared(spot.x - unit.quarry_x, spot.y - unit.quarry_y) < unit.leeway * unit.leeway:
+    if unit.leeway and short_by(world, unit, spot.x, spot.y) < 0:
         return _NEAR_ENOUGH
     column, row = window_place(world, spot.x, spot.y)
     if not (0 <= column < WINDOW and 0 <= row < WINDOW):
@@ -107,6 +108,19 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
 
 
 @kernel
+def _next_best(world: World, unit: Entity) -> int:
+    """Of the spots flooded, the nearest to the goal if it is all but there and the unit is not."""
+    spots, best, least = world.survey.spots, 0, short_by(world, unit, unit.x, unit.y)
+    if is_all_but_there(world, unit, unit.x, unit.y):
+        return 0
+    for place in range(1, world.survey.search.spots):
+        short = short_by(world, unit, spots[place].x, spots[place].y)
+        if short < least:
+            best, least = place, short
+    return best if is_all_but_there(world, unit, spots[best].x, spots[best].y) else 0
+
+
+@kernel
 def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
     """Send the unit round whoever first obstructs its route, if it can get round."""
     survey = world.survey
@@ -123,6 +137,8 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
             best, best_worth = place, worth
         spread(world, place)
         place += 1
+    if not best and walls == Walls.FIRM:
+        best, best_worth = _next_best(world, unit), _NEAR_ENOUGH
     if best:
         _take_way(world, unit, best, best_worth)
     return best != 0

@@ -136,7 +136,8 @@ def _is_in_the_way(world: World, unit: Entity, asker: Entity) -> bool:
     if not unit.side:
         unit.side = LEFT if leftward >= 0 else RIGHT
     far = clearance + theirs.step * (_HEAD_START_STEPS if asker.yield_tick == 0 else 1)
-    return abs(leftward) <= clearance and 0 <= ahead < far
+    touching = asker.blocker == unit.id and asker.held > _BOXED_IN_TICKS // 2
+    return touching or (abs(leftward) <= clearance and 0 <= ahead < far)
 
 
 @kernel
@@ -145,7 +146,7 @@ def give_way(world: World, unit: Entity) -> bool:
     asker = world.entities[unit.yield_to]
     making_room = asker.yield_tick | asker.untangle_tick | asker.retreat_tick
     going = asker.alive and (asker.walking or making_room != 0)
-    if not going or unit.yield_tick <= world.clock.tick:
+    if not going or unit.lodged or unit.yield_tick <= world.clock.tick:
         unit.yield_tick = unit.side = unit.held = unit.rank_tick = 0
         return False
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, asker.id, 0

@@ -4,14 +4,16 @@ Those look one step or one obstacle ahead. The remedies here search, cheapest fi
 round; the blocker walking off the route; a long way round; both backing out of a dead end.
 """
 
-from wayfield_protocol.codes import Wait
+from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
+from wayfield_sim.movement.clearing import lead_on, leads, take_the_lead
 from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
+from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
 from wayfield_sim.routing.service import waypoints_left
@@ -20,7 +22,9 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World
 from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
-JAM_TICKS = 32
+_GRIDLOCK_TICKS = 44
+_STILL_TICKS = 28  # for everyone in the chain of its blockers
+_LEAD_REST_TICKS = 12
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
@@ -35,12 +39,16 @@ _SPOTS_MIN = 128  # charged for any search
 
 
 @kernel
-def _is_jammed(world: World, unit: Entity) -> bool:
-    """Whether it has long stayed near one point, or moved about without getting on."""
+def _drag_anchor(world: World, unit: Entity) -> None:
     radius = min(_ANCHOR_STEPS * unit.pace, _ANCHOR_RADIUS_MAX)
     away = squared(unit.x - unit.anchor_x, unit.y - unit.anchor_y) > radius * radius
     if away or unit.wait == Wait.ROUTE:
         drop_anchor(world, unit)
+
+
+@kernel
+def _is_jammed(world: World, unit: Entity) -> bool:
+    """Whether it has long stayed near one point, or moved about without getting on."""
     return max(world.clock.tick - unit.anchor_tick, unit.stuck // 2) >= JAM_TICKS
 
 
@@ -84,6 +92,13 @@ def _clear_the_way(world: World, unit: Entity, other: Entity, tries: int) -> boo
 
 
 @kernel
+def _is_kept_from_its_goal(world: World, unit: Entity, other: Entity) -> bool:
+    """Whether it is at the very goal, behind a unit that has no work that might end."""
+    staying = other.order == OrderType.NONE or other.order == OrderType.HOLD
+    return other.id != 0 and staying and is_all_but_there(world, unit, unit.x, unit.y)
+
+
+@kernel
 def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
     other = world.entities[unit.blocker]
     tries = unit.tries + 1 if other.id == unit.tried_on else 0
@@ -94,6 +109,8 @@ def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
     firm, cells = first_in_the_way(world, unit, Walls.FIRM)
     if firm and (cells <= _NEAR_CELLS or other.sealed_in or not at_front):
         unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+        if unit.sealed_in and tries and _is_kept_from_its_goal(world, unit, other):
+            return True
         movable, cells = first_in_the_way(world, unit, Walls.HELD_UP)
         if unit.sealed_in or cells > _NEAR_CELLS:
             return False
@@ -135,15 +152,7 @@ def _has_budget(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def is_shut_out(world: World, unit: Entity) -> bool:
-    """Look after a walker at the end of its turn. True if its order can never be carried out.
-
-    That is when there is no way round a friend who has nowhere to go, or when others keep a
-    lodged unit off legal ground. Behind an enemy, or a unit that is busy or on hold, a unit keeps
-    its order and waits.
-    """
-    if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
-        return False
+def _search_for_a_remedy(world: World, unit: Entity) -> bool:
     tick, hindered = world.clock.tick, unit.blocker != 0 or unit.wait == Wait.TERRAIN
     overdue = tick - unit.anchor_tick >= _OVERDUE_TICKS
     if unit.lodged:  # off the lattice no flood can start, and it has tried the nearest free place
@@ -163,3 +172,54 @@ def is_shut_out(world: World, unit: Entity) -> bool:
     world.teams[unit.team].flood_debt += search.work
     unit.flood_tick = tick + _RETRY_TICKS * (1 + search.work // (2 * _SPOTS_PER_TICK))
     return shut_out
+
+
+@kernel
+def _is_gridlocked(world: World, unit: Entity) -> bool:
+    """Whether units that could move have long held it up, and none of them is getting on."""
+    tick, other = world.clock.tick, world.entities[unit.blocker]
+    due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
+    if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
+        return False
+    for _ in range(CYCLE_LENGTH_MAX):
+        if other.backing_tick or (other.walking and tick - other.anchor_tick < _STILL_TICKS):
+            return False
+        other = world.entities[other.blocker]
+        if not other.id or other.id == unit.id:
+            break
+    return True
+
+
+@kernel
+def _bid_for_the_lead(world: World, unit: Entity) -> None:
+    """It leads only if it has a way past those who will not move."""
+    search = world.survey.search
+    search.work = _SPOTS_MIN
+    if not unit.retreat_tick and first_in_the_way(world, unit, Walls.FIRM)[0]:
+        unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+    world.teams[unit.team].flood_debt += search.work
+    if not unit.sealed_in:
+        take_the_lead(world, unit)
+        unit.tries = min(unit.tries + 1, _TRIES_MAX)
+
+
+@kernel
+def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
+    """Look after a walker at the end of its turn. True if its order can never be carried out.
+
+    That is when there is no way round a friend who has nowhere to go, when units that stay put
+    keep it from the last steps to its goal, or when others keep a lodged unit off legal ground.
+    Farther off, behind an enemy or a unit that is busy or on hold, it keeps its order and waits.
+    """
+    _drag_anchor(world, unit)
+    if leads(world, unit):
+        lead_on(world, unit)
+        return False
+    if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
+        return False
+    if unit.backing_tick:
+        return False
+    if _is_gridlocked(world, unit) and _has_budget(world, unit):
+        _bid_for_the_lead(world, unit)
+        return False
+    return own_turn and _search_for_a_remedy(world, unit)

@@ -55,7 +55,8 @@ def can_give_way(asker: Entity, other: Entity) -> bool:
     if other.lodged or not other.window:
         return False
     waiting = other.wait == Wait.LEADER or other.wait == Wait.DEPOT or other.wait == Wait.MINE
-    at_ease = other.order == OrderType.NONE or waiting or other.yield_tick | other.retreat_tick != 0
+    making_room = other.yield_tick | other.retreat_tick | other.backing_tick
+    at_ease = other.order == OrderType.NONE or waiting or making_room != 0
     return other.walking or (at_ease and other.team == asker.team)
 
 

@@ -7,7 +7,8 @@ from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import lay_lane
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
 from wayfield_sim.movement.priority import can_give_way, corner
-from wayfield_sim.movement.travel import BLOCKED_TICKS, end_retreat, start_afresh, walk_at_aim
+from wayfield_sim.movement.settling import BLOCKED_TICKS
+from wayfield_sim.movement.travel import end_retreat, start_afresh, walk_at_aim
 from wayfield_sim.routing.service import pass_waypoint, replan, waypoint, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
 from wayfield_sim.terrain.fit import fits
@@ -129,7 +130,7 @@ def _is_still_needed(world: World, unit: Entity) -> bool:
         if other.retreat_for == unit.id and not waypoints_left(world.routes, other.id):
             return False
     going = other.alive and (other.walking or other.retreat_tick != 0)
-    able = unit.window != 0 and unit.stuck < BLOCKED_TICKS
+    able = unit.window != 0 and not unit.lodged and unit.stuck < BLOCKED_TICKS
     return going and able and world.clock.tick < unit.retreat_tick
 
 

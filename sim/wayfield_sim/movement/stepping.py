@@ -2,10 +2,15 @@
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, angle_of, clamp, divide, turn_between
+from wayfield_sim.geometry import TURN, angle_of, clamp, degrees, divide, turn_between
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
+
+_SHARP = degrees(24)
+_ABOUT_TURN = degrees(130)
+_SWERVE_TICKS = 5  # a unit may swerve this often,
+_SWERVES_IN_HAND = 6  # and so many times more in a burst
 
 
 @kernel
@@ -33,13 +38,29 @@ def face(world: World, unit: Entity, x: int, y: int) -> None:
 
 
 @kernel
+def _may_veer(world: World, unit: Entity, angle: int) -> bool:
+    """Ration swerves, which double back or undo the last sharp turn, so that nobody shivers."""
+    turn = turn_between(unit.course, angle)
+    if abs(turn) < _SHARP or world.settings.as_published:
+        return True
+    veer, tick = 1 if turn > 0 else -1, world.clock.tick
+    if veer != unit.veer or abs(turn) > _ABOUT_TURN:
+        if unit.steady_tick > tick + _SWERVES_IN_HAND * _SWERVE_TICKS:
+            return False
+        unit.steady_tick = max(unit.steady_tick, tick) + _SWERVE_TICKS
+    unit.veer = veer
+    return True
+
+
+@kernel
 def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     """Turn towards a legal step, and take it once the facing is inside the propulsion window.
 
     The step is the chosen one, never one along the lagging facing.
     """
-    if turn_to(world, unit, angle) >= unit.window:
+    if turn_to(world, unit, angle) >= unit.window or not _may_veer(world, unit, angle):
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False
+    unit.course = angle & (TURN - 1)
     move_to(world, unit, unit.x + dx, unit.y + dy)
     return True

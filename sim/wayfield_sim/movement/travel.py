@@ -5,13 +5,13 @@ from enum import IntEnum, auto
 from wayfield_protocol.codes import EventType, Reason, RouterKind, Wait
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, along, length, squared
+from wayfield_sim.geometry import length, squared
 from wayfield_sim.movement.collision import blocker_of, look_around, terrain_allows
-from wayfield_sim.movement.detours import detour, may_detour, point_on_route
-from wayfield_sim.movement.formation import spread_of
+from wayfield_sim.movement.detours import detour, may_detour
 from wayfield_sim.movement.occupancy import is_taken, stands_in_view
 from wayfield_sim.movement.placing import room_near
 from wayfield_sim.movement.priority import contest
+from wayfield_sim.movement.settling import SETTLE_TICKS, is_crowded_out
 from wayfield_sim.movement.steering import steer
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.routing.service import (
@@ -25,16 +25,14 @@ from wayfield_sim.routing.service import (
     waypoints_left,
 )
 from wayfield_sim.routing.smoothing import goes_direct
-from wayfield_sim.terrain.fit import fits, leg_clear, line_clear
+from wayfield_sim.terrain.fit import fits, leg_clear
 from wayfield_sim.terrain.queries import closest_legal, closest_reachable
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.lifecycle import update_solidity
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, report, traits_of
 
-SETTLE_TICKS = 8
-BLOCKED_TICKS = 24
-_SETTLE_MARGIN = 8 * FINE
+_PAUSE_TICKS = 3  # a leg that starts this soon after another is part of the same jam
 _GAIN_SHARE = 20  # progress is a twentieth of a step or more
 _CLEAR_RUN_STEPS = 12  # so many straight steps in a row are progress, wherever they lead
 _DETOUR_AFTER_TICKS = 10
@@ -42,9 +40,6 @@ _DETOUR_RETRY_TICKS = 16
 _DETOUR_BACKOFF_MAX = 8
 _LOOK_AHEAD_TICKS = 6  # how often a deflected unit looks for a short cut
 _CORNER_NEAR = 256 * FINE
-_CLOSE_BANDS = 3
-_ROOM_DIRECTIONS = 8
-_CROWD_SAMPLES_MAX = 48
 _EXIT_DISTANCE_MAX = 256 * FINE
 _NO_BEST = 1 << 40
 
@@ -100,7 +95,8 @@ def head_for(world: World, unit: Entity, x: int, y: int) -> None:
         unit.walking, unit.leg_tick = True, world.clock.tick
         unit.aim_x, unit.aim_y = unit.x, unit.y
         start_afresh(unit)
-        drop_anchor(world, unit)
+        if not unit.halt_tick or world.clock.tick - unit.halt_tick > _PAUSE_TICKS:
+            drop_anchor(world, unit)
     unit.dest_x, unit.dest_y, unit.has_dest = x, y, True
 
 
@@ -111,7 +107,8 @@ def halt(world: World, unit: Entity) -> None:
     if unit.walking:
         _end_route_wait(world, unit)
         forget(world.routes, unit.id)
-        unit.walking = unit.has_dest = unit.in_lane = False
+        unit.walking = unit.has_dest = unit.in_lane = unit.sealed_in = False
+        unit.halt_tick, unit.site = world.clock.tick, 0
         unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
         unit.blocker = unit.yield_to = unit.yield_tick = unit.leeway = unit.tried_on = 0
 
@@ -133,11 +130,7 @@ def check_footing(world: World, unit: Entity) -> None:
 
 
 @kernel
-def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
-    """Walk a lodged unit out to legal ground, on its goal's side if that is close.
-
-    False if the map has no place for it at all.
-    """
+def _choose_exit(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
     traits = traits_of(world, unit)
     found, x, y = closest_legal(world.terrain, traits.body, goal_x, goal_y)
     if not found:
@@ -151,7 +144,27 @@ def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
         x, y = room_near(world, unit.id, traits, x, y)
     head_for(world, unit, x, y)
     unit.aim_x, unit.aim_y = x, y
-    walk_at_aim(world, unit, traits.step)
+    return True
+
+
+@kernel
+def _exit_holds(world: World, unit: Entity) -> bool:
+    """Whether it is getting on towards a free place. Choosing afresh each tick could dither."""
+    x, y = unit.dest_x, unit.dest_y
+    chosen = unit.walking and unit.clear_steps > 0 and unit.aim_x == x and unit.aim_y == y
+    near = length(x - unit.x, y - unit.y) <= _EXIT_DISTANCE_MAX
+    return chosen and near and fits(world.terrain, traits_of(world, unit).body, x, y)
+
+
+@kernel
+def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
+    """Walk a lodged unit out to legal ground, on its goal's side if that is close.
+
+    False if the map has no place for it at all.
+    """
+    if not (_exit_holds(world, unit) or _choose_exit(world, unit, goal_x, goal_y)):
+        return False
+    walk_at_aim(world, unit, traits_of(world, unit).step)
     check_footing(world, unit)
     if not unit.lodged:
         halt(world, unit)
@@ -248,48 +261,6 @@ def walk_at_aim(world: World, unit: Entity, reach: int) -> None:
 
 
 @kernel
-def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
-    """Whether there is open ground this far from the destination, in some direction."""
-    body = traits_of(world, unit).body
-    for angle in range(0, TURN, TURN // _ROOM_DIRECTIONS):
-        east, north = along(angle, distance)
-        x, y = unit.dest_x + east, unit.dest_y + north
-        in_sight = line_clear(world.terrain, body, unit.dest_x, unit.dest_y, x, y)
-        if in_sight and not is_taken(world, unit, x, y):
-            return True
-    return False
-
-
-@kernel
-def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
-    """Whether units stand all along the rest of the route, the destination included."""
-    traits = traits_of(world, unit)
-    band = traits.step + traits.radius + _SETTLE_MARGIN
-    if remaining <= band:
-        return True
-    if remaining > 2 * traits.radius * _CROWD_SAMPLES_MAX:
-        return False
-    for distance in range(remaining, band, -2 * traits.radius):
-        x, y, _ = point_on_route(world, unit, distance)
-        if not is_taken(world, unit, x, y):
-            return False
-    return remaining <= _CLOSE_BANDS * band or not _has_room_within(world, unit, remaining // 2)
-
-
-@kernel
-def _is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
-    """Whether the unit is held up by others who stand at its destination, or in its formation."""
-    other = world.entities[unit.blocker]
-    if other.walking and unit.stuck < BLOCKED_TICKS:
-        return False
-    if unit.group > 1 and unit.stuck >= BLOCKED_TICKS and other.team == unit.team:
-        spread = spread_of(traits_of(world, unit).radius, unit.group)
-        if not other.walking and remaining <= spread:
-            return True
-    return _way_is_full(world, unit, remaining)
-
-
-@kernel
 def _try_detour(world: World, unit: Entity) -> None:
     due = unit.stuck >= _DETOUR_AFTER_TICKS and unit.detour_tick <= world.clock.tick
     if due and stands_in_view(world, unit.team, unit.blocker) and may_detour(world, unit):
@@ -304,7 +275,7 @@ def _try_detour(world: World, unit: Entity) -> None:
 @kernel
 def _deal_with_blocker(world: World, unit: Entity, remaining: int) -> Progress:
     # With nowhere nearer to stand, it asks nobody to move, and soon settles.
-    if unit.stuck and _is_crowded_out(world, unit, remaining):
+    if unit.stuck and is_crowded_out(world, unit, remaining):
         return Progress.CROWDED if unit.stuck >= SETTLE_TICKS else Progress.UNDER_WAY
     if world.settings.policy != Policy.DIRECT_WAIT:
         contest(world, unit)

@@ -18,7 +18,16 @@ from wayfield_sim.world.lifecycle import index
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.store import World, edit, traits_of
 
-_REFERENCES = ("target", "focus", "blocker", "yield_to", "retreat_for", "tried_on")
+_REFERENCES = (
+    "target",
+    "focus",
+    "blocker",
+    "yield_to",
+    "retreat_for",
+    "tried_on",
+    "site",
+    "backs_from",
+)
 
 
 @entry

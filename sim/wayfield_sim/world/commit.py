@@ -26,7 +26,9 @@ def _digest(world: World, entity: Entity) -> None:
 @kernel
 def _schedule(world: World, entity: Entity) -> None:
     """An entity with nothing to do sleeps, and costs a tick nothing."""
-    making_room = entity.yield_tick | entity.untangle_tick | entity.retreat_tick
+    making_room = (
+        entity.yield_tick | entity.untangle_tick | entity.retreat_tick | entity.backing_tick
+    )
     if entity.alive and (entity.order != OrderType.NONE or making_room):
         include(world.awake, entity.id)
         exclude(world.sentries, entity.id)

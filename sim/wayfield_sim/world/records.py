@@ -95,6 +95,7 @@ class Entity(Record):
     aim_y: Y
     heading: Angle  # the way it wants to go
     leg_tick: Count
+    halt_tick: Count  # when the last leg of this order ended
     moved_tick: Count
     route_wait_tick: Count  # when its wait for a route began, or 0
     beyond: int  # the route's length after the aim
@@ -121,6 +122,9 @@ class Entity(Record):
     yield_tick: Count
     yield_span: Count  # how long it stands aside once it is out of the way
     untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
+    course: Angle  # of its last step
+    veer: Annotated[int, Within(-1, 2)]  # which way it last turned sharply
+    steady_tick: Count  # when its swerves will all have been paid for
 
     # Getting out of a jam.
     anchor_x: X  # a point that the walker has stayed near since `anchor_tick`
@@ -130,10 +134,15 @@ class Entity(Record):
     tried_on: Id  # the unit that its last remedies were for
     tries: Count
     sealed_in: bool  # units that will not move close every way
-    leeway: Count  # any place this near to its quarry will do
+    site: Id  # the fixture that it is walking to
+    leeway: Count  # any place this near to its site, or else its quarry, will do
     retreat_for: Id  # the unit whose route it is leaving, until `retreat_tick` at the latest
     retreat_tick: Count
     linger: Count  # ticks that it will wait in its refuge
+    lead_tick: Count  # until when it leads the way out of a gridlock
+    lead_rank: Count
+    backs_from: Id  # the leader that it makes room for, until `backing_tick`
+    backing_tick: Count
 
     hidden: bool  # inside a mine
     passing: bool  # ignores other units
