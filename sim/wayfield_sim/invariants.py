@@ -18,6 +18,7 @@ def violations(world: World) -> list[str]:
     discs, traits = as_array(world.space.discs)[:rows], as_array(world.traits)
     alive, kinds = entities["alive"], entities["kind"]
     making_room = entities["yield_tick"] | entities["untangle_tick"] | entities["retreat_tick"]
+    making_room |= entities["backing_tick"]
     busy = (entities["order"] | making_room) != 0
     inside = np.bincount(entities["target"][entities["hidden"]], minlength=rows)
     in_mine = (entities["phase"] == Phase.IN_MINE) & (entities["order"] == OrderType.HARVEST)

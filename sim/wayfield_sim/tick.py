@@ -37,10 +37,6 @@ def _obey(world: World, unit: Entity) -> None:
         harvest(world, unit)
     elif order == OrderType.ATTACK_MOVE:
         attack_move(world, unit)
-    elif order == OrderType.ATTACK:
-        attack(world, unit)
-    elif order == OrderType.TRAIN:
-        train(world, unit)
     elif order == OrderType.PATROL:
         patrol(world, unit)
     elif order == OrderType.HOLD:
@@ -76,8 +72,12 @@ def _take_turn(world: World, entity: Entity) -> None:
     mobile = traits_of(world, entity).mobile
     entity.wait, entity.blocker = Wait.NONE, 0
     own_turn = not (mobile and _makes_room(world, entity))
-    if own_turn and (mobile or entity.order == OrderType.ATTACK or entity.order == OrderType.TRAIN):
+    if own_turn and entity.order == OrderType.ATTACK:
+        attack(world, entity)
+    elif own_turn and mobile:
         _obey(world, entity)
+    elif entity.order == OrderType.TRAIN:
+        train(world, entity)
     if entity.walking and is_shut_out(world, entity, own_turn):
         give_up(world, entity)
 

@@ -154,7 +154,7 @@ class _RtsCase:
             case Symptom.STILL:
                 return self._judge_stillness(tick, unit)
             case Symptom.HUNGRY:
-                if self._excuses.is_in_a_fair_mine_queue(unit):
+                if self._excuses.has_no_way_to_deliver(unit):
                     return None
                 unit.starved = True
                 kind, what = "starved", "has a harvest order but has long delivered nothing"

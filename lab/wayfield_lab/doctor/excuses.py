@@ -68,7 +68,11 @@ class Excuses:
             return False  # the order should have ended
         return not self._reaches(unit, box, reach, self._friends.get(unit.owner, 0))
 
-    def is_in_a_fair_mine_queue(self, unit: Patient) -> bool:
+    def has_no_way_to_deliver(self, unit: Patient) -> bool:
+        still = self._chart.ward.tick - unit.still_tick >= EXAMINATION_TICKS
+        return self._is_in_a_fair_mine_queue(unit) or (still and self.has_nowhere_to_go(unit))
+
+    def _is_in_a_fair_mine_queue(self, unit: Patient) -> bool:
         """Whether the mine is letting workers in, and none of them twice while this one waits."""
         if unit.wait == Wait.EXIT:
             return True

@@ -53,7 +53,7 @@ def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     if unit.site or short_by(world, unit, unit.dest_x, unit.dest_y) > 0:
         least = gap_from(world, unit, unit.dest_x, unit.dest_y, foe)  # the best that it can do
         shadowing = foe.walking and 0 <= gap_to(world, unit, foe) - least <= traits.radius
-        if least > traits.range and (shadowing or progress == Progress.CROWDED):
+        if least > traits.range and (shadowing or unit.sealed_in or progress == Progress.CROWDED):
             return False
     if progress == Progress.CROWDED:
         insist(world, unit)

@@ -6,23 +6,38 @@ circles. Here every unit backs away from the same point, so the outermost can al
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import QUARTER_TURN, TURN, along, angle_of, cosine, length, sine
+from wayfield_sim.geometry import (
+    FINE_CELL,
+    TURN,
+    along,
+    angle_of,
+    cosine,
+    length,
+    sine,
+)
 from wayfield_sim.movement.collision import hits, is_free, look_around, terrain_allows
+from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.priority import can_give_way
 from wayfield_sim.movement.steering import LEFT, RIGHT
 from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.movement.travel import end_retreat, start_afresh
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, edit, traits_of
 
-_LEAD_TICKS = 22  # for the crowd to turn round and open
-_RENEWED_TICKS = 12  # after each step that gains ground in it
+_LEAD_TICKS = 8  # after it last gained ground, or the crowd last opened
+_PATIENCE_TICKS = 40  # without gaining ground, however the crowd moves
 _PRESSED_TICKS = 2
 _BACKING_TICKS = 12  # so that it does not turn back between two presses
-_NOTCH = QUARTER_TURN // 6
+_LOOK_CELLS = 10
+_CELLS_PER_FAILURE = 4
+_COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
 _STRIDES = 3  # whole, half and quarter
+_FAN_WAYS = _STRIDES * len(_NOTCHES)
+_WAYS = _FAN_WAYS + len(STEP_X) + 1
 
 
 @kernel
@@ -32,7 +47,6 @@ def leads(world: World, unit: Entity) -> bool:
 
 @kernel
 def _outranks(world: World, leader: Entity, rival: Entity) -> bool:
-    """Of two leaders, the one that was jammed first goes on."""
     return not leads(world, rival) or (leader.lead_rank, leader.id) <= (rival.lead_rank, rival.id)
 
 
@@ -44,25 +58,43 @@ def _stop_giving_way(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _press(world: World, leader: Entity, other: Entity) -> bool:
+def _press(world: World, leader: Entity, presser: Entity, other: Entity) -> bool:
     """Have a unit back away from the leader, if it can be made to."""
     rival = world.entities[other.backs_from] if other.backing_tick else other
-    if other.id == leader.id or not (
-        can_give_way(leader, other) and _outranks(world, leader, rival)
-    ):
+    movable = other.id != leader.id and can_give_way(leader, other)
+    if not (movable and _outranks(world, leader, rival)):
         return False
     _stop_giving_way(world, edit(world, other.id))
-    other.lead_tick = min(other.lead_tick, world.clock.tick)
+    if leads(world, other):  # it had no fair try
+        other.lead_tick, other.led = 0, max(other.led - 1, 0)
     other.backs_from, other.backing_tick = leader.id, world.clock.tick + _BACKING_TICKS
+    other.yield_to = presser.id
     include(world.awake, other.id)
     return True
 
 
 @kernel
+def _crowded_cells(world: World, unit: Entity) -> int:
+    traits, count = traits_of(world, unit), 0
+    for cell in range(1, _LOOK_CELLS + 1):
+        x, y, _ = point_on_route(world, unit, cell * FINE_CELL)
+        count += gather(world.space, unit.id, x, y, traits.radius, traits.domains, 0) > 0
+    return count
+
+
+@kernel
 def take_the_lead(world: World, unit: Entity) -> None:
+    """Where two leaders meet, the one nearer to open ground goes on, unless it has often failed."""
+    unit.lead_rank = _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE
+    unit.lead_tick, unit.led = world.clock.tick + _LEAD_TICKS, unit.led + 1
     _stop_giving_way(world, unit)
     start_afresh(unit)
-    unit.lead_tick, unit.lead_rank = world.clock.tick + _LEAD_TICKS, unit.anchor_tick
+
+
+@kernel
+def _prolong(world: World, leader: Entity) -> None:
+    if leader.stuck < _PATIENCE_TICKS:
+        edit(world, leader.id).lead_tick = world.clock.tick + _LEAD_TICKS
 
 
 @kernel
@@ -72,54 +104,70 @@ def lead_on(world: World, unit: Entity) -> None:
     for place in range(look_around(world, unit, 2 * traits_of(world, unit).step)):
         other = world.space.near[place]
         if other.dx * east + other.dy * north > 0:
-            pressing |= _press(world, unit, world.entities[other.id])
-    if pressing and unit.moved_tick == world.clock.tick and not unit.stuck:
-        unit.lead_tick = max(unit.lead_tick, world.clock.tick + _RENEWED_TICKS)
+            pressing |= _press(world, unit, unit, world.entities[other.id])
+    moving = unit.moved_tick == world.clock.tick and not unit.stuck
+    if pressing and (moving or unit.wait == Wait.TURNING):
+        _prolong(world, unit)
 
 
 @kernel
-def _way_back(unit: Entity, leader: Entity, choice: int) -> int:
-    east, north = unit.x - leader.x, unit.y - leader.y
-    side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
-    return (angle_of(east, north) + side * _NOTCHES[choice] * _NOTCH) & (TURN - 1)
+def _way_back(world: World, unit: Entity, leader: Entity, way: int) -> tuple[int, int]:
+    """One candidate step, best first, or (0, 0) if it would not lead away.
+
+    They are a fan of compass points, and then the nodes that lead into a passage with no slack.
+    """
+    traits, east, north = traits_of(world, unit), unit.x - leader.x, unit.y - leader.y
+    if way < _FAN_WAYS:
+        side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
+        away = (angle_of(east, north) * _COMPASS + TURN // 2) // TURN
+        point = (away + side * _NOTCHES[way % len(_NOTCHES)]) % _COMPASS
+        dx, dy = along(point * TURN // _COMPASS, traits.step >> way // len(_NOTCHES))
+    else:
+        layer, node = world.terrain.bodies[traits.body].layer, way - _FAN_WAYS
+        column, row = nearest_indices(world.terrain, layer, unit.x, unit.y)
+        if node < len(STEP_X):
+            column, row = column + STEP_X[node], row + STEP_Y[node]
+        dx = place_of(world.terrain, layer, column) - unit.x
+        dy = place_of(world.terrain, layer, row) - unit.y
+        dx, dy = step_along(dx, dy, length(dx, dy), traits.step)
+    return (dx, dy) if east * dx + north * dy >= 0 else (0, 0)
 
 
 @kernel
-def _own_way_leads_off(world: World, unit: Entity, leader: Entity, reach: int) -> bool:
+def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
-    dx, dy = step_along(east, north, length(east, north), reach)
+    dx, dy = step_along(east, north, length(east, north), traits_of(world, unit).step)
     away = (unit.x - leader.x) * dx + (unit.y - leader.y) * dy >= 0
     return unit.walking and away and is_free(world, unit, dx, dy)
 
 
 @kernel
-def _step_back(world: World, unit: Entity, leader: Entity, reach: int) -> bool:
-    for shift in range(_STRIDES):
-        for choice in range(len(_NOTCHES)):
-            angle = _way_back(unit, leader, choice)
-            dx, dy = along(angle, reach >> shift)
-            if is_free(world, unit, dx, dy):
-                unit.heading = angle
-                take_step(world, unit, angle, dx, dy)
-                return True
+def _step_back(world: World, unit: Entity, leader: Entity) -> bool:
+    for way in range(_WAYS):
+        dx, dy = _way_back(world, unit, leader, way)
+        if (dx or dy) and is_free(world, unit, dx, dy):
+            unit.heading = angle_of(dx, dy)
+            take_step(world, unit, unit.heading, dx, dy)
+            return True
     return False
 
 
 @kernel
-def _pass_it_on(world: World, unit: Entity, leader: Entity, reach: int) -> None:
+def _pass_it_on(world: World, unit: Entity, leader: Entity) -> None:
     """It is boxed in, so it presses everyone who stands in a way that the terrain leaves it."""
-    near, turned = world.space.near, False
-    for choice in range(len(_NOTCHES)):
-        angle = _way_back(unit, leader, choice)
-        dx, dy = along(angle, reach // 2)
-        if not terrain_allows(world, unit, dx, dy):
+    near, first = world.space.near, 0
+    for way in range(len(_NOTCHES), _WAYS):
+        dx, dy = _way_back(world, unit, leader, way)
+        if not ((dx or dy) and terrain_allows(world, unit, dx, dy)):
             continue
-        if not turned:
-            turn_to(world, unit, angle)
-            turned = True
+        pressed = 0
         for place in range(world.space.extents.found):
-            if hits(near[place], dx, dy):
-                _press(world, leader, world.entities[near[place].id])
+            other = world.entities[near[place].id]
+            if hits(near[place], dx, dy) and _press(world, leader, unit, other):
+                pressed = max(pressed, other.id)
+        if pressed and not first:
+            first = unit.blocker = pressed
+            turn_to(world, unit, angle_of(dx, dy))
 
 
 @kernel
@@ -127,14 +175,16 @@ def back_off(world: World, unit: Entity) -> bool:
     """Spend this tick making room for a leader. False if the unit may get on with its order."""
     leader, ticks_left = world.entities[unit.backs_from], unit.backing_tick - world.clock.tick
     if ticks_left <= 0 or unit.lodged or not leads(world, leader):
-        unit.backing_tick = unit.backs_from = 0
+        unit.backing_tick = unit.backs_from = unit.yield_to = unit.yield_tick = 0
         return False
     unit.yield_tick = 0
-    reach = traits_of(world, unit).step
-    look_around(world, unit, reach + 1)
-    if _own_way_leads_off(world, unit, leader, reach):
+    look_around(world, unit, traits_of(world, unit).step + 1)
+    if _own_way_leads_off(world, unit, leader):
         return False
-    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, leader.id, 0
-    if ticks_left >= _BACKING_TICKS - _PRESSED_TICKS and not _step_back(world, unit, leader, reach):
-        _pass_it_on(world, unit, leader, reach)
+    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.yield_to, 0
+    if ticks_left >= _BACKING_TICKS - _PRESSED_TICKS:
+        if _step_back(world, unit, leader):
+            _prolong(world, leader)
+        else:
+            _pass_it_on(world, unit, leader)
     return True

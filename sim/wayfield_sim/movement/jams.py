@@ -22,8 +22,8 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World
 from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
-_GRIDLOCK_TICKS = 44
-_STILL_TICKS = 28  # for everyone in the chain of its blockers
+_GRIDLOCK_TICKS = 40
+_STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
@@ -200,7 +200,6 @@ def _bid_for_the_lead(world: World, unit: Entity) -> None:
     world.teams[unit.team].flood_debt += search.work
     if not unit.sealed_in:
         take_the_lead(world, unit)
-        unit.tries = min(unit.tries + 1, _TRIES_MAX)
 
 
 @kernel

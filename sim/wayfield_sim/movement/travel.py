@@ -77,7 +77,7 @@ def start_afresh(unit: Entity) -> None:
 @kernel
 def drop_anchor(world: World, unit: Entity) -> None:
     unit.anchor_x, unit.anchor_y, unit.anchor_tick = unit.x, unit.y, world.clock.tick
-    unit.sealed_in = False
+    unit.sealed_in, unit.led = False, 0
 
 
 @kernel
