@@ -62,6 +62,12 @@ class Member:
         """Each column's annotation."""
         return hints(self.element) if issubclass(self.element, Record) else {_SCALAR: int}
 
+    def saved_as(self, field: str) -> np.dtype[Any]:
+        """A record's numbers are saved as whole words, however narrow they are in memory."""
+        if not field:
+            return self.array.dtype
+        return np.dtype(np.uint8 if self.fields()[field] is bool else "<i8")
+
     def digest_cell(self) -> Array | None:
         """A one-element view of where the running digest is kept, if there is one."""
         running = self.mark(Running)
@@ -121,7 +127,10 @@ def dump(store: Store) -> dict[str, SavedArray]:
         words = flat.view(np.int64).reshape(-1, flat.itemsize // 8) if flat.dtype.names else None
         present = flat != 0 if words is None else words.any(axis=1)
         elements = flat[present]
-        columns = {field: _column(elements, field).tobytes() for field in member.fields()}
+        columns = {
+            field: _column(elements, field).astype(member.saved_as(field)).tobytes()
+            for field in member.fields()
+        }
         saved[member.path] = SavedArray(array.shape, np.packbits(present).tobytes(), columns)
     return saved
 
@@ -162,9 +171,9 @@ def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -
             column[places] = getattr(member.element, field, 0)
             continue
         where = f"{member.path}.{field}".rstrip(".")
-        if len(saved.columns[field]) != len(places[0]) * column.itemsize:
+        if len(saved.columns[field]) != len(places[0]) * member.saved_as(field).itemsize:
             raise InputError(f"saved state: {where} has the wrong length")
-        values = np.frombuffer(saved.columns[field], np.uint8 if hint is bool else column.dtype)
+        values = np.frombuffer(saved.columns[field], member.saved_as(field))
         low, high = _bounds(hint, member.mark(Within), limits)
         if len(values) and not low <= int(values.min()) <= int(values.max()) < high:
             raise InputError(f"saved state: {where} is out of range")

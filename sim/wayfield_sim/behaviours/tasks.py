@@ -65,7 +65,9 @@ def enter_phase(world: World, unit: Entity, phase: Phase) -> None:
 @kernel
 def begin(world: World, unit: Entity, task: Task) -> None:
     enter_phase(world, unit, Phase.NONE)
-    unit.order = OrderType.NONE if task.order == OrderType.STOP else task.order
+    unit.order = task.order
+    if task.order == OrderType.STOP:
+        unit.order = OrderType.NONE
     unit.target, unit.product, unit.group = task.target, task.product, task.group
     unit.goal_x, unit.goal_y = task.goal_x, task.goal_y
     unit.click_x, unit.click_y = task.click_x, task.click_y

@@ -14,12 +14,14 @@ calls cost no reference counting. Every member is state unless it is marked `Der
 `wayfield_sim.declared` builds hash, save, restore and diff from these declarations.
 """
 
+import enum
 import math
 import mmap
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import numpy as np
@@ -30,6 +32,7 @@ S = TypeVar("S", bound=np.generic)
 
 SLOT_WORDS = 4  # a member's address, then up to three extents
 _LAZY_BYTES_MIN = 1 << 16
+_HALF_WORD = 1 << 31
 
 
 class Record:
@@ -43,7 +46,7 @@ class Record:
 class Within:
     """The range that a restored value must lie in: `low <= value < high`.
 
-    A string names a limit that depends on the match, such as the map's width.
+    A string names a limit that depends on the match, such as the map's width, and fits 31 bits.
     """
 
     low: int
@@ -144,6 +147,19 @@ def _hints(declared: Any) -> dict[str, Any]:
 hints: Callable[[Any], dict[str, Any]] = cache(_hints)
 
 
+def _format_of(hint: Any) -> np.dtype[Any]:
+    """A field takes half a word if its declared range allows, since a tick is bound by cache."""
+    kind, marks = unwrap(hint)
+    if kind is bool:
+        return np.dtype("?")
+    narrow = issubclass(kind, enum.IntEnum) or any(
+        each.low >= -_HALF_WORD and (isinstance(each.high, str) or each.high <= _HALF_WORD)
+        for each in marks
+        if isinstance(each, Within)
+    )
+    return np.dtype("<i4" if narrow else "<i8")
+
+
 @cache
 def dtype_of(element: Any) -> Any:
     """The dtype of a record class or a numpy scalar type. Records fill whole 64-bit words."""
@@ -151,13 +167,14 @@ def dtype_of(element: Any) -> Any:
         return np.dtype(element)
     if fixed := getattr(element, "LAYOUT", None):
         return fixed
-    flags = [name for name, hint in hints(element).items() if unwrap(hint)[0] is bool]
-    words = [name for name in hints(element) if name not in flags]
+    formats = {name: _format_of(hint) for name, hint in hints(element).items()}
+    widest_first = sorted(formats, key=lambda name: -formats[name].itemsize)
+    *offsets, size = accumulate((formats[name].itemsize for name in widest_first), initial=0)
     layout = {
-        "names": words + flags,
-        "formats": ["<i8"] * len(words) + ["?"] * len(flags),
-        "offsets": [*range(0, 8 * len(words), 8), *(8 * len(words) + i for i in range(len(flags)))],
-        "itemsize": 8 * (len(words) + math.ceil(len(flags) / 8)),
+        "names": list(formats),
+        "formats": list(formats.values()),
+        "offsets": [offsets[widest_first.index(name)] for name in formats],
+        "itemsize": 8 * math.ceil(size / 8),
     }
     fields: np.dtype[Any] = np.dtype(typing.cast(Any, layout), align=True)
     return np.dtype((np.record, fields))

@@ -15,7 +15,7 @@ from wayfield_sim.geometry import (
     length,
     sine,
 )
-from wayfield_sim.movement.collision import hits, is_free, look_around, terrain_allows
+from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.priority import can_give_way
 from wayfield_sim.movement.steering import LEFT, RIGHT
@@ -29,13 +29,13 @@ from wayfield_sim.world.store import World, edit, traits_of
 
 _LEAD_TICKS = 8  # after it last gained ground, or the crowd last opened
 _PATIENCE_TICKS = 40  # without gaining ground, however the crowd moves
-_PRESSED_TICKS = 2
+_PRESSED_TICKS = 3  # how long a press lasts, and how often one that is boxed in tries again
 _BACKING_TICKS = 12  # so that it does not turn back between two presses
 _LOOK_CELLS = 10
 _CELLS_PER_FAILURE = 4
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
-_STRIDES = 3  # whole, half and quarter
+_STRIDES = 2  # whole, and a quarter
 _FAN_WAYS = _STRIDES * len(_NOTCHES)
 _WAYS = _FAN_WAYS + len(STEP_X) + 1
 
@@ -64,7 +64,9 @@ def _press(world: World, leader: Entity, presser: Entity, other: Entity) -> bool
     movable = other.id != leader.id and can_give_way(leader, other)
     if not (movable and _outranks(world, leader, rival)):
         return False
-    _stop_giving_way(world, edit(world, other.id))
+    if not edit(world, other.id).backing_tick:
+        _stop_giving_way(world, other)
+        other.boxed_in = False
     if leads(world, other):  # it had no fair try
         other.lead_tick, other.led = 0, max(other.led - 1, 0)
     other.backs_from, other.backing_tick = leader.id, world.clock.tick + _BACKING_TICKS
@@ -111,17 +113,24 @@ def lead_on(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _way_back(world: World, unit: Entity, leader: Entity, way: int) -> tuple[int, int]:
+def _fan_of(unit: Entity, leader: Entity) -> tuple[int, int]:
+    """The compass point that leads straight away from the leader, and the side of its line."""
+    east, north = unit.x - leader.x, unit.y - leader.y
+    side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
+    return (angle_of(east, north) * _COMPASS + TURN // 2) // TURN, side
+
+
+@kernel
+def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tuple[int, int]:
     """One candidate step, best first, or (0, 0) if it would not lead away.
 
     They are a fan of compass points, and then the nodes that lead into a passage with no slack.
     """
-    traits, east, north = traits_of(world, unit), unit.x - leader.x, unit.y - leader.y
+    traits, leader = traits_of(world, unit), world.entities[unit.backs_from]
     if way < _FAN_WAYS:
-        side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
-        away = (angle_of(east, north) * _COMPASS + TURN // 2) // TURN
+        away, side = fan
         point = (away + side * _NOTCHES[way % len(_NOTCHES)]) % _COMPASS
-        dx, dy = along(point * TURN // _COMPASS, traits.step >> way // len(_NOTCHES))
+        dx, dy = along(point * TURN // _COMPASS, traits.step >> 2 * (way // len(_NOTCHES)))
     else:
         layer, node = world.terrain.bodies[traits.body].layer, way - _FAN_WAYS
         column, row = nearest_indices(world.terrain, layer, unit.x, unit.y)
@@ -130,21 +139,24 @@ def _way_back(world: World, unit: Entity, leader: Entity, way: int) -> tuple[int
         dx = place_of(world.terrain, layer, column) - unit.x
         dy = place_of(world.terrain, layer, row) - unit.y
         dx, dy = step_along(dx, dy, length(dx, dy), traits.step)
-    return (dx, dy) if east * dx + north * dy >= 0 else (0, 0)
+    return (dx, dy) if (unit.x - leader.x) * dx + (unit.y - leader.y) * dy >= 0 else (0, 0)
 
 
 @kernel
 def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
-    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
-    dx, dy = step_along(east, north, length(east, north), traits_of(world, unit).step)
-    away = (unit.x - leader.x) * dx + (unit.y - leader.y) * dy >= 0
-    return unit.walking and away and is_free(world, unit, dx, dy)
+    east, north, reach = unit.aim_x - unit.x, unit.aim_y - unit.y, traits_of(world, unit).step
+    if not unit.walking or (unit.x - leader.x) * east + (unit.y - leader.y) * north < 0:
+        return False
+    dx, dy = step_along(east, north, length(east, north), reach)
+    look_around(world, unit, reach + 1)
+    return is_free(world, unit, dx, dy)
 
 
 @kernel
 def _step_back(world: World, unit: Entity, leader: Entity) -> bool:
+    fan = _fan_of(unit, leader)
     for way in range(_WAYS):
-        dx, dy = _way_back(world, unit, leader, way)
+        dx, dy = _way_back(world, unit, fan, way)
         if (dx or dy) and is_free(world, unit, dx, dy):
             unit.heading = angle_of(dx, dy)
             take_step(world, unit, unit.heading, dx, dy)
@@ -155,18 +167,23 @@ def _step_back(world: World, unit: Entity, leader: Entity) -> bool:
 @kernel
 def _pass_it_on(world: World, unit: Entity, leader: Entity) -> None:
     """It is boxed in, so it presses everyone who stands in a way that the terrain leaves it."""
-    near, first = world.space.near, 0
+    near, extents, fan = world.space.near, world.space.extents, _fan_of(unit, leader)
+    unit.boxed_in, unit.last_blocker = True, 0
     for way in range(len(_NOTCHES), _WAYS):
-        dx, dy = _way_back(world, unit, leader, way)
-        if not ((dx or dy) and terrain_allows(world, unit, dx, dy)):
+        dx, dy = _way_back(world, unit, fan, way)
+        if not (blocker_of(world, dx, dy) and terrain_allows(world, unit, dx, dy)):
             continue
-        pressed = 0
-        for place in range(world.space.extents.found):
-            other = world.entities[near[place].id]
-            if hits(near[place], dx, dy) and _press(world, leader, unit, other):
-                pressed = max(pressed, other.id)
-        if pressed and not first:
-            first = unit.blocker = pressed
+        pressed, place = 0, 0
+        while place < extents.found:
+            if hits(near[place], dx, dy):
+                other = world.entities[near[place].id]
+                pressed = max(pressed, other.id * _press(world, leader, unit, other))
+                extents.found -= 1
+                near[place] = near[extents.found]
+            else:
+                place += 1
+        if pressed and not unit.last_blocker:
+            unit.blocker = unit.last_blocker = pressed
             turn_to(world, unit, angle_of(dx, dy))
 
 
@@ -178,11 +195,15 @@ def back_off(world: World, unit: Entity) -> bool:
         unit.backing_tick = unit.backs_from = unit.yield_to = unit.yield_tick = 0
         return False
     unit.yield_tick = 0
-    look_around(world, unit, traits_of(world, unit).step + 1)
+    if unit.boxed_in and (world.clock.tick + unit.id) % _PRESSED_TICKS:
+        unit.wait, unit.blocker = Wait.UNIT, unit.last_blocker or unit.yield_to
+        return True
+    unit.boxed_in = False
     if _own_way_leads_off(world, unit, leader):
         return False
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.yield_to, 0
     if ticks_left >= _BACKING_TICKS - _PRESSED_TICKS:
+        look_around(world, unit, traits_of(world, unit).step + 1)
         if _step_back(world, unit, leader):
             _prolong(world, leader)
         else:

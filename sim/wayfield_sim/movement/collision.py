@@ -48,6 +48,17 @@ def blocker_of(world: World, dx: int, dy: int) -> int:
 
 
 @kernel
+def still_blocks(world: World, unit: Entity, other: int, dx: int, dy: int) -> bool:
+    """Whether this step hits one given unit. It costs far less than `look_around`."""
+    ours, theirs, seen = world.space.discs[unit.id], world.space.discs[other], world.space.near[0]
+    seen.dx, seen.dy = theirs.x - ours.x, theirs.y - ours.y
+    seen.clearance = ours.radius + theirs.radius
+    near = max(abs(seen.dx), abs(seen.dy)) <= seen.clearance + abs(dx) + abs(dy)
+    solid = ours.domains & theirs.domains != 0 and world.entities[other].alive
+    return near and solid and hits(seen, dx, dy)
+
+
+@kernel
 def on_map(world: World, x: int, y: int) -> bool:
     return 0 <= x < world.settings.width and 0 <= y < world.settings.height
 

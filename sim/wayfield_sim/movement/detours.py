@@ -13,7 +13,7 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather, sort_near, span
 from wayfield_sim.world.store import World, traits_of
 
-DETOURS_PER_TICK = 4  # for each team
+DETOURS_PER_TICK = 2  # for each team
 _REJOIN = 256 * FINE  # how far along its route a detour rejoins it, at the least
 _REJOIN_TRIES = 3
 _MARGIN = 384 * FINE  # how far round the two ends obstacles are collected

@@ -33,8 +33,8 @@ _RETRY_TICKS = 16
 _TRIES_MAX = 4
 _NEAR_CELLS = 8
 _SHORT_WAY = 16  # moves
-_SPOTS_PER_TICK = 4096  # for each team, on average
-_OVERDRAFT = SPOTS_MAX + 2 * _SPOTS_PER_TICK
+_SPOTS_PER_TICK = 1024  # for each team, on average
+_OVERDRAFT = SPOTS_MAX + 8 * _SPOTS_PER_TICK
 _SPOTS_MIN = 128  # charged for any search
 
 
@@ -170,7 +170,7 @@ def _search_for_a_remedy(world: World, unit: Entity) -> bool:
     else:
         _push_through(world, unit)
     world.teams[unit.team].flood_debt += search.work
-    unit.flood_tick = tick + _RETRY_TICKS * (1 + search.work // (2 * _SPOTS_PER_TICK))
+    unit.flood_tick = tick + _RETRY_TICKS * (1 + search.work // (8 * _SPOTS_PER_TICK))
     return shut_out
 
 

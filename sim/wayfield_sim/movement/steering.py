@@ -16,7 +16,13 @@ from wayfield_sim.geometry import (
     squared,
     turn_between,
 )
-from wayfield_sim.movement.collision import blocker_of, is_free, look_around, terrain_allows
+from wayfield_sim.movement.collision import (
+    blocker_of,
+    is_free,
+    look_around,
+    still_blocks,
+    terrain_allows,
+)
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.world.fixed import Policy
@@ -43,7 +49,7 @@ KEPT_SIDE_RINGS = 2  # and the other side the one already chosen
 SIDE_FIXED_TICKS = 2  # without progress, before a side past standing units is final
 LANE_TICKS = 16  # after this long without progress it may leave its lane
 PATIENT_TICKS = 32  # and after this long it no longer paces before a standing unit
-JAMMED_TICKS = 10  # after standing this long, it tries its sidesteps only now and then
+JAMMED_TICKS = 5  # after standing this long, it tries its sidesteps only now and then
 JAMMED_TRY_TICKS = 3
 
 
@@ -144,8 +150,6 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
     if not unit.in_lane or abs(turn_between(unit.lane_heading, unit.heading)) > LANE_BEND:
         unit.lane_x, unit.lane_y, unit.lane_heading = unit.x, unit.y, unit.heading
         unit.in_lane = True
-    if unit.held > JAMMED_TICKS and (world.clock.tick + unit.id) % JAMMED_TRY_TICKS:
-        return 0, 0
     if other.walking and CROSSING < apart < HALF_TURN - CROSSING:
         # It passes behind a unit that is crossing its way; in front, both would be swept along.
         unit.side = RIGHT if turn_between(unit.heading, other.heading) > 0 else LEFT
@@ -188,6 +192,13 @@ def _sidestep(world: World, unit: Entity, reach: int) -> None:
 
 
 @kernel
+def _rests(world: World, unit: Entity) -> bool:
+    due = (world.clock.tick + unit.id) % JAMMED_TRY_TICKS == 0
+    default = world.settings.policy == Policy.QUEUE_PASS_RIGHT and not world.settings.as_published
+    return unit.held >= JAMMED_TICKS and not due and default
+
+
+@kernel
 def steer(world: World, unit: Entity, reach: int) -> bool:
     """Walk up to `reach` at the unit's aim. False if the straight step was not free."""
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
@@ -195,8 +206,12 @@ def steer(world: World, unit: Entity, reach: int) -> bool:
     dx, dy = step_along(east, north, distance, reach)
     reach = min(reach, distance)
     unit.heading = angle_of(east, north)
+    if _rests(world, unit) and still_blocks(world, unit, unit.last_blocker, dx, dy):
+        turn_to(world, unit, unit.heading)
+        unit.wait, unit.blocker, unit.held = Wait.UNIT, unit.last_blocker, unit.held + 1
+        return False
     look_around(world, unit, reach + 1)
-    unit.blocker = blocker_of(world, dx, dy)
+    unit.blocker = unit.last_blocker = blocker_of(world, dx, dy)
     if unit.blocker or not terrain_allows(world, unit, dx, dy):
         unit.held += 1
         unit.clear_steps = 0

@@ -59,6 +59,7 @@ def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     The step is the chosen one, never one along the lagging facing.
     """
     if turn_to(world, unit, angle) >= unit.window or not _may_veer(world, unit, angle):
+        unit.last_blocker = 0  # it has a step to take, so it must not rest
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False
     unit.course = angle & (TURN - 1)

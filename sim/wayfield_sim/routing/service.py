@@ -158,7 +158,9 @@ def pass_waypoint(routes: Routes, unit: int) -> None:
         route.next_x, route.next_y = waypoint(routes, unit, 1)
         route.left -= 1
         route.detours = max(route.detours - 1, 0)
-        route.router = RouterKind.HULL if route.detours else route.planned_by
+        route.router = RouterKind.HULL
+        if not route.detours:
+            route.router = route.planned_by
         commit(routes, unit, before)
 
 

@@ -22,6 +22,7 @@ _REFERENCES = (
     "target",
     "focus",
     "blocker",
+    "last_blocker",
     "yield_to",
     "retreat_for",
     "tried_on",

@@ -109,6 +109,7 @@ class Entity(Record):
 
     # Getting past other units.
     blocker: Id
+    last_blocker: Id  # of its last straight step
     held: Count  # blocked ticks since it last moved
     clear_steps: Count  # straight steps in a row
     side: Annotated[int, Within(-1, 2)]  # the side it is passing on
@@ -144,6 +145,7 @@ class Entity(Record):
     led: Count  # tries at leading since its anchor was dropped
     backs_from: Id  # the leader that it makes room for, until `backing_tick`
     backing_tick: Count
+    boxed_in: bool  # it had no step back when it last looked
 
     hidden: bool  # inside a mine
     passing: bool  # ignores other units

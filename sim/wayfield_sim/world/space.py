@@ -8,7 +8,7 @@ import numpy as np
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import CELL_SHIFT, squared
-from wayfield_sim.world.records import CAPACITY
+from wayfield_sim.world.records import CAPACITY, Count
 
 BUCKET_SHIFT = CELL_SHIFT + 1  # units are bucketed by 64 world units
 BLOCK_SHIFT = CELL_SHIFT + 3  # fixtures, and the teams present, by 256
@@ -19,12 +19,12 @@ _BLOCKS_PER_REGION = 1 << (REGION_SHIFT - BLOCK_SHIFT)
 class Disc(Record):
     """The little that a neighbour search reads of an entity."""
 
-    x: int
-    y: int
-    radius: int  # a fixture's is half the longer side of its outline
-    domains: int  # 0 while nothing collides with it
-    team: int
-    next: int
+    x: Count
+    y: Count
+    radius: Count  # a fixture's is half the longer side of its outline
+    domains: Count  # 0 while nothing collides with it
+    team: Count
+    next: Count
 
 
 class Neighbour(Record):
