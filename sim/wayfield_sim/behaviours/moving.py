@@ -19,6 +19,7 @@ from wayfield_sim.world.store import World, traits_of
 CALM_TICKS = 50  # after a chase that it had to give up
 FOLLOW_GAP = 96 * FINE
 _FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
+_FOLLOW_LEEWAY = 288 * FINE  # near enough, for one that has to go round others
 _FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
 
 
@@ -93,6 +94,7 @@ def follow(world: World, unit: Entity) -> None:
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
         progress = pursue(world, unit, leader.x, leader.y, reach)
+        unit.leeway = _FOLLOW_LEEWAY
         unit.stands_off, unit.home_x, unit.home_y = progress == Progress.CROWDED, unit.x, unit.y
         if progress == Progress.UNDER_WAY:
             return

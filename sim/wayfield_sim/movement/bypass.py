@@ -80,7 +80,7 @@ def _mark_lane(world: World, first: int) -> None:
 def _worth(world: World, unit: Entity, place: int) -> int:
     """The lane point at which the unit could rejoin its route from this spot."""
     survey, spot = world.survey, world.survey.spots[place]
-    if unit.leeway and short_by(world, unit, spot.x, spot.y) < 0:
+    if unit.leeway and short_by(world, unit, spot.x, spot.y) < 0 <= survey.search.short:
         return _NEAR_ENOUGH
     column, row = window_place(world, spot.x, spot.y)
     if not (0 <= column < WINDOW and 0 <= row < WINDOW):
@@ -110,7 +110,7 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
 @kernel
 def _next_best(world: World, unit: Entity) -> int:
     """Of the spots flooded, the nearest to the goal if it is all but there and the unit is not."""
-    spots, best, least = world.survey.spots, 0, short_by(world, unit, unit.x, unit.y)
+    spots, best, least = world.survey.spots, 0, world.survey.search.short
     if is_all_but_there(world, unit, unit.x, unit.y):
         return 0
     for place in range(1, world.survey.search.spots):
@@ -128,6 +128,7 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
     if walls != Walls.HELD_UP and not obstructed:
         return False
     start_flood(world, unit, 0, walls)
+    survey.search.short = short_by(world, unit, unit.x, unit.y)
     _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
     place, best, best_worth = 1, 0, _NOWHERE
     while place < survey.search.spots and survey.spots[place].depth <= moves_max:

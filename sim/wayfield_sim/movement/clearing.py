@@ -32,12 +32,14 @@ _PATIENCE_TICKS = 40  # without gaining ground, however the crowd moves
 _PRESSED_TICKS = 3  # how long a press lasts, and how often one that is boxed in tries again
 _BACKING_TICKS = 12  # so that it does not turn back between two presses
 _LOOK_CELLS = 10
-_CELLS_PER_FAILURE = 4
+_CELLS_PER_FAILURE = 6
+_TICKS_PER_CELL = 8
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
 _STRIDES = 2  # whole, and a quarter
 _FAN_WAYS = _STRIDES * len(_NOTCHES)
-_WAYS = _FAN_WAYS + len(STEP_X) + 1
+_NODE_WAYS = _FAN_WAYS + len(STEP_X)
+_WAYS = _NODE_WAYS + 2
 
 
 @kernel
@@ -86,8 +88,10 @@ def _crowded_cells(world: World, unit: Entity) -> int:
 
 @kernel
 def take_the_lead(world: World, unit: Entity) -> None:
-    """Where two leaders meet, the one nearer to open ground goes on, unless it has often failed."""
-    unit.lead_rank = _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE
+    """Where two leaders meet, the one nearer to open ground and longer jammed goes on."""
+    waited = (world.clock.tick - unit.anchor_tick) // _TICKS_PER_CELL
+    unit.lead_rank = _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE - waited
+    unit.backing_tick = unit.backs_from = 0
     unit.lead_tick, unit.led = world.clock.tick + _LEAD_TICKS, unit.led + 1
     _stop_giving_way(world, unit)
     start_afresh(unit)
@@ -124,7 +128,8 @@ def _fan_of(unit: Entity, leader: Entity) -> tuple[int, int]:
 def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tuple[int, int]:
     """One candidate step, best first, or (0, 0) if it would not lead away.
 
-    They are a fan of compass points, and then the nodes that lead into a passage with no slack.
+    They are a fan of compass points, then the nodes around it, then its own node's column and
+    row. Only those last lead into a passage that the body exactly fills.
     """
     traits, leader = traits_of(world, unit), world.entities[unit.backs_from]
     if way < _FAN_WAYS:
@@ -132,12 +137,14 @@ def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tup
         point = (away + side * _NOTCHES[way % len(_NOTCHES)]) % _COMPASS
         dx, dy = along(point * TURN // _COMPASS, traits.step >> 2 * (way // len(_NOTCHES)))
     else:
-        layer, node = world.terrain.bodies[traits.body].layer, way - _FAN_WAYS
+        layer = world.terrain.bodies[traits.body].layer
         column, row = nearest_indices(world.terrain, layer, unit.x, unit.y)
-        if node < len(STEP_X):
-            column, row = column + STEP_X[node], row + STEP_Y[node]
+        if way < _NODE_WAYS:
+            column, row = column + STEP_X[way - _FAN_WAYS], row + STEP_Y[way - _FAN_WAYS]
         dx = place_of(world.terrain, layer, column) - unit.x
         dy = place_of(world.terrain, layer, row) - unit.y
+        if way >= _NODE_WAYS:
+            return (dx, 0) if way == _NODE_WAYS else (0, dy)
         dx, dy = step_along(dx, dy, length(dx, dy), traits.step)
     return (dx, dy) if (unit.x - leader.x) * dx + (unit.y - leader.y) * dy >= 0 else (0, 0)
 
@@ -157,7 +164,8 @@ def _step_back(world: World, unit: Entity, leader: Entity) -> bool:
     fan = _fan_of(unit, leader)
     for way in range(_WAYS):
         dx, dy = _way_back(world, unit, fan, way)
-        if (dx or dy) and is_free(world, unit, dx, dy):
+        in_stride = way < _NODE_WAYS or abs(dx + dy) <= traits_of(world, unit).step
+        if (dx or dy) and in_stride and is_free(world, unit, dx, dy):
             unit.heading = angle_of(dx, dy)
             take_step(world, unit, unit.heading, dx, dy)
             return True
@@ -168,7 +176,7 @@ def _step_back(world: World, unit: Entity, leader: Entity) -> bool:
 def _pass_it_on(world: World, unit: Entity, leader: Entity) -> None:
     """It is boxed in, so it presses everyone who stands in a way that the terrain leaves it."""
     near, extents, fan = world.space.near, world.space.extents, _fan_of(unit, leader)
-    unit.boxed_in, unit.last_blocker = True, 0
+    unit.boxed_in, unit.last_blocker, firm = True, 0, 0
     for way in range(len(_NOTCHES), _WAYS):
         dx, dy = _way_back(world, unit, fan, way)
         if not (blocker_of(world, dx, dy) and terrain_allows(world, unit, dx, dy)):
@@ -177,7 +185,10 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity) -> None:
         while place < extents.found:
             if hits(near[place], dx, dy):
                 other = world.entities[near[place].id]
-                pressed = max(pressed, other.id * _press(world, leader, unit, other))
+                if _press(world, leader, unit, other):
+                    pressed = max(pressed, other.id)
+                elif not can_give_way(leader, other):
+                    firm = max(firm, other.id)
                 extents.found -= 1
                 near[place] = near[extents.found]
             else:
@@ -185,6 +196,8 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity) -> None:
         if pressed and not unit.last_blocker:
             unit.blocker = unit.last_blocker = pressed
             turn_to(world, unit, angle_of(dx, dy))
+    if firm:
+        unit.blocker = unit.last_blocker = firm
 
 
 @kernel

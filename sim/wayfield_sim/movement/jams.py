@@ -25,6 +25,7 @@ from wayfield_sim.world.survey import SPOTS_MAX, Walls
 _GRIDLOCK_TICKS = 40
 _STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
+_STARVED_TICKS = 68  # then it bids even from a queue, or against another leader
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
@@ -175,12 +176,17 @@ def _search_for_a_remedy(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def _is_gridlocked(world: World, unit: Entity) -> bool:
-    """Whether units that could move have long held it up, and none of them is getting on."""
+def _follows(world: World, unit: Entity) -> bool:
+    """Whether it is behind a walker in its own stream, who is better placed to lead."""
+    other = world.entities[unit.last_blocker]
+    east, north = other.aim_x - other.x, other.aim_y - other.y
+    ahead = (other.x - unit.x) * east + (other.y - unit.y) * north > 0
+    return ahead and not stands(other) and other.last_blocker != unit.id
+
+
+@kernel
+def _all_are_still(world: World, unit: Entity) -> bool:
     tick, other = world.clock.tick, world.entities[unit.blocker]
-    due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
-    if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
-        return False
     for _ in range(CYCLE_LENGTH_MAX):
         if other.backing_tick or (other.walking and tick - other.anchor_tick < _STILL_TICKS):
             return False
@@ -188,6 +194,18 @@ def _is_gridlocked(world: World, unit: Entity) -> bool:
         if not other.id or other.id == unit.id:
             break
     return True
+
+
+@kernel
+def _is_gridlocked(world: World, unit: Entity) -> bool:
+    """Whether units that could move have long held it up, and none of them is getting on."""
+    tick, other = world.clock.tick, world.entities[unit.blocker]
+    due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
+    if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
+        return False
+    if tick - max(unit.anchor_tick, unit.lead_tick - _STILL_TICKS) < _STARVED_TICKS:
+        return not (unit.backing_tick or _follows(world, unit)) and _all_are_still(world, unit)
+    return _all_are_still(world, unit) or unit.backing_tick != 0
 
 
 @kernel
@@ -216,9 +234,7 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
         return False
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False
-    if unit.backing_tick:
-        return False
     if _is_gridlocked(world, unit) and _has_budget(world, unit):
         _bid_for_the_lead(world, unit)
         return False
-    return own_turn and _search_for_a_remedy(world, unit)
+    return own_turn and not unit.backing_tick and _search_for_a_remedy(world, unit)

@@ -38,9 +38,7 @@ _CLEAR_RUN_STEPS = 12  # so many straight steps in a row are progress, wherever 
 _DETOUR_AFTER_TICKS = 10
 _DETOUR_RETRY_TICKS = 16
 _DETOUR_BACKOFF_MAX = 8
-_SLIDE_TICKS = 4
-_CORNER_LOOK_TICKS = 2
-_LOOK_AHEAD_TICKS = 8  # how often a deflected unit looks for a short cut
+_LOOK_AHEAD_TICKS = 6  # how often a deflected unit looks for a short cut
 _CORNER_NEAR = 256 * FINE
 _EXIT_DISTANCE_MAX = 256 * FINE
 _NO_BEST = 1 << 40
@@ -174,11 +172,6 @@ def work_loose(world: World, unit: Entity, goal_x: int, goal_y: int) -> bool:
 
 
 @kernel
-def _is_due(world: World, unit: Entity, period: int) -> bool:
-    return (world.clock.tick + unit.id) % period == 0
-
-
-@kernel
 def _is_barred(world: World, unit: Entity, x: int, y: int, reach: int) -> bool:
     """Whether another unit stops the first step towards a point."""
     dx, dy = step_along(x - unit.x, y - unit.y, length(x - unit.x, y - unit.y), reach)
@@ -196,10 +189,8 @@ def _skip_ahead(world: World, unit: Entity, reach: int) -> None:
     if detouring:
         worth_a_look = distance <= reach * reach and (unit.held > 0 or distance == 0)
     else:
-        # A crowd must not converge on a corner, so near one a deflected unit looks more often.
-        due = _is_due(world, unit, _CORNER_LOOK_TICKS) and (
-            distance <= _CORNER_NEAR**2 or _is_due(world, unit, _LOOK_AHEAD_TICKS)
-        )
+        # A crowd must not converge on a corner, so near one a deflected unit always looks.
+        due = distance <= _CORNER_NEAR**2 or (world.clock.tick + unit.id) % _LOOK_AHEAD_TICKS == 0
         deflected = unit.clear_steps == 0 and unit.held == 0
         worth_a_look = distance <= reach * reach or (due and deflected)
     if worth_a_look:
@@ -242,8 +233,8 @@ def _off_route(world: World, unit: Entity, reach: int) -> bool:
 
     While a unit stops it too, a new route is seldom any use, so that is rarely looked into.
     """
-    if not unit.blocker:  # a slide along the wall often clears it
-        return unit.wait == Wait.TERRAIN or _is_due(world, unit, _SLIDE_TICKS)
+    if not unit.blocker:
+        return True
     if unit.stuck % _DETOUR_RETRY_TICKS != _DETOUR_AFTER_TICKS - 1:
         return False
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y

@@ -141,7 +141,7 @@ class Entity(Record):
     retreat_tick: Count
     linger: Count  # ticks that it will wait in its refuge
     lead_tick: Count  # until when it leads the way out of a gridlock
-    lead_rank: Count
+    lead_rank: int
     led: Count  # tries at leading since its anchor was dropped
     backs_from: Id  # the leader that it makes room for, until `backing_tick`
     backing_tick: Count

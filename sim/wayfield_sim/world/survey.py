@@ -45,6 +45,7 @@ class Search(Record):
     stamp: int
     spots: int
     lane: int  # points
+    short: int  # how far the unit is from a place that would do
     work: int  # spots taken, over all the floods for one jam
 
 
