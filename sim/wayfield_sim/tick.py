@@ -14,9 +14,10 @@ from wayfield_sim.commands.records import Command, Selection
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.movement.clearing import back_off, leads
+from wayfield_sim.movement.backing import back_off
 from wayfield_sim.movement.giving_way import give_way, untangle
 from wayfield_sim.movement.jams import is_shut_out
+from wayfield_sim.movement.leading import leads
 from wayfield_sim.movement.retreat import retreat
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.commit import commit

@@ -167,7 +167,7 @@ def patrol(world: World, unit: Entity) -> None:
             unit.goal_x,
             unit.goal_y,
         )
-        unit.group = 0
+        unit.group = unit.halt_tick = 0
         unit.timer = 0 if unit.moved_tick >= unit.leg_tick else 1  # legs walked in vain
         if blocked_both_ways:
             fail(world, unit, Reason.MOVEMENT_BLOCKED)

@@ -8,8 +8,8 @@ from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
-from wayfield_sim.movement.clearing import lead_on, leads, take_the_lead
 from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.leading import lead_on, leads, take_the_lead
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
@@ -25,7 +25,6 @@ from wayfield_sim.world.survey import SPOTS_MAX, Walls
 _GRIDLOCK_TICKS = 40
 _STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
-_STARVED_TICKS = 68  # then it bids even from a queue, or against another leader
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
@@ -188,7 +187,7 @@ def _follows(world: World, unit: Entity) -> bool:
 def _all_are_still(world: World, unit: Entity) -> bool:
     tick, other = world.clock.tick, world.entities[unit.blocker]
     for _ in range(CYCLE_LENGTH_MAX):
-        if other.backing_tick or (other.walking and tick - other.anchor_tick < _STILL_TICKS):
+        if other.walking and tick - other.anchor_tick < _STILL_TICKS:
             return False
         other = world.entities[other.blocker]
         if not other.id or other.id == unit.id:
@@ -203,9 +202,7 @@ def _is_gridlocked(world: World, unit: Entity) -> bool:
     due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
     if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
         return False
-    if tick - max(unit.anchor_tick, unit.lead_tick - _STILL_TICKS) < _STARVED_TICKS:
-        return not (unit.backing_tick or _follows(world, unit)) and _all_are_still(world, unit)
-    return _all_are_still(world, unit) or unit.backing_tick != 0
+    return not _follows(world, unit) and _all_are_still(world, unit)
 
 
 @kernel
@@ -234,7 +231,9 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
         return False
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False
+    if unit.backing_tick:
+        return False
     if _is_gridlocked(world, unit) and _has_budget(world, unit):
         _bid_for_the_lead(world, unit)
         return False
-    return own_turn and not unit.backing_tick and _search_for_a_remedy(world, unit)
+    return own_turn and _search_for_a_remedy(world, unit)

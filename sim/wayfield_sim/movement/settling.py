@@ -74,16 +74,16 @@ def _jostles_for_its_slot(world: World, unit: Entity, other: Entity, remaining: 
     if unit.group <= 1 or other.team != unit.team or remaining > spread_of(radius, unit.group):
         return False
     jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
-    return (unit.stuck >= BLOCKED_TICKS and not other.walking) or (
-        jammed and remaining <= _SHUFFLE_RADII * radius
-    )
+    if other.walking:
+        return jammed and remaining <= _SHUFFLE_RADII * radius
+    return jammed or unit.stuck >= BLOCKED_TICKS
 
 
 @kernel
 def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
     """Whether the unit is held up by others who stand at its destination, or in its formation."""
     other = world.entities[unit.blocker]
-    if unit.stuck >= SETTLE_TICKS and _jostles_for_its_slot(world, unit, other, remaining):
+    if _jostles_for_its_slot(world, unit, other, remaining):
         return True
     if unit.sealed_in and is_all_but_there(world, unit, unit.x, unit.y):
         return True

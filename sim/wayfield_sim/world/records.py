@@ -143,6 +143,7 @@ class Entity(Record):
     lead_tick: Count  # until when it leads the way out of a gridlock
     lead_rank: int
     led: Count  # tries at leading since its anchor was dropped
+    leads_wide: bool  # the whole jam backs away, and not only those in its way
     backs_from: Id  # the leader that it makes room for, until `backing_tick`
     backing_tick: Count
     boxed_in: bool  # it had no step back when it last looked

@@ -4,10 +4,11 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from wayfield_sim.compiler.store import Grid, Record, Store, Table
+from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
 
 WINDOW = 256  # nodes along each side of the square that a flood may cover
 SPOTS_MAX = 24_000
+HUDDLE_MAX = 25  # a leader, and those that it presses at once
 LANE_MAX = 128  # points, a cell apart
 
 
@@ -55,7 +56,14 @@ class Survey(Store):
     seen: Grid[np.int64]  # the stamp of the last flood to reach each node
     beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
     lane: Table[LanePoint]
+    huddle: Vector[np.int64]
 
 
 def make_survey() -> Survey:
-    return Survey(spots=SPOTS_MAX, seen=(WINDOW, WINDOW), beside=(WINDOW, WINDOW), lane=LANE_MAX)
+    return Survey(
+        spots=SPOTS_MAX,
+        seen=(WINDOW, WINDOW),
+        beside=(WINDOW, WINDOW),
+        lane=LANE_MAX,
+        huddle=HUDDLE_MAX,
+    )

@@ -1,0 +1,142 @@
+"""The turn of a unit that has been pressed to back away from the leader of a gridlock."""
+
+from wayfield_protocol.codes import OrderType, Wait
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import TURN, UNIT, along, angle_of, cosine, length, sine
+from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
+from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
+from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.movement.steering import LEFT, RIGHT
+from wayfield_sim.movement.stepping import step_along, take_step, turn_to
+from wayfield_sim.movement.travel import end_retreat
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, traits_of
+
+_PRESS_TICKS = 3  # how long it keeps moving after a press
+_WIDE_PRESS_TICKS = 8
+_RETRY_TICKS = 3  # while it is boxed in
+_COMPASS = 24
+_NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
+_FAN_WAYS = 2 * len(_NOTCHES)  # whole steps, then quarter steps
+_NODE_WAYS = _FAN_WAYS + len(STEP_X)
+_WAYS = _NODE_WAYS + 2
+
+
+@kernel
+def _fan_of(world: World, unit: Entity, leader: Entity) -> tuple[int, int]:
+    """The compass point away from both its presser and the leader, and its side of the lead."""
+    presser, east, north = world.entities[unit.yield_to], unit.x - leader.x, unit.y - leader.y
+    side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
+    near_x, near_y = along(angle_of(unit.x - presser.x, unit.y - presser.y), UNIT)
+    far_x, far_y = along(angle_of(east, north), UNIT - 1)
+    return (angle_of(near_x + far_x, near_y + far_y) * _COMPASS + TURN // 2) // TURN, side
+
+
+@kernel
+def _way_to_node(world: World, unit: Entity, way: int) -> tuple[int, int]:
+    """To each node around it, then to its own node's column or row."""
+    layer = world.terrain.bodies[traits_of(world, unit).body].layer
+    column, row = nearest_indices(world.terrain, layer, unit.x, unit.y)
+    if way < _NODE_WAYS:
+        column, row = column + STEP_X[way - _FAN_WAYS], row + STEP_Y[way - _FAN_WAYS]
+    dx = 0 if way == _NODE_WAYS else place_of(world.terrain, layer, column) - unit.x
+    dy = 0 if way > _NODE_WAYS else place_of(world.terrain, layer, row) - unit.y
+    return step_along(dx, dy, length(dx, dy), traits_of(world, unit).step)
+
+
+@kernel
+def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tuple[int, int]:
+    """One candidate step, best first, or (0, 0) if it would not lead away.
+
+    After the fan come steps to nodes: only those lead into a passage that the body exactly fills.
+    """
+    if way < _FAN_WAYS:
+        away, side = fan
+        point = (away + side * _NOTCHES[way % len(_NOTCHES)]) % _COMPASS
+        step = traits_of(world, unit).step
+        dx, dy = along(point * TURN // _COMPASS, step if way < len(_NOTCHES) else step // 4)
+    else:
+        dx, dy = _way_to_node(world, unit, way)
+    presser = world.entities[unit.yield_to]
+    leads_away = (unit.x - presser.x) * dx + (unit.y - presser.y) * dy >= 0
+    return (dx, dy) if leads_away or way >= _NODE_WAYS else (0, 0)
+
+
+@kernel
+def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
+    east, north, reach = unit.aim_x - unit.x, unit.aim_y - unit.y, traits_of(world, unit).step
+    if not unit.walking or (unit.x - leader.x) * east + (unit.y - leader.y) * north < 0:
+        return False
+    dx, dy = step_along(east, north, length(east, north), reach)
+    look_around(world, unit, reach + 1)
+    return is_free(world, unit, dx, dy)
+
+
+@kernel
+def _step_back(world: World, unit: Entity, fan: tuple[int, int]) -> bool:
+    for way in range(_WAYS):
+        dx, dy = _way_back(world, unit, fan, way)
+        if (dx or dy) and is_free(world, unit, dx, dy):
+            unit.heading = angle_of(dx, dy)
+            take_step(world, unit, unit.heading, dx, dy)
+            return True
+    return False
+
+
+@kernel
+def _press_along(world: World, unit: Entity, leader: Entity, dx: int, dy: int) -> tuple[int, int]:
+    """Press those that this step hits, and forget them. Returns one pressed, and one that stays."""
+    near, extents, pressed, firm = world.space.near, world.space.extents, 0, 0
+    for place in range(extents.found - 1, -1, -1):
+        if hits(near[place], dx, dy):
+            other = world.entities[near[place].id]
+            if press(world, leader, unit, other):
+                pressed = max(pressed, other.id)
+            elif not can_give_way(leader, other):
+                firm = max(firm, other.id)
+            extents.found -= 1
+            near[place] = near[extents.found]
+    return pressed, firm
+
+
+@kernel
+def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]) -> None:
+    """It is boxed in, so it presses everyone who stands in a way that the terrain leaves it."""
+    first = cause = 0
+    for way in range(len(_NOTCHES), _WAYS):
+        dx, dy = _way_back(world, unit, fan, way)
+        if blocker_of(world, dx, dy) and terrain_allows(world, unit, dx, dy):
+            pressed, firm = _press_along(world, unit, leader, dx, dy)
+            if pressed and not first:
+                turn_to(world, unit, angle_of(dx, dy))
+            first, cause = first or pressed, cause or firm
+    unit.boxed_in = True
+    unit.blocker = unit.last_blocker = cause or first or unit.yield_to
+
+
+@kernel
+def back_off(world: World, unit: Entity) -> bool:
+    """Spend this tick making room for a leader. False if the unit may get on with its order."""
+    leader, ticks_left = world.entities[unit.backs_from], unit.backing_tick - world.clock.tick
+    unit.yield_tick = 0
+    if ticks_left <= 0 or unit.lodged or not leads(world, leader):
+        unit.backing_tick = unit.backs_from = unit.yield_to = 0
+        return False
+    end_retreat(world, unit)
+    if unit.boxed_in and (world.clock.tick + unit.id) % _RETRY_TICKS:
+        unit.wait, unit.blocker = Wait.UNIT, unit.last_blocker
+        return True
+    unit.boxed_in = False
+    if _own_way_leads_off(world, unit, leader):
+        return False
+    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.yield_to, 0
+    far = leader.leads_wide and unit.order != OrderType.NONE
+    if BACKING_TICKS - ticks_left <= (_WIDE_PRESS_TICKS if far else _PRESS_TICKS):
+        look_around(world, unit, traits_of(world, unit).step + 1)
+        fan = _fan_of(world, unit, leader)
+        if _step_back(world, unit, fan):
+            prolong(world, leader)
+        else:
+            _pass_it_on(world, unit, leader, fan)
+    return True

@@ -1,0 +1,121 @@
+"""Breaking a gridlock: one walker leads, and presses the crowd to open outwards from it.
+
+Requests to step aside go from one unit to the next, and in a packed crowd they come round in
+circles. A press only spreads outwards, so the outermost unit can always move first.
+"""
+
+from wayfield_protocol.codes import OrderType, Wait
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, cosine, sine
+from wayfield_sim.movement.collision import look_around
+from wayfield_sim.movement.detours import point_on_route
+from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.movement.travel import end_retreat, start_afresh
+from wayfield_sim.world.idsets import include
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import gather, sort_near
+from wayfield_sim.world.store import World, edit, traits_of
+from wayfield_sim.world.survey import HUDDLE_MAX
+
+BACKING_TICKS = 12  # after a press, so that a unit does not turn back between two of them
+_LEAD_TICKS = 8  # after it last gained ground, or the crowd last opened
+_PATIENCE_TICKS = 16  # without gaining ground, however the crowd moves
+_WIDE_TICKS = 52  # jammed this long, it presses the whole huddle and not only those ahead
+_NEAR_STEPS = 2
+_WIDE_STEPS = 4
+_LOOK_CELLS = 10
+_CELLS_PER_FAILURE = 6
+_TICKS_PER_CELL = 8
+
+
+@kernel
+def leads(world: World, unit: Entity) -> bool:
+    return unit.lead_tick > world.clock.tick
+
+
+@kernel
+def _stop_giving_way(world: World, unit: Entity) -> None:
+    end_retreat(world, unit)
+    unit.yield_tick = unit.rank_tick = unit.side = unit.held = 0
+    unit.in_lane = unit.boxed_in = False
+
+
+@kernel
+def _crowded_cells(world: World, unit: Entity) -> int:
+    traits, count = traits_of(world, unit), 0
+    for cell in range(1, _LOOK_CELLS + 1):
+        x, y, _ = point_on_route(world, unit, cell * FINE_CELL)
+        count += gather(world.space, unit.id, x, y, traits.radius, traits.domains, 0) > 0
+    return count
+
+
+@kernel
+def take_the_lead(world: World, unit: Entity) -> None:
+    """Its rank is the better for open ground ahead, a long wait and few tries so far."""
+    waited = (world.clock.tick - unit.anchor_tick) // _TICKS_PER_CELL
+    unit.lead_rank = _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE - waited
+    unit.lead_tick, unit.led, unit.leads_wide = world.clock.tick + _LEAD_TICKS, unit.led + 1, False
+    _stop_giving_way(world, unit)
+    start_afresh(unit)
+
+
+@kernel
+def prolong(world: World, leader: Entity) -> None:
+    if leader.stuck < _PATIENCE_TICKS:
+        edit(world, leader.id).lead_tick = world.clock.tick + _LEAD_TICKS
+
+
+@kernel
+def press(world: World, leader: Entity, presser: Entity, other: Entity) -> bool:
+    """Have a unit back away, unless it need not move, or follows a better-ranked leader."""
+    rival = world.entities[other.backs_from] if other.backing_tick else other
+    outranked = leads(world, rival) and (rival.lead_rank, rival.id) < (leader.lead_rank, leader.id)
+    if other.id == leader.id or outranked or not can_give_way(leader, other):
+        return False
+    if not edit(world, other.id).backing_tick:
+        _stop_giving_way(world, other)
+        prolong(world, leader)
+    if leads(world, other):  # it had no fair try
+        other.lead_tick, other.led = 0, max(other.led - 1, 0)
+    other.backs_from, other.backing_tick = leader.id, world.clock.tick + BACKING_TICKS
+    other.yield_to = presser.id
+    include(world.awake, other.id)
+    return True
+
+
+@kernel
+def _press_huddle(world: World, leader: Entity) -> None:
+    """Press everyone who has an order and is joined to the leader by near neighbours."""
+    huddle, done, count = world.survey.huddle, 0, 1
+    huddle[0] = leader.id
+    while done < count:
+        inner = world.entities[huddle[done]]
+        steps = _NEAR_STEPS if done else _WIDE_STEPS
+        look_around(world, inner, steps * traits_of(world, inner).step)
+        sort_near(world.space)
+        for place in range(world.space.extents.found):
+            outer = world.entities[world.space.near[place].id]
+            fresh = outer.order != OrderType.NONE and count < HUDDLE_MAX
+            for earlier in range(count):
+                fresh &= huddle[earlier] != outer.id
+            if fresh and press(world, leader, inner, outer):
+                huddle[count] = outer.id
+                count += 1
+        done += 1
+
+
+@kernel
+def lead_on(world: World, unit: Entity) -> None:
+    """The lead lasts for as long as the unit gains ground through those that it presses."""
+    if unit.stuck and world.clock.tick - unit.anchor_tick >= _WIDE_TICKS:
+        unit.leads_wide = True
+    if unit.stuck and unit.leads_wide:
+        _press_huddle(world, unit)
+    east, north, pressing = cosine(unit.heading), sine(unit.heading), False
+    for place in range(look_around(world, unit, _NEAR_STEPS * traits_of(world, unit).step)):
+        other = world.space.near[place]
+        if other.dx * east + other.dy * north > 0:
+            pressing |= press(world, unit, unit, world.entities[other.id])
+    moving = unit.moved_tick == world.clock.tick and not unit.stuck
+    if pressing and (moving or unit.wait == Wait.TURNING):
+        prolong(world, unit)
