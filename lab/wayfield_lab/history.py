@@ -118,6 +118,8 @@ class History:
 
     def waiting(self, row: Row) -> str:
         blocker = self.name(row["blocker"]) if row["blocker"] else "another unit"
+        if row["wait"] == Wait.DEPOT and row["blocker"]:
+            return f"letting {blocker} go first at the depot"
         if row["wait"] in _WAITING:
             return _WAITING[row["wait"]].format(blocker=blocker)
         return f"waiting ({code_name(Wait, row['wait'])})" if row["wait"] else ""

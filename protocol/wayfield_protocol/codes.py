@@ -90,7 +90,7 @@ class Wait(IntEnum):
     UNIT = auto()  # the unit in `blocker`
     TERRAIN = auto()
     MINE = auto()  # its turn in the mine
-    DEPOT = auto()  # a depot that it can reach
+    DEPOT = auto()  # a depot that it can reach, or its turn there after the unit in `blocker`
     FOOD = auto()
     EXIT = auto()  # room to come out of a building
     PROPULSION = auto()  # a script set its propulsion window to zero
