@@ -102,6 +102,7 @@ class Excuses:
         own, theirs = chart.natures[unit.kind], chart.natures[other.kind]
         reach = own.radius + theirs.radius + 3 * max(own.step, theirs.step)
         near = math.hypot(unit.x - other.x, unit.y - other.y) <= reach
+        near |= unit.wait == Wait.DEPOT and other.phase == Phase.RETURNING  # its turn is next
         return int(other.id) if near and other.seen_tick == chart.ward.tick else 0
 
     def _reaches(self, unit: Patient, box: Box, reach: int, friends: int) -> bool:

@@ -20,6 +20,7 @@ CALM_TICKS = 50  # after a chase that it had to give up
 FOLLOW_GAP = 96 * FINE
 _FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
 _FOLLOW_LEEWAY = 288 * FINE  # near enough, for one that has to go round others
+_FOLLOW_TRUST_TICKS = 50  # before it looks again, as the terrain may have opened another way
 _FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
 
 
@@ -75,7 +76,8 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
     traits = traits_of(world, unit)
     dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
-    unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
+    recent = world.clock.tick - unit.calm_tick < _FOLLOW_TRUST_TICKS
+    unchanged = unit.stands_off and recent and drift <= _FOLLOW_SLACK
     return unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)
 
 

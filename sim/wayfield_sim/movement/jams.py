@@ -122,7 +122,7 @@ def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
         return False
     if not _may_move(world, unit, other):
         return False
-    if tries >= _TRIES_MAX:
+    if tries + (0 if other.walking else unit.led) >= _TRIES_MAX:
         if not other.walking:
             return True
         unit.tried_on = 0

@@ -124,7 +124,8 @@ def let_out(world: World, asker: Entity, other: Entity) -> bool:
 def _is_still_needed(world: World, unit: Entity) -> bool:
     other = world.entities[unit.retreat_for]
     if not waypoints_left(world.routes, unit.id):
-        if unit.order == OrderType.NONE:
+        long_stood = unit.walking and world.clock.tick - unit.anchor_tick >= _LINGER_TICKS_MAX
+        if unit.order == OrderType.NONE or long_stood:
             return False
         # Of two that made way for each other, the one that wants to pass goes first.
         if other.retreat_for == unit.id and not waypoints_left(world.routes, other.id):
