@@ -207,13 +207,16 @@ def _is_gridlocked(world: World, unit: Entity) -> bool:
 
 @kernel
 def _bid_for_the_lead(world: World, unit: Entity) -> None:
-    """It leads only if it has a way past those who will not move."""
+    """It leads only if it has a way past those who will not move, and none round a wedged one."""
     search = world.survey.search
     search.work = _SPOTS_MIN
-    if not unit.retreat_tick and first_in_the_way(world, unit, Walls.FIRM)[0]:
+    wedged = unit.led > 0 and stands(world.entities[unit.blocker]) and not unit.retreat_tick
+    if wedged and bypass(world, unit, SPOTS_MAX, Walls.STANDING):
+        unit.lead_tick = world.clock.tick
+    elif not unit.retreat_tick and first_in_the_way(world, unit, Walls.FIRM)[0]:
         unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
     world.teams[unit.team].flood_debt += search.work
-    if not unit.sealed_in:
+    if not unit.sealed_in and unit.lead_tick < world.clock.tick:
         take_the_lead(world, unit)
 
 

@@ -6,10 +6,11 @@ circles. A press only spreads outwards, so the outermost unit can always move fi
 
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, cosine, sine
+from wayfield_sim.geometry import FINE_CELL, QUARTER_TURN, cosine, sine
 from wayfield_sim.movement.collision import look_around
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import end_retreat, start_afresh
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
@@ -85,9 +86,13 @@ def press(world: World, leader: Entity, presser: Entity, other: Entity) -> bool:
 
 @kernel
 def _press_huddle(world: World, leader: Entity) -> None:
-    """Press everyone who has an order and is joined to the leader by near neighbours."""
+    """Press everyone who has an order and is joined to the leader by near neighbours.
+
+    Against an oncoming stream its own is spared, so that they follow it through.
+    """
     huddle, done, count = world.survey.huddle, 0, 1
     huddle[0] = leader.id
+    opposed = divergence(leader, world.entities[leader.last_blocker]) > QUARTER_TURN
     while done < count:
         inner = world.entities[huddle[done]]
         steps = _NEAR_STEPS if done else _WIDE_STEPS
@@ -96,6 +101,7 @@ def _press_huddle(world: World, leader: Entity) -> None:
         for place in range(world.space.extents.found):
             outer = world.entities[world.space.near[place].id]
             fresh = outer.order != OrderType.NONE and count < HUDDLE_MAX
+            fresh &= not (opposed and divergence(leader, outer) < SAME_STREAM)
             for earlier in range(count):
                 fresh &= huddle[earlier] != outer.id
             if fresh and press(world, leader, inner, outer):

@@ -18,7 +18,7 @@ _SETTLE_MARGIN = 8 * FINE
 _CLOSE_BANDS = 3
 _ROOM_DIRECTIONS = 8
 _CROWD_SAMPLES_MAX = 48
-_SHUFFLE_RADII = 8  # how near its slot a unit stops jostling with the rest of its group
+_SHUFFLE_RADII = 8  # how near its slot a unit stops jostling with friends
 
 
 @kernel
@@ -71,12 +71,13 @@ def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
 @kernel
 def _jostles_for_its_slot(world: World, unit: Entity, other: Entity, remaining: int) -> bool:
     radius = traits_of(world, unit).radius
-    if unit.group <= 1 or other.team != unit.team or remaining > spread_of(radius, unit.group):
+    in_formation = remaining <= spread_of(radius, max(unit.group, 1))
+    if unit.leeway or other.team != unit.team or not in_formation:
         return False
     jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
     if other.walking:
         return jammed and remaining <= _SHUFFLE_RADII * radius
-    return jammed or unit.stuck >= BLOCKED_TICKS
+    return unit.group > 1 and (jammed or unit.stuck >= BLOCKED_TICKS)
 
 
 @kernel
