@@ -57,3 +57,26 @@ def test_a_site_is_refused_only_for_a_building_that_the_team_knows_of(x, refused
     stage.settle(300)
     assert stage.reasons("order_refused" if refused else "order_failed") == ["site_blocked"]
     assert stage.sim.resources(0).gold == 500
+
+
+def test_a_worker_on_hold_at_the_only_door_fails_the_order_with_a_reason():
+    ground = terrain(48, 24, ("#", 12, 0, 48, 24), (".", 12, 11, 24, 12), (".", 24, 9, 28, 13))
+    farm = thing("farm", 832, 352, 0, hp=100)
+    stage = Stage(
+        [farm, peasant(200, 368), peasant(752, 368)], ground, [{"gold": 500, "lumber": 500}]
+    )
+    stage.order("hold", 3)
+    stage.order("repair", 2, target=1)
+    stage.settle(120, [2])
+    assert stage.reasons("order_failed") == ["movement_blocked"]
+
+
+def test_two_columns_that_meet_in_single_file_both_get_through():
+    ground = terrain(96, 32, ("#", 32, 0, 64, 32), (".", 32, 16, 64, 17))
+    west, east = (block("peasant", x, 440, 2, 8, 48) for x in (800, 2200))
+    stage = Stage([*west, *east], ground)
+    stage.order("move", list(range(1, 9)), to=[2700, 528])
+    stage.order("move", list(range(9, 17)), to=[300, 528])
+    stage.settle(1500)
+    assert [stage.at(unit)[0] > 1536 for unit in range(1, 17)] == [True] * 8 + [False] * 8
+    assert stage.of("order_failed") == []
