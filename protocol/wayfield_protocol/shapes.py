@@ -24,10 +24,13 @@ def _turned(footprint: Footprint, quarters: int) -> Grid:
     return np.rot90(cells, -quarters)  # row 0 is south, so numpy's clockwise is our anticlockwise
 
 
+def quarter_turns(facing: float | None) -> int:
+    return 0 if facing is None else math.floor((facing - UNTURNED) / 90 + 0.5) % 4
+
+
 def shape(footprint: Footprint, facing: float | None = None) -> Grid:
     """A footprint's channels, turned to the nearest quarter."""
-    quarters = 0 if facing is None else math.floor((facing - UNTURNED) / 90 + 0.5) % 4
-    return _turned(footprint, quarters)
+    return _turned(footprint, quarter_turns(facing))
 
 
 def corner_cell(cells: Grid, at: Point, origin: Point) -> tuple[int, int]:

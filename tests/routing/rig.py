@@ -1,5 +1,7 @@
 """Terrain and routing kernels as Python can call them, and small maps to try them on."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK, MoveClass
@@ -9,7 +11,7 @@ from wayfield_protocol.scenario import Rules
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import as_array
 from wayfield_sim.geometry import FINE_CELL
-from wayfield_sim.routing import service
+from wayfield_sim.routing import inspect, service
 from wayfield_sim.terrain import fit, footprints, grid, queries
 
 fits, line_clear = entry(fit.fits), entry(fit.line_clear)
@@ -97,3 +99,27 @@ class Rig:
             points.append(waypoint(self.routes, unit, 0))
             pass_waypoint(self.routes, unit)
         return points
+
+
+def cached_fields(routes, terrain, team):
+    """The team's fields, newest first. A field is complete once it can spread no further."""
+    each, found = int(routes.settings.fields_each), []
+    for index in range(team * each, (team + 1) * each):
+        field = routes.fields[index]
+        y, x = divmod(int(field.goal), int(terrain.extent.stride))
+        offset = inspect.node_offset(terrain, field.body)
+        goal, complete = (
+            (x * FINE_CELL + offset, y * FINE_CELL + offset),
+            routes.planner.floods[index + 1].done,
+        )
+        if field.generation:
+            found.append(
+                SimpleNamespace(
+                    slot=index + 1,
+                    generation=field.generation,
+                    body=field.body,
+                    goal=goal,
+                    complete=complete,
+                )
+            )
+    return sorted(found, key=lambda field: -field.generation)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import wayfield
+from tests.routing import rig
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield_protocol.codes import RouterKind
 from wayfield_protocol.scenario import Placement
@@ -103,7 +104,7 @@ def test_a_big_group_walks_by_one_field():
     stage.order("move", list(range(1, 37)), to=[1616, 336])
     stage.step()
     assert set(stage.sim.observe()["router"]) == {RouterKind.FIELD}
-    assert len(inspect.cached_fields(stage.sim.world.routes, stage.sim.world.terrain, 0)) == 1
+    assert len(rig.cached_fields(stage.sim.world.routes, stage.sim.world.terrain, 0)) == 1
     stage.settle(600)
     assert not stage.of("route_wait_begin") and not stage.of("order_failed")
 

@@ -39,7 +39,7 @@ def length(points):
 
 
 def fields(world, team=0):
-    return inspect.cached_fields(world.routes, world.terrain, team)
+    return rig.cached_fields(world.routes, world.terrain, team)
 
 
 def places(world):

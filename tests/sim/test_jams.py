@@ -3,6 +3,8 @@
 import pytest
 
 from tests.sim.stage import Stage, block, peasant, terrain, thing
+from wayfield_lab.doctor.diagnosis import diagnose
+from wayfield_lab.playing import Camera
 
 
 def test_a_walker_takes_a_far_gap_when_a_unit_on_hold_plugs_the_near_one():
@@ -80,3 +82,24 @@ def test_two_columns_that_meet_in_single_file_both_get_through():
     stage.settle(1500)
     assert [stage.at(unit)[0] > 1536 for unit in range(1, 17)] == [True] * 8 + [False] * 8
     assert stage.of("order_failed") == []
+
+
+def test_the_doctor_finds_nothing_in_a_minute_of_a_crowded_siege():
+    stage = Stage(
+        [thing("farm", 1400, 768, 1), *block("footman", 200, 400, 5, 40, 70)],
+        kinds={"farm": {"hp": 20_000}},
+    )
+    stage.order("attack", list(range(2, 42)), target=1)
+    camera = Camera(stage.sim, stage.sim.scenario)
+    frames = [camera.frame(), *(camera.frame(stage.sim.step()) for _ in range(600))]
+    assert diagnose(stage.sim.scenario, frames) == []
+
+
+@pytest.mark.parametrize(("facing", "wide"), [(270, True), (315, False), (45, True), (135, False)])
+def test_a_facing_half_way_between_two_quarters_turns_a_footprint_anticlockwise(facing, wide):
+    wall = {"wall": {"footprint": ["######", "######"]}}
+    stage = Stage([thing("wall", 512, 512, facing=facing)], kinds=wall)
+    assert (stage.sim.fits("peasant", 512, 592), stage.sim.fits("peasant", 592, 512)) == (
+        wide,
+        not wide,
+    )

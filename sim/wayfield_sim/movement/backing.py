@@ -14,7 +14,7 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
 _PRESS_TICKS = 3  # how long it keeps moving after a press
-_WIDE_PRESS_TICKS = 8
+_WIDE_PRESS_TICKS = 6
 _RETRY_TICKS = 3  # while it is boxed in
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line

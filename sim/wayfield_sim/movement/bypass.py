@@ -140,6 +140,7 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
         place += 1
     if not best and walls == Walls.FIRM:
         best, best_worth = _next_best(world, unit), _NEAR_ENOUGH
+        unit.lead_tick = world.clock.tick  # with no way to the goal, leading would be in vain
     if best:
         _take_way(world, unit, best, best_worth)
     return best != 0

@@ -152,7 +152,8 @@ def give_way(world: World, unit: Entity) -> bool:
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, asker.id, 0
     if not _is_in_the_way(world, unit, asker):
         return True
-    if unit.held > _EAGER_TICKS and unit.held & 1:  # the room it asked for is slow in coming
+    period = 2 if unit.held <= 2 * _EAGER_TICKS else _EAGER_TICKS
+    if unit.held > _EAGER_TICKS and unit.held % period:  # the room it asked for is slow in coming
         unit.held += 1
         turn_to(world, unit, unit.heading)
         return True

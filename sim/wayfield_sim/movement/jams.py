@@ -4,7 +4,7 @@ Those look one step or one obstacle ahead. The remedies here search, cheapest fi
 round; the blocker walking off the route; a long way round; both backing out of a dead end.
 """
 
-from wayfield_protocol.codes import OrderType, Wait
+from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
@@ -13,7 +13,7 @@ from wayfield_sim.movement.leading import lead_on, leads, take_the_lead
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
-from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there
+from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there, short_by
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
 from wayfield_sim.routing.service import waypoints_left
@@ -25,6 +25,7 @@ from wayfield_sim.world.survey import SPOTS_MAX, Walls
 _GRIDLOCK_TICKS = 40
 _STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
+_SIEGE_DEPTH = 12 * FINE_CELL
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
@@ -184,6 +185,13 @@ def _follows(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _besieges(world: World, unit: Entity) -> bool:
+    """Whether it is in the crowd round its foe, where a place is won by waiting for one."""
+    near = unit.phase == Phase.CHASING and short_by(world, unit, unit.x, unit.y) <= _SIEGE_DEPTH
+    return near and world.entities[unit.blocker].phase == Phase.CHASING
+
+
+@kernel
 def _all_are_still(world: World, unit: Entity) -> bool:
     tick, other = world.clock.tick, world.entities[unit.blocker]
     for _ in range(CYCLE_LENGTH_MAX):
@@ -202,7 +210,8 @@ def _is_gridlocked(world: World, unit: Entity) -> bool:
     due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
     if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
         return False
-    return not _follows(world, unit) and _all_are_still(world, unit)
+    waits = _follows(world, unit) or _besieges(world, unit)
+    return not waits and _all_are_still(world, unit)
 
 
 @kernel

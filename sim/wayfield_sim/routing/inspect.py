@@ -33,14 +33,6 @@ class Waiter(NamedTuple):
     wants_field: bool  # otherwise a search
 
 
-class CachedField(NamedTuple):
-    slot: int  # for `prices` and `arrows`
-    generation: int
-    body: int
-    goal: Position
-    complete: bool  # a field spreads only as far as some unit has needed
-
-
 class Rehearsal(NamedTuple):
     """A route worked out in the SCRATCH slot, between the legal points nearest to those asked."""
 
@@ -113,19 +105,6 @@ def portals(routes: Routes, terrain: Terrain, body: int) -> NDArray[np.int64]:
     east_or_north = sides < 2
     near, ways = _positions(terrain, body, nodes[east_or_north]), sides[east_or_north]
     return np.stack([near, near + np.stack([STEP_X[ways], STEP_Y[ways]], -1) * FINE_CELL], axis=1)
-
-
-def cached_fields(routes: Routes, terrain: Terrain, team: int) -> list[CachedField]:
-    """The team's fields, newest first."""
-    each, found = int(routes.settings.fields_each), []
-    for index in range(team * each, (team + 1) * each):
-        field, complete = routes.fields[index], bool(routes.planner.floods[index + 1].done)
-        if field.generation:
-            x, y = _positions(terrain, field.body, np.array(field.goal)).tolist()
-            found.append(
-                CachedField(index + 1, int(field.generation), int(field.body), (x, y), complete)
-            )
-    return sorted(found, key=lambda field: -field.generation)
 
 
 def prices(routes: Routes, terrain: Terrain, slot: int = SCRATCH) -> NDArray[np.int32]:

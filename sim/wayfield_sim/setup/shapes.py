@@ -3,7 +3,8 @@
 import numpy as np
 
 from wayfield_protocol.codes import DECK, NO_WALK
-from wayfield_protocol.kinds import FOOTPRINT_CELLS, Footprint
+from wayfield_protocol.kinds import Footprint
+from wayfield_protocol.shapes import quarter_turns, shape
 from wayfield_sim.geometry import FINE_CELL
 
 Bytes = np.typing.NDArray[np.uint8]
@@ -18,12 +19,10 @@ class Shapes:
         self.number(())
 
     def number(self, footprint: Footprint, facing: float | None = None) -> int:
-        turns = 0 if facing is None else round((facing - 270) / 90) % 4
-        key = (footprint, turns)
+        key = (footprint, quarter_turns(facing))
         if key not in self._numbers:
-            rows = [[FOOTPRINT_CELLS[cell] for cell in row] for row in footprint or (".",)]
             self._numbers[key] = len(self.grids)
-            self.grids.append(np.ascontiguousarray(np.rot90(np.array(rows, np.uint8), turns)[::-1]))
+            self.grids.append(shape(footprint or (".",), facing).copy())
         return self._numbers[key]
 
 
