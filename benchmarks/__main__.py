@@ -2,10 +2,9 @@
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from importlib import import_module
 from multiprocessing import get_context
 
-from benchmarks.report import Row, show
+from benchmarks.report import measure_topic, show
 
 TOPICS = (
     "ticks",
@@ -20,14 +19,9 @@ TOPICS = (
 )
 
 
-def _measure(topic: str) -> list[Row]:
-    print(f"measuring {topic}", file=sys.stderr)
-    return import_module(f"benchmarks.{topic}").measure()
-
-
 if __name__ == "__main__":
     # One at a time, and each in a new process, so that none inherits another's memory or threads.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        rows = [row for found in pool.map(_measure, sys.argv[1:] or TOPICS) for row in found]
+        rows = [row for found in pool.map(measure_topic, sys.argv[1:] or TOPICS) for row in found]
     show(rows)
     sys.exit(any(row.met is not None and not row.met for row in rows))

@@ -1,8 +1,10 @@
 """Timing, and the table that every benchmark prints."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,11 @@ class Row(NamedTuple):
     result: str
     target: str = ""
     met: bool | None = None
+
+
+def measure_topic(topic: str) -> list[Row]:
+    print(f"measuring {topic}", file=sys.stderr)
+    return import_module(f"benchmarks.{topic}").measure()
 
 
 def timed(work: Callable[[], object], repeats: int) -> list[float]:
