@@ -20,6 +20,8 @@ from wayfield_sim.world.store import World, edit, report, traits_of
 
 SEARCH_RADIUS = 900 * FINE
 _DETOURS_MAX = 3
+_JOSTLE_TICKS = 64  # one that is hindered at the end of each such stretch looks for another tree
+_LOOK_TICKS = 8
 
 
 @kernel
@@ -108,6 +110,7 @@ def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
         _replace_tree(world, unit, tree, Reason.ROUTE_GOAL_OUT_OF_RANGE)
     elif unit.blocker or progress == Progress.CROWDED:
         pinned = unit.stuck % BLOCKED_TICKS == BLOCKED_TICKS - 1 or unit.detours > _DETOURS_MAX
+        pinned |= (world.clock.tick - unit.leg_tick) % _JOSTLE_TICKS >= _JOSTLE_TICKS - _LOOK_TICKS
         near = length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
         # If changing trees has not freed it, the remedies for a jam need time to work.
         jammed = unit.leg_tick - unit.anchor_tick >= BLOCKED_TICKS and not unit.sealed_in

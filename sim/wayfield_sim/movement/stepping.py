@@ -56,12 +56,15 @@ def _may_veer(world: World, unit: Entity, angle: int) -> bool:
 def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     """Turn towards a legal step, and take it once the facing is inside the propulsion window.
 
-    The step is the chosen one, never one along the lagging facing.
+    The step is the chosen one, never one along the lagging facing. A unit takes one a tick, even
+    if its order ends one walk and begins another.
     """
+    if unit.step_tick == world.clock.tick:
+        return False
     if turn_to(world, unit, angle) >= unit.window or not _may_veer(world, unit, angle):
         unit.last_blocker = 0  # it has a step to take, so it must not rest
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False
-    unit.course = angle & (TURN - 1)
+    unit.course, unit.step_tick = angle & (TURN - 1), world.clock.tick
     move_to(world, unit, unit.x + dx, unit.y + dy)
     return True

@@ -123,6 +123,7 @@ class Entity(Record):
     yield_tick: Count
     yield_span: Count  # how long it stands aside once it is out of the way
     untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
+    step_tick: Count
     course: Angle  # of its last step
     veer: Annotated[int, Within(-1, 2)]  # which way it last turned sharply
     steady_tick: Count  # when its swerves will all have been paid for
