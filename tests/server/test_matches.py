@@ -108,7 +108,8 @@ async def test_a_victory_ends_the_match_and_frees_it(host):
             pass
         assert (a.result.reason, a.result.winners) == ("decided", (0,))
         assert (await (await a.send(DEFEND))).reason == "match_over"
-        gc.collect()
+        async with asyncio.timeout(5):  # its task is still closing the replay
+            await until(lambda: gc.collect() >= 0 and match() is None)
         assert (match(), game(), server.hub.matches) == (None, None, {})
     assert verdict(replay).ok and not verdict(replay).truncated
     assert list((replay.parent / ".live").iterdir()) == []

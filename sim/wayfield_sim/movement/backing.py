@@ -5,7 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import TURN, UNIT, along, angle_of, cosine, length, sine
 from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
 from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
-from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.movement.priority import YIELD_TICKS, can_give_way
 from wayfield_sim.movement.steering import LEFT, RIGHT
 from wayfield_sim.movement.stepping import step_along, take_step, turn_to
 from wayfield_sim.movement.travel import end_retreat
@@ -15,6 +15,8 @@ from wayfield_sim.world.store import World, traits_of
 
 _PRESS_TICKS = 3  # how long it keeps moving after a press
 _WIDE_PRESS_TICKS = 6
+_HANG_BACK_TICKS = 6  # for each earlier time that it has backed away
+_HANG_BACK_TICKS_MAX = 24
 _RETRY_TICKS = 3  # while it is boxed in
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
@@ -116,12 +118,24 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
 
 
 @kernel
+def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
+    """One that keeps being driven back by an oncoming stream hangs back, to let more of it by."""
+    unit.backing_tick = unit.backs_from = unit.yield_to = 0
+    if unit.walking and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
+        pause = min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
+        unit.setbacks += 1
+        if pause and leader.walking and leader.clear_steps:
+            unit.yield_to, unit.yield_tick = leader.id, world.clock.tick + pause
+            unit.yield_span = YIELD_TICKS
+
+
+@kernel
 def back_off(world: World, unit: Entity) -> bool:
     """Spend this tick making room for a leader. False if the unit may get on with its order."""
     leader, ticks_left = world.entities[unit.backs_from], unit.backing_tick - world.clock.tick
     unit.yield_tick = 0
     if ticks_left <= 0 or unit.lodged or not leads(world, leader):
-        unit.backing_tick = unit.backs_from = unit.yield_to = 0
+        _stop_backing(world, unit, leader)
         return False
     end_retreat(world, unit)
     if unit.boxed_in and (world.clock.tick + unit.id) % _RETRY_TICKS:

@@ -108,7 +108,7 @@ def halt(world: World, unit: Entity) -> None:
         _end_route_wait(world, unit)
         forget(world.routes, unit.id)
         unit.walking = unit.has_dest = unit.in_lane = unit.sealed_in = False
-        unit.halt_tick, unit.site = world.clock.tick, 0
+        unit.halt_tick, unit.site, unit.setbacks = world.clock.tick, 0, 0
         unit.lead_tick = min(unit.lead_tick, world.clock.tick)
         unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
         unit.blocker = unit.yield_to = unit.yield_tick = unit.leeway = unit.tried_on = 0

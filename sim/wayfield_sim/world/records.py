@@ -147,6 +147,7 @@ class Entity(Record):
     leads_wide: bool  # the whole jam backs away, and not only those in its way
     backs_from: Id  # the leader that it makes room for, until `backing_tick`
     backing_tick: Count
+    setbacks: Count  # times that it has backed away on this leg
     boxed_in: bool  # it had no step back when it last looked
 
     hidden: bool  # inside a mine
