@@ -17,7 +17,7 @@ from wayfield_sim.compiler.store import Table
 from wayfield_sim.movement.backing import back_off
 from wayfield_sim.movement.giving_way import give_way, untangle
 from wayfield_sim.movement.jams import is_shut_out
-from wayfield_sim.movement.leading import leads
+from wayfield_sim.movement.leading import lead_on, leads
 from wayfield_sim.movement.retreat import retreat
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.commit import commit
@@ -81,6 +81,8 @@ def _take_turn(world: World, entity: Entity) -> None:
         train(world, entity)
     if entity.walking and is_shut_out(world, entity, own_turn):
         give_up(world, entity)
+    elif entity.retreat_tick and not entity.walking and leads(world, entity):
+        lead_on(world, entity)
 
 
 @kernel

@@ -85,6 +85,17 @@ def _visit(chart: Chart, nature: Nature, offset: int, column: int, row: int, fou
 
 
 @kernel
+def _enters(east: int, north: int, clearance: int, dx: int, dy: int) -> bool:
+    """Whether a short step from outside a disc, whose centre is this far off, goes into it."""
+    near = is_within(east, north, clearance + 3 * SIDE)
+    if not near or is_within(east, north, clearance - 1):
+        return False
+    ahead, across, step = east * dx + north * dy, east * dy - north * dx, dx * dx + dy * dy
+    passes_through = 0 < ahead < step and across * across < clearance * clearance * step
+    return passes_through or is_within(east - dx, north - dy, clearance - 1)
+
+
+@kernel
 def _can_step(chart: Chart, unit: Patient, x: int, y: int, friends: int) -> bool:
     """Whether the short way to a point leads through no barrier, so a flood may start there."""
     own = chart.natures[unit.kind]
@@ -94,12 +105,12 @@ def _can_step(chart: Chart, unit: Patient, x: int, y: int, friends: int) -> bool
             return False
     for place in range(chart.ward.units if friends >= 0 and unit.solid else 0):
         other = chart.patients[chart.units[place]]
-        clearance = own.radius + chart.natures[other.kind].radius - FINE
-        apart = not is_within(other.x - unit.x, other.y - unit.y, clearance)
-        for part in range(1, _STEP_PARTS if apart and _bars(chart, unit, other, friends) else 0):
-            dx, dy = (x - unit.x) * part // _STEP_PARTS, (y - unit.y) * part // _STEP_PARTS
-            if is_within(unit.x + dx - other.x, unit.y + dy - other.y, clearance):
-                return False
+        clearance = own.radius + chart.natures[other.kind].radius
+        east, north = other.x - unit.x, other.y - unit.y
+        if _bars(chart, unit, other, friends) and _enters(
+            east, north, clearance, x - unit.x, y - unit.y
+        ):
+            return False
     return True
 
 

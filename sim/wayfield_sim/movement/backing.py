@@ -4,6 +4,7 @@ from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import TURN, UNIT, along, angle_of, cosine, length, sine
 from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
+from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
 from wayfield_sim.movement.priority import YIELD_TICKS, can_give_way
 from wayfield_sim.movement.steering import LEFT, RIGHT
@@ -81,6 +82,7 @@ def _step_back(world: World, unit: Entity, fan: tuple[int, int]) -> bool:
         dx, dy = _way_back(world, unit, fan, way)
         if (dx or dy) and is_free(world, unit, dx, dy):
             unit.heading = angle_of(dx, dy)
+            unit.stands_back |= unit.sealed_in
             take_step(world, unit, unit.heading, dx, dy)
             return True
     return False
@@ -114,7 +116,9 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
                 turn_to(world, unit, angle_of(dx, dy))
             first, cause = first or pressed, cause or firm
     unit.boxed_in = True
-    unit.blocker = unit.last_blocker = cause or first or unit.yield_to
+    # While the leader gets on, it is the passing stream that this unit waits for.
+    barred_by = (cause or first) if leader.stuck else 0
+    unit.blocker = unit.last_blocker = barred_by or unit.yield_to
 
 
 @kernel
@@ -124,7 +128,7 @@ def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
     if unit.walking and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
         pause = min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
         unit.setbacks += 1
-        if pause and leader.walking and leader.clear_steps:
+        if pause and leader.walking and leader.clear_steps and not is_held_up(world, unit):
             unit.yield_to, unit.yield_tick = leader.id, world.clock.tick + pause
             unit.yield_span = YIELD_TICKS
 

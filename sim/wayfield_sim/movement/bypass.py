@@ -141,6 +141,9 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
     if not best and walls == Walls.FIRM:
         best, best_worth = _next_best(world, unit), _NEAR_ENOUGH
         unit.lead_tick = world.clock.tick  # with no way to the goal, leading would be in vain
+        unit.stands_back |= best != 0
+    elif walls == Walls.FIRM:
+        unit.stands_back = False
     if best:
         _take_way(world, unit, best, best_worth)
     return best != 0

@@ -8,7 +8,7 @@ from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
-from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.flooding import is_held_up, ticks_in_place
 from wayfield_sim.movement.leading import lead_on, leads, take_the_lead
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
@@ -16,6 +16,7 @@ from wayfield_sim.movement.retreat import let_out, send_aside
 from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there, short_by
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
+from wayfield_sim.movement.wedges import free_the_wedge, is_wedged
 from wayfield_sim.routing.service import waypoints_left
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
@@ -93,10 +94,14 @@ def _clear_the_way(world: World, unit: Entity, other: Entity, tries: int) -> boo
 
 
 @kernel
+def _stays_put(unit: Entity) -> bool:
+    return unit.id != 0 and (unit.order == OrderType.NONE or unit.order == OrderType.HOLD)
+
+
+@kernel
 def _is_kept_from_its_goal(world: World, unit: Entity, other: Entity) -> bool:
     """Whether it is at the very goal, behind a unit that has no work that might end."""
-    staying = other.order == OrderType.NONE or other.order == OrderType.HOLD
-    return other.id != 0 and staying and is_all_but_there(world, unit, unit.x, unit.y)
+    return _stays_put(other) and is_all_but_there(world, unit, unit.x, unit.y)
 
 
 @kernel
@@ -153,6 +158,13 @@ def _has_budget(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _pay_for_search(world: World, unit: Entity) -> None:
+    work = world.survey.search.work
+    world.teams[unit.team].flood_debt += work
+    unit.flood_tick = world.clock.tick + _RETRY_TICKS * (1 + work // (8 * _SPOTS_PER_TICK))
+
+
+@kernel
 def _search_for_a_remedy(world: World, unit: Entity) -> bool:
     tick, hindered = world.clock.tick, unit.blocker != 0 or unit.wait == Wait.TERRAIN
     overdue = tick - unit.anchor_tick >= _OVERDUE_TICKS
@@ -170,8 +182,7 @@ def _search_for_a_remedy(world: World, unit: Entity) -> bool:
         shut_out = _is_beyond_remedy(world, unit, at_front)
     else:
         _push_through(world, unit)
-    world.teams[unit.team].flood_debt += search.work
-    unit.flood_tick = tick + _RETRY_TICKS * (1 + search.work // (8 * _SPOTS_PER_TICK))
+    _pay_for_search(world, unit)
     return shut_out
 
 
@@ -193,9 +204,9 @@ def _besieges(world: World, unit: Entity) -> bool:
 
 @kernel
 def _all_are_still(world: World, unit: Entity) -> bool:
-    tick, other = world.clock.tick, world.entities[unit.blocker]
+    other = world.entities[unit.blocker]
     for _ in range(CYCLE_LENGTH_MAX):
-        if other.walking and tick - other.anchor_tick < _STILL_TICKS:
+        if other.walking and ticks_in_place(world, other) < _STILL_TICKS:
             return False
         other = world.entities[other.blocker]
         if not other.id or other.id == unit.id:
@@ -230,6 +241,31 @@ def _bid_for_the_lead(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _look_at_the_barrier(world: World, unit: Entity) -> None:
+    """It stands back only for as long as units with no work to finish close every way."""
+    if unit.flood_tick > world.clock.tick or not waypoints_left(world.routes, unit.id):
+        return
+    search = world.survey.search
+    search.work = _SPOTS_MIN
+    unit.tried_on = first_in_the_way(world, unit, Walls.FIRM)[0]
+    if not _stays_put(world.entities[unit.tried_on]):
+        unit.stands_back = False
+    elif _has_budget(world, unit):
+        bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+    unit.sealed_in = unit.stands_back
+    _pay_for_search(world, unit)
+
+
+@kernel
+def _lead(world: World, unit: Entity) -> None:
+    lead_on(world, unit)
+    if is_wedged(world, world.entities[unit.blocker], unit) and _has_budget(world, unit):
+        world.survey.search.work = _SPOTS_MIN
+        free_the_wedge(world, unit, world.entities[unit.blocker])
+        _pay_for_search(world, unit)
+
+
+@kernel
 def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     """Look after a walker at the end of its turn. True if its order can never be carried out.
 
@@ -239,7 +275,11 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     """
     _drag_anchor(world, unit)
     if leads(world, unit):
-        lead_on(world, unit)
+        _lead(world, unit)
+        return False
+    if unit.stands_back:
+        if own_turn and unit.wait == Wait.UNIT:
+            _look_at_the_barrier(world, unit)
         return False
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False

@@ -61,6 +61,14 @@ def take_the_lead(world: World, unit: Entity) -> None:
 
 
 @kernel
+def hand_over_the_lead(world: World, leader: Entity, other: Entity) -> None:
+    other.lead_tick, other.lead_rank = world.clock.tick + _LEAD_TICKS, leader.lead_rank - 1
+    other.backing_tick = other.backs_from = other.yield_tick = 0
+    other.leads_wide, other.boxed_in = True, False
+    leader.lead_tick = world.clock.tick
+
+
+@kernel
 def prolong(world: World, leader: Entity) -> None:
     if leader.stuck < _PATIENCE_TICKS:
         edit(world, leader.id).lead_tick = world.clock.tick + _LEAD_TICKS
@@ -120,7 +128,9 @@ def lead_on(world: World, unit: Entity) -> None:
     east, north, pressing = cosine(unit.heading), sine(unit.heading), False
     for place in range(look_around(world, unit, _NEAR_STEPS * traits_of(world, unit).step)):
         other = world.space.near[place]
-        if other.dx * east + other.dy * north > 0:
+        # An idle friend that the leader is getting past would only be herded from its place.
+        needed = unit.stuck > 0 or world.entities[other.id].order != OrderType.NONE
+        if needed and other.dx * east + other.dy * north > 0:
             pressing |= press(world, unit, unit, world.entities[other.id])
     moving = unit.moved_tick == world.clock.tick and not unit.stuck
     if pressing and (moving or unit.wait == Wait.TURNING):

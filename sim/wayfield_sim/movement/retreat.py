@@ -85,6 +85,7 @@ def _set_off(world: World, unit: Entity, other: Entity, refuge: int) -> None:
     lay_way(world, refuge, straighten(world, refuge) - WAYPOINTS_MAX)
     corner(world, unit)
     start_afresh(unit)
+    unit.stands_back |= unit.sealed_in
     unit.retreat_for, unit.side, unit.in_lane = other.id, 0, False
     unit.retreat_tick = unit.rank_tick = world.clock.tick + 2 * _ticks_for(world, unit, moves)
     unit.linger = min(_ticks_for(world, other, moves + 2), _LINGER_TICKS_MAX)
@@ -117,6 +118,16 @@ def let_out(world: World, asker: Entity, other: Entity) -> bool:
         other.retreat_tick += asker.retreat_tick - world.clock.tick
     else:
         end_retreat(world, other)
+    return refuge != 0
+
+
+@kernel
+def send_out_past(world: World, asker: Entity, other: Entity) -> bool:
+    """Send the other unit off the asker's route, though all who can move stand in its way."""
+    lay_lane(world, asker)
+    refuge = _find_refuge(world, other, asker, asker.id, Walls.FIRM)
+    if refuge:
+        _set_off(world, other, asker, refuge)
     return refuge != 0
 
 

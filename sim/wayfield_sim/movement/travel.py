@@ -11,7 +11,7 @@ from wayfield_sim.movement.detours import detour, may_detour
 from wayfield_sim.movement.occupancy import is_taken, stands_in_view
 from wayfield_sim.movement.placing import room_near
 from wayfield_sim.movement.priority import contest
-from wayfield_sim.movement.settling import SETTLE_TICKS, is_crowded_out
+from wayfield_sim.movement.settling import SETTLE_TICKS, is_all_but_there, is_crowded_out
 from wayfield_sim.movement.steering import steer
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.routing.service import (
@@ -107,7 +107,7 @@ def halt(world: World, unit: Entity) -> None:
     if unit.walking:
         _end_route_wait(world, unit)
         forget(world.routes, unit.id)
-        unit.walking = unit.has_dest = unit.in_lane = unit.sealed_in = False
+        unit.walking = unit.has_dest = unit.in_lane = unit.sealed_in = unit.stands_back = False
         unit.halt_tick, unit.site, unit.setbacks = world.clock.tick, 0, 0
         unit.lead_tick = min(unit.lead_tick, world.clock.tick)
         unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
@@ -285,7 +285,16 @@ def _deal_with_blocker(world: World, unit: Entity, remaining: int) -> Progress:
 
 
 @kernel
+def _stand_back(world: World, unit: Entity) -> Progress:
+    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.tried_on, 0
+    unit.sealed_in = True
+    return Progress.CROWDED if is_all_but_there(world, unit, unit.x, unit.y) else Progress.UNDER_WAY
+
+
+@kernel
 def _follow_route(world: World, unit: Entity, reach: int) -> Progress:
+    if unit.stands_back and world.routes.units[unit.id].router != RouterKind.HULL:
+        return _stand_back(world, unit)
     remaining = length(unit.aim_x - unit.x, unit.aim_y - unit.y) + unit.beyond
     _note_progress(world, unit, remaining)
     if steer(world, unit, reach):

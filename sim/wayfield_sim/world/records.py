@@ -136,6 +136,7 @@ class Entity(Record):
     tried_on: Id  # the unit that its last remedies were for
     tries: Count
     sealed_in: bool  # units that will not move close every way
+    stands_back: bool  # sealed in, it waits where it is and leaves the barrier to others
     site: Id  # the fixture that it is walking to
     leeway: Count  # any place this near to its site, or else its quarry, will do
     retreat_for: Id  # the unit whose route it is leaving, until `retreat_tick` at the latest
