@@ -75,7 +75,9 @@ def begin(world: World, unit: Entity, task: Task) -> None:
     unit.home_x, unit.home_y = unit.x, unit.y
     unit.wait = Wait.NONE
     unit.unbidden = unit.lost_sight = unit.stands_off = False
-    unit.blocker = unit.yield_tick = unit.halt_tick = unit.lead_tick = unit.steady_tick = 0
+    unit.blocker = unit.yield_tick = unit.lead_tick = unit.steady_tick = 0
+    if unit.moved_tick >= unit.leg_tick:
+        unit.halt_tick = 0
     include(world.awake, unit.id)
     if task.order == OrderType.STOP:
         report(world, EventType.ORDER_DONE, unit, Reason.NONE).order = OrderType.STOP

@@ -1,5 +1,6 @@
 """A way round the units that block a route, however far round and however tight."""
 
+from wayfield_protocol.codes import OrderType
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.detours import point_on_route
@@ -25,6 +26,7 @@ from wayfield_sim.world.survey import LANE_MAX, WINDOW, Walls
 
 _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
 _GAIN_MIN = 3  # lane points
+_FOLLOWER_GAIN_MIN = 2 * FINE_CELL
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
 _NOWHERE = -1
 
@@ -109,7 +111,10 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
 
 @kernel
 def _next_best(world: World, unit: Entity) -> int:
-    """Of the spots flooded, the nearest to the goal if it is all but there and the unit is not."""
+    """Of the spots flooded, the nearest to the goal, if that is all but there and the unit is not.
+
+    A follower has no goal to give up, so it takes any spot that is much nearer to its leader.
+    """
     spots, best, least = world.survey.spots, 0, world.survey.search.short
     if is_all_but_there(world, unit, unit.x, unit.y):
         return 0
@@ -117,6 +122,8 @@ def _next_best(world: World, unit: Entity) -> int:
         short = short_by(world, unit, spots[place].x, spots[place].y)
         if short < least:
             best, least = place, short
+    if unit.order == OrderType.FOLLOW and least < world.survey.search.short - _FOLLOWER_GAIN_MIN:
+        return best
     return best if is_all_but_there(world, unit, spots[best].x, spots[best].y) else 0
 
 

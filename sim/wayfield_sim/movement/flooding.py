@@ -24,15 +24,8 @@ _LEG_SPOTS_MAX = 16
 
 
 @kernel
-def ticks_in_place(world: World, unit: Entity) -> int:
-    """How long a walker has been held in one place. New orders that it cannot act on count too."""
-    since = min(unit.anchor_tick, unit.moved_tick) if unit.held else unit.anchor_tick
-    return world.clock.tick - since
-
-
-@kernel
 def is_held_up(world: World, unit: Entity) -> bool:
-    return stands(unit) or ticks_in_place(world, unit) >= HELD_UP_TICKS
+    return stands(unit) or world.clock.tick - unit.anchor_tick >= HELD_UP_TICKS
 
 
 @kernel

@@ -8,7 +8,7 @@ from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
-from wayfield_sim.movement.flooding import is_held_up, ticks_in_place
+from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.leading import lead_on, leads, take_the_lead
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
@@ -206,7 +206,7 @@ def _besieges(world: World, unit: Entity) -> bool:
 def _all_are_still(world: World, unit: Entity) -> bool:
     other = world.entities[unit.blocker]
     for _ in range(CYCLE_LENGTH_MAX):
-        if other.walking and ticks_in_place(world, other) < _STILL_TICKS:
+        if other.walking and world.clock.tick - other.anchor_tick < _STILL_TICKS:
             return False
         other = world.entities[other.blocker]
         if not other.id or other.id == unit.id:
@@ -248,7 +248,8 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
     search = world.survey.search
     search.work = _SPOTS_MIN
     unit.tried_on = first_in_the_way(world, unit, Walls.FIRM)[0]
-    if not _stays_put(world.entities[unit.tried_on]):
+    barrier = world.entities[unit.tried_on]
+    if not (_stays_put(barrier) or barrier.wait == Wait.LEADER):
         unit.stands_back = False
     elif _has_budget(world, unit):
         bypass(world, unit, SPOTS_MAX, Walls.FIRM)

@@ -62,7 +62,9 @@ def take_the_lead(world: World, unit: Entity) -> None:
 
 @kernel
 def hand_over_the_lead(world: World, leader: Entity, other: Entity) -> None:
-    other.lead_tick, other.lead_rank = world.clock.tick + _LEAD_TICKS, leader.lead_rank - 1
+    """To one that has no way back, and so must outrank every leader that has."""
+    other.lead_tick = world.clock.tick + _PATIENCE_TICKS
+    other.lead_rank = min(leader.lead_rank - 1, other.moved_tick - world.clock.tick)
     other.backing_tick = other.backs_from = other.yield_tick = 0
     other.leads_wide, other.boxed_in = True, False
     leader.lead_tick = world.clock.tick
@@ -71,7 +73,7 @@ def hand_over_the_lead(world: World, leader: Entity, other: Entity) -> None:
 @kernel
 def prolong(world: World, leader: Entity) -> None:
     if leader.stuck < _PATIENCE_TICKS:
-        edit(world, leader.id).lead_tick = world.clock.tick + _LEAD_TICKS
+        edit(world, leader.id).lead_tick = max(leader.lead_tick, world.clock.tick + _LEAD_TICKS)
 
 
 @kernel

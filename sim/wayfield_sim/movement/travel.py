@@ -33,6 +33,7 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, report, traits_of
 
 _PAUSE_TICKS = 3  # a leg that starts this soon after another is part of the same jam
+_FRUITLESS_PAUSE_TICKS = 24  # or this soon after one on which it took no step, on any order
 _GAIN_SHARE = 20  # progress is a twentieth of a step or more
 _CLEAR_RUN_STEPS = 12  # so many straight steps in a row are progress, wherever they lead
 _DETOUR_AFTER_TICKS = 10
@@ -92,10 +93,11 @@ def end_retreat(world: World, unit: Entity) -> None:
 def head_for(world: World, unit: Entity, x: int, y: int) -> None:
     """Set the destination, which must be legal. A leg that is under way keeps its rank."""
     if not unit.walking:
+        pause = _PAUSE_TICKS if unit.moved_tick >= unit.leg_tick else _FRUITLESS_PAUSE_TICKS
         unit.walking, unit.leg_tick = True, world.clock.tick
         unit.aim_x, unit.aim_y = unit.x, unit.y
         start_afresh(unit)
-        if not unit.halt_tick or world.clock.tick - unit.halt_tick > _PAUSE_TICKS:
+        if not unit.halt_tick or world.clock.tick - unit.halt_tick > pause:
             drop_anchor(world, unit)
     unit.dest_x, unit.dest_y, unit.has_dest = x, y, True
 

@@ -95,7 +95,7 @@ class Entity(Record):
     aim_y: Y
     heading: Angle  # the way it wants to go
     leg_tick: Count
-    halt_tick: Count  # when the last leg of this order ended
+    halt_tick: Count  # when the last leg of this order ended, or one on which it took no step
     moved_tick: Count
     route_wait_tick: Count  # when its wait for a route began, or 0
     beyond: int  # the route's length after the aim
