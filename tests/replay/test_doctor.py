@@ -81,6 +81,18 @@ def test_repeating_an_order_does_not_hide_a_stall_but_changing_it_starts_afresh(
     assert ordered(lambda tick: [800, 100 + tick // 60]) == []
 
 
+@pytest.mark.parametrize(("given", "expected"), [(1, [("stall", A)]), (2, [])])
+def test_a_refused_order_does_not_hide_a_stall(given, expected):
+    def script(stage, tick):
+        stage.set(A, **WALKING)
+        for each in range(given):
+            order = {"type": "move", "units": [B, A], "to": [-tick, each]}
+            stage.orders.append(RecordedOrder(0, order))
+        stage.report("order_refused", A, player=0, order="move", reason="off_map")
+
+    assert [each for each in found(script, 200) if each[1] == A] == expected
+
+
 def test_a_circular_wait_is_named_and_its_members_come_first():
     def script(stage, _):
         for unit, blocker in ((A, B), (B, C), (C, B)):

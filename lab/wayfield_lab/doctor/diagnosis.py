@@ -7,6 +7,7 @@ from zlib import crc32
 
 import msgspec
 
+from wayfield_lab.doctor.acceptance import accepted
 from wayfield_lab.doctor.chart import IDS, NEVER, Patient, Symptom, make_chart
 from wayfield_lab.doctor.excuses import Excuses
 from wayfield_lab.doctor.ledger import Ledger
@@ -21,7 +22,7 @@ from wayfield_protocol.events import Event
 from wayfield_protocol.hex_board import covered, hex_at
 from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import FINE
-from wayfield_protocol.orders import SetPropWindow, UnitOrder, parse_order
+from wayfield_protocol.orders import SetPropWindow, UnitOrder
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import Scenario
@@ -99,8 +100,9 @@ class _RtsCase:
         rows: Any = frame.rows
         if len(rows) and not 0 < rows["id"][0] <= rows["id"][-1] < IDS:
             raise InputError(f"tick {frame.tick}: an entity's id is out of range")
-        for given in (*self._scripted.get(frame.tick, ()), *frame.orders):
-            self._note_order(given.player, given.order)
+        given = (*self._scripted.get(frame.tick, ()), *frame.orders)
+        for player, order in accepted(given, frame.events) if given else ():
+            self._note_order(player, order)
         for event in frame.events:
             self._note_event(event)
         for symptom, entity, facing in self._signs(admit(chart, rows)):
@@ -117,14 +119,8 @@ class _RtsCase:
     def _signs(self, count: int) -> list[tuple[int, int, int]]:
         return as_array(self._chart.signs)[:count].tolist() if count else []
 
-    def _note_order(self, player: int | None, given: Any) -> None:
+    def _note_order(self, player: int | None, order: UnitOrder) -> None:
         """A unit starts afresh on a new order, but not on one that is only repeated."""
-        try:
-            order = parse_order(given) if isinstance(given, dict) else given
-        except InputError:
-            return  # of a later release
-        if not isinstance(order, UnitOrder):
-            return
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
         for unit in (self._chart.patients[each] for each in order.units if each < IDS):
             if isinstance(order, SetPropWindow):

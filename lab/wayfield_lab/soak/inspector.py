@@ -65,7 +65,7 @@ class Inspector:
         legal = [each for each, why in zip(given, game.refusals, strict=True) if why is None]
         self.orders += len(given)
         self.refused += len(given) - len(legal)
-        self.frame = self._camera.frame(events, [RecordedOrder(*each) for each in legal])
+        self.frame = self._camera.frame(events, [RecordedOrder(*each) for each in given])
         findings += self._doctor.see(self.frame)
         if self._twin:
             findings += self._follow(self._twin, () if saving else legal)

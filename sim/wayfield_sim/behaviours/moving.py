@@ -11,7 +11,7 @@ from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.movement.travel import Progress, halt, head_for
-from wayfield_sim.terrain.queries import closest_in_rect, connected
+from wayfield_sim.terrain.queries import closest_in_rect, closest_reachable, connected
 from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
@@ -69,6 +69,15 @@ def keep_track(world: World, unit: Entity, target: Entity) -> bool:
 
 
 @kernel
+def _is_by_the_nearest_place(world: World, unit: Entity, leader: Entity) -> bool:
+    """Whether a neighbour has the place where its ground comes nearest to the leader."""
+    traits = traits_of(world, unit)
+    found, x, y = closest_reachable(world.terrain, traits.body, unit.x, unit.y, leader.x, leader.y)
+    beside = length(x - unit.x, y - unit.y) <= 2 * traits.radius + FOLLOW_GAP
+    return found and beside and is_taken(world, unit, x, y)
+
+
+@kernel
 def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     """Whether both are where they were, and someone still stands just ahead of the follower."""
     drift = length(leader.x - unit.quarry_x, leader.y - unit.quarry_y)
@@ -76,9 +85,13 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
     traits = traits_of(world, unit)
     dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
-    recent = world.clock.tick - unit.calm_tick < _FOLLOW_TRUST_TICKS
-    unchanged = unit.stands_off and recent and drift <= _FOLLOW_SLACK
-    return unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)
+    unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
+    if not (unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)):
+        return False
+    due = world.clock.tick - unit.calm_tick >= _FOLLOW_TRUST_TICKS
+    if due and _is_by_the_nearest_place(world, unit, leader):
+        unit.calm_tick, due = world.clock.tick, False
+    return not due
 
 
 @kernel

@@ -289,7 +289,7 @@ def _deal_with_blocker(world: World, unit: Entity, remaining: int) -> Progress:
 @kernel
 def _stand_back(world: World, unit: Entity) -> Progress:
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.tried_on, 0
-    unit.sealed_in = True
+    unit.sealed_in, unit.lead_tick = True, min(unit.lead_tick, world.clock.tick)
     return Progress.CROWDED if is_all_but_there(world, unit, unit.x, unit.y) else Progress.UNDER_WAY
 
 

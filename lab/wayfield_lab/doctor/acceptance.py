@@ -1,0 +1,37 @@
+"""Which of a tick's orders took effect. A replay holds the refused ones too."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event
+from wayfield_protocol.orders import UnitOrder, parse_order
+
+Given = tuple[int | None, UnitOrder]
+
+
+def accepted(recorded: Iterable[Any], events: Sequence[Event]) -> list[Given]:
+    """The orders to units, less those that the events show were refused.
+
+    A refusal names only the player, the type, the lowest id and the target. Where that fits more
+    orders than were refused, all of them count as accepted.
+    """
+    given: list[Given] = []
+    for each in recorded:
+        with suppress(InputError):  # an order of a later release
+            order = parse_order(each.order)
+            if isinstance(order, UnitOrder):
+                given.append((each.player, order))
+    marks = [
+        (player, order.type, min(order.units, default=0), getattr(order, "target", 0))
+        for player, order in given
+    ]
+    left = Counter[tuple[object, ...]](marks)
+    left.subtract(
+        (each.player, each.order, each.entity, each.target)
+        for each in events
+        if each.type == "order_refused"
+    )
+    return [each for each, mark in zip(given, marks, strict=True) if left[mark] > 0]
