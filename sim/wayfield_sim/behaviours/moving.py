@@ -69,8 +69,10 @@ def keep_track(world: World, unit: Entity, target: Entity) -> bool:
 
 
 @kernel
-def _is_by_the_nearest_place(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether a neighbour has the place where its ground comes nearest to the leader."""
+def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
+    """Whether it is close to its leader, or to a neighbour who has the nearest place there is."""
+    if length(leader.x - unit.x, leader.y - unit.y) <= _FOLLOW_LEEWAY + _FOLLOW_SLACK:
+        return True
     traits = traits_of(world, unit)
     found, x, y = closest_reachable(world.terrain, traits.body, unit.x, unit.y, leader.x, leader.y)
     beside = length(x - unit.x, y - unit.y) <= 2 * traits.radius + FOLLOW_GAP
@@ -89,7 +91,7 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     if not (unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)):
         return False
     due = world.clock.tick - unit.calm_tick >= _FOLLOW_TRUST_TICKS
-    if due and _is_by_the_nearest_place(world, unit, leader):
+    if due and _is_near_enough(world, unit, leader):
         unit.calm_tick, due = world.clock.tick, False
     return not due
 

@@ -36,7 +36,9 @@ _TRIES_MAX = 4
 _NEAR_CELLS = 8
 _SHORT_WAY = 16  # moves
 _SPOTS_PER_TICK = 1024  # for each team, on average
-_OVERDRAFT = SPOTS_MAX + 8 * _SPOTS_PER_TICK
+_SPARE_PER_TICK = 64  # that a sealed unit has waited for its search
+_SPARE_MAX = 8 * _SPOTS_PER_TICK
+_OVERDRAFT = SPOTS_MAX + _SPARE_MAX
 _SPOTS_MIN = 128  # charged for any search
 
 
@@ -150,11 +152,15 @@ def _push_through(world: World, unit: Entity) -> None:
 
 @kernel
 def _has_budget(world: World, unit: Entity) -> bool:
-    """Units that are sealed in search widely and in vain, so they get only what is left over."""
+    """Units that are sealed in search widely and in vain, so they get only what is left over.
+
+    Of those, the one that has waited longest is the first to be let in.
+    """
     team, tick = world.teams[unit.team], world.clock.tick
     team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
     team.flood_tick = tick
-    return team.flood_debt < (_SPOTS_PER_TICK if unit.sealed_in else _OVERDRAFT)
+    spare = min(_SPOTS_PER_TICK + max(tick - unit.flood_tick, 0) * _SPARE_PER_TICK, _SPARE_MAX)
+    return team.flood_debt < (spare if unit.sealed_in else _OVERDRAFT)
 
 
 @kernel
@@ -253,6 +259,8 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
         unit.stands_back = False
     elif _has_budget(world, unit):
         bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+    else:
+        return
     unit.sealed_in = unit.stands_back
     _pay_for_search(world, unit)
 

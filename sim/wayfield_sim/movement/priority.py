@@ -24,12 +24,15 @@ YIELD_TICKS_OPPOSED = 9  # long enough for the next of an oncoming stream to fol
 LOAN_TICKS = 12
 CORNERED_TICKS = 40
 CYCLE_LENGTH_MAX = 24
+_SEALED_TICKS = 56
 _IDLE_RANK = 1 << 59
 
 
 @kernel
 def rank_of(world: World, unit: Entity) -> int:
     own = unit.leg_tick * CAPACITY + unit.id if unit.walking else _IDLE_RANK
+    if unit.sealed_in and world.clock.tick - unit.anchor_tick >= _SEALED_TICKS:
+        own = min(own + _IDLE_RANK // 2, _IDLE_RANK)  # right of way is of no use to it
     return min(own, unit.rank) if unit.rank_tick > world.clock.tick else own
 
 

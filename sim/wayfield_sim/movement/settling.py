@@ -1,5 +1,6 @@
 """Whether a walker is as near to its goal as the units that are there will let it get."""
 
+from wayfield_protocol.codes import OrderType
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, TURN, along, length
@@ -86,7 +87,9 @@ def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
     other = world.entities[unit.blocker]
     if _jostles_for_its_slot(world, unit, other, remaining):
         return True
-    if unit.sealed_in and is_all_but_there(world, unit, unit.x, unit.y):
+    jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
+    content = unit.sealed_in or (jammed and unit.order == OrderType.FOLLOW)
+    if content and is_all_but_there(world, unit, unit.x, unit.y):
         return True
     if other.walking and unit.stuck < BLOCKED_TICKS:
         return False
