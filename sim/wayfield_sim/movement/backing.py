@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, UNIT, along, angle_of, cosine, length, sine
+from wayfield_sim.geometry import FINE_CELL, TURN, UNIT, along, angle_of, cosine, length, sine
 from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
 from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
@@ -18,6 +18,9 @@ _PRESS_TICKS = 3  # how long it keeps moving after a press
 _WIDE_PRESS_TICKS = 6
 _HANG_BACK_TICKS = 6  # for each earlier time that it has backed away
 _HANG_BACK_TICKS_MAX = 24
+_DRIVEN_FAR = 5 * FINE_CELL // 2
+_WAIT_OUT_TICKS = 10  # for each time, once it has been driven far
+_WAIT_OUT_TICKS_MAX = 40
 _RETRY_TICKS = 3  # while it is boxed in
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
@@ -84,6 +87,8 @@ def _step_back(world: World, unit: Entity, fan: tuple[int, int]) -> bool:
             unit.heading = angle_of(dx, dy)
             unit.stands_back |= unit.sealed_in
             take_step(world, unit, unit.heading, dx, dy)
+            if unit.moved_tick == world.clock.tick:
+                unit.ground_given = min(unit.ground_given + length(dx, dy), _DRIVEN_FAR)
             return True
     return False
 
@@ -124,11 +129,15 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
 @kernel
 def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
     """One that keeps being driven back by an oncoming stream hangs back, to let more of it by."""
-    unit.backing_tick = unit.backs_from = unit.yield_to = 0
+    driven_far = unit.ground_given >= _DRIVEN_FAR and unit.setbacks > 0
+    unit.backing_tick = unit.backs_from = unit.yield_to = unit.ground_given = 0
     if unit.walking and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
         pause = min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
         unit.setbacks += 1
-        if pause and leader.walking and leader.clear_steps and not is_held_up(world, unit):
+        if driven_far:
+            pause = min(unit.setbacks * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
+        flows = leader.clear_steps != 0 and not is_held_up(world, unit)
+        if pause and leader.walking and (driven_far or flows):
             unit.yield_to, unit.yield_tick = leader.id, world.clock.tick + pause
             unit.yield_span = YIELD_TICKS
 

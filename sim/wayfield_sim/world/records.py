@@ -149,6 +149,7 @@ class Entity(Record):
     backs_from: Id  # the leader that it makes room for, until `backing_tick`
     backing_tick: Count
     setbacks: Count  # times that it has backed away on this leg
+    ground_given: Count  # how far it has backed away this time
     boxed_in: bool  # it had no step back when it last looked
 
     hidden: bool  # inside a mine
