@@ -21,6 +21,7 @@ _HANG_BACK_TICKS_MAX = 24
 _DRIVEN_FAR = 5 * FINE_CELL // 2
 _WAIT_OUT_TICKS = 10  # for each time, once it has been driven far
 _WAIT_OUT_TICKS_MAX = 40
+_IN_PLACE_TICKS_MAX = 64  # it never chooses to wait beyond this
 _RETRY_TICKS = 3  # while it is boxed in
 _COMPASS = 24
 _NOTCHES = (2, 1, 3, 0, 4, -1, -2, 5, -3, -4, -5, 6, -6)  # from straight away, off the lead's line
@@ -127,19 +128,27 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
 
 
 @kernel
-def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
+def _pause_after(world: World, unit: Entity, leader: Entity) -> int:
     """One that keeps being driven back by an oncoming stream hangs back, to let more of it by."""
-    driven_far = unit.ground_given >= _DRIVEN_FAR and unit.setbacks > 0
-    unit.backing_tick = unit.backs_from = unit.yield_to = unit.ground_given = 0
+    together = unit.group > 1 and unit.click_x == leader.click_x and unit.click_y == leader.click_y
+    if unit.setbacks and unit.ground_given >= _DRIVEN_FAR and not together:
+        pause = min((unit.setbacks + 1) * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
+        return min(pause, unit.anchor_tick + _IN_PLACE_TICKS_MAX - world.clock.tick)
+    if not leader.clear_steps or is_held_up(world, unit):
+        return 0
+    return min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
+
+
+@kernel
+def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
+    unit.backing_tick = unit.backs_from = unit.yield_to = 0
     if unit.walking and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
-        pause = min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
+        pause = _pause_after(world, unit, leader)
         unit.setbacks += 1
-        if driven_far:
-            pause = min(unit.setbacks * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
-        flows = leader.clear_steps != 0 and not is_held_up(world, unit)
-        if pause and leader.walking and (driven_far or flows):
+        if pause > 0 and leader.walking:
             unit.yield_to, unit.yield_tick = leader.id, world.clock.tick + pause
             unit.yield_span = YIELD_TICKS
+    unit.ground_given = 0
 
 
 @kernel

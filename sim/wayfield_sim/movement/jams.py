@@ -9,7 +9,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
 from wayfield_sim.movement.flooding import is_held_up
-from wayfield_sim.movement.leading import lead_on, leads, take_the_lead
+from wayfield_sim.movement.leading import claim_to_lead, lead_on, leads, take_the_lead
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
@@ -26,6 +26,7 @@ from wayfield_sim.world.survey import SPOTS_MAX, Walls
 _GRIDLOCK_TICKS = 40
 _STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
+_CLAIM_TICKS = 4  # how often a unit that is passed over looks at its claim
 _SIEGE_DEPTH = 12 * FINE_CELL
 _OVERDUE_TICKS = 56
 _QUEUE_TICKS = 56  # with no progress at all
@@ -232,6 +233,17 @@ def _is_gridlocked(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _is_passed_over(world: World, unit: Entity) -> bool:
+    """Whether it has long been pressed with no way back, and has a better claim than its leader."""
+    tick, leader = world.clock.tick, world.entities[unit.backs_from]
+    due = tick - unit.anchor_tick >= _OVERDUE_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
+    if not (due and unit.boxed_in) or unit.sealed_in or (tick + unit.id) % _CLAIM_TICKS:
+        return False
+    routed = waypoints_left(world.routes, unit.id) != 0
+    return routed and not _besieges(world, unit) and claim_to_lead(world, unit) < leader.lead_rank
+
+
+@kernel
 def _bid_for_the_lead(world: World, unit: Entity) -> None:
     """It leads only if it has a way past those who will not move, and none round a wedged one."""
     search = world.survey.search
@@ -293,6 +305,8 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False
     if unit.backing_tick:
+        if _is_passed_over(world, unit) and _has_budget(world, unit):
+            _bid_for_the_lead(world, unit)
         return False
     if _is_gridlocked(world, unit) and _has_budget(world, unit):
         _bid_for_the_lead(world, unit)

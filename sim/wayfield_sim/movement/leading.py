@@ -51,10 +51,15 @@ def _crowded_cells(world: World, unit: Entity) -> int:
 
 
 @kernel
-def take_the_lead(world: World, unit: Entity) -> None:
-    """Its rank is the better for open ground ahead, a long wait and few tries so far."""
+def claim_to_lead(world: World, unit: Entity) -> int:
+    """A rank, which is the better for open ground ahead, a long wait and few tries so far."""
     waited = (world.clock.tick - unit.anchor_tick) // _TICKS_PER_CELL
-    unit.lead_rank = _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE - waited
+    return _crowded_cells(world, unit) + unit.led * _CELLS_PER_FAILURE - waited
+
+
+@kernel
+def take_the_lead(world: World, unit: Entity) -> None:
+    unit.lead_rank, unit.backing_tick, unit.backs_from = claim_to_lead(world, unit), 0, 0
     unit.lead_tick, unit.led, unit.leads_wide = world.clock.tick + _LEAD_TICKS, unit.led + 1, False
     _stop_giving_way(world, unit)
     start_afresh(unit)

@@ -163,6 +163,7 @@ def retreat(world: World, unit: Entity) -> bool:
         start_afresh(unit)
         if not waypoints_left(routes, unit.id):
             unit.retreat_tick = world.clock.tick + unit.linger
+            unit.lead_tick = min(unit.lead_tick, world.clock.tick)
     elif unit.stuck == _PASS_ON_TICKS:
         other = world.entities[unit.blocker]
         if other.id and not (other.walking or other.retreat_tick) and can_give_way(unit, other):

@@ -9,6 +9,7 @@ from wayfield_sim.world.store import World
 from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
 _WEDGED_TICKS = 24  # without a step
+_TRIES_MAX = 2  # at leading and at going round, from one place
 _PRESSED_TICKS = 9  # for which the leader has got nowhere
 
 
@@ -23,7 +24,8 @@ def is_wedged(world: World, unit: Entity, leader: Entity) -> bool:
 def free_the_wedge(world: World, leader: Entity, wedge: Entity) -> None:
     """The leader goes round it. Failing that, it leads its own way out, and the rest back away."""
     world.survey.search.heeded = wedge.id
-    round_it = bypass(world, leader, SPOTS_MAX, Walls.STANDING)
+    round_it = leader.led <= _TRIES_MAX and bypass(world, leader, SPOTS_MAX, Walls.STANDING)
+    leader.led += round_it
     world.survey.search.heeded = 0
     if not round_it and send_out_past(world, leader, wedge):
         hand_over_the_lead(world, leader, wedge)
