@@ -9,6 +9,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
+from wayfield_sim.movement.settling import is_walled_off
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.movement.travel import Progress, halt, head_for
 from wayfield_sim.terrain.queries import closest_in_rect, closest_reachable, connected
@@ -81,7 +82,7 @@ def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
 
 @kernel
 def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether both are where they were, and someone still stands just ahead of the follower."""
+    """Whether both are where they were, and a unit or a wall is still just ahead of it."""
     drift = length(leader.x - unit.quarry_x, leader.y - unit.quarry_y)
     drift += length(unit.x - unit.home_x, unit.y - unit.home_y)
     east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
@@ -89,7 +90,7 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
     unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
     if not (unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)):
-        return False
+        return unchanged and unit.rests_by_wall
     due = world.clock.tick - unit.calm_tick >= _FOLLOW_TRUST_TICKS
     if due and _is_near_enough(world, unit, leader):
         unit.calm_tick, due = world.clock.tick, False
@@ -115,6 +116,7 @@ def follow(world: World, unit: Entity) -> None:
         unit.stands_off, unit.home_x, unit.home_y = progress == Progress.CROWDED, unit.x, unit.y
         if progress == Progress.UNDER_WAY:
             return
+        unit.rests_by_wall = unit.stands_back and is_walled_off(world, unit, unit.x, unit.y)
         unit.calm_tick = world.clock.tick + _FOLLOW_REST_TICKS
     halt(world, unit)
     unit.wait = Wait.LEADER

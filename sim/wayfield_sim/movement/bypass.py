@@ -16,7 +16,7 @@ from wayfield_sim.movement.flooding import (
     walls_near,
     window_place,
 )
-from wayfield_sim.movement.settling import is_all_but_there, short_by
+from wayfield_sim.movement.settling import is_all_but_there, is_walled_off, short_by
 from wayfield_sim.movement.travel import start_afresh
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
@@ -103,6 +103,9 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
         insert_waypoint(routes, unit.id, point.x, point.y)
     if worth == _NEAR_ENOUGH or waypoints_left(routes, unit.id) + corners > WAYPOINTS_MAX:
         replan(routes, unit.id)
+    if worth == _NEAR_ENOUGH and unit.order == OrderType.FOLLOW:
+        spot = world.survey.spots[last]
+        unit.stands_back |= is_walled_off(world, unit, spot.x, spot.y)
     lay_way(world, last, corners - WAYPOINTS_MAX)
     start_afresh(unit)
     unit.side = unit.held = unit.yield_tick = unit.blocker = 0

@@ -16,7 +16,7 @@ from wayfield_sim.movement.retreat import let_out, send_aside
 from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there, short_by
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
-from wayfield_sim.movement.wedges import free_the_wedge, is_wedged
+from wayfield_sim.movement.wedges import find_wedge, free_the_wedge
 from wayfield_sim.routing.service import waypoints_left
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
@@ -280,9 +280,10 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
 @kernel
 def _lead(world: World, unit: Entity) -> None:
     lead_on(world, unit)
-    if is_wedged(world, world.entities[unit.blocker], unit) and _has_budget(world, unit):
+    wedge = find_wedge(world, unit)
+    if wedge and _has_budget(world, unit):
         world.survey.search.work = _SPOTS_MIN
-        free_the_wedge(world, unit, world.entities[unit.blocker])
+        free_the_wedge(world, unit, world.entities[wedge])
         _pay_for_search(world, unit)
 
 

@@ -41,6 +41,14 @@ def is_all_but_there(world: World, unit: Entity, x: int, y: int) -> bool:
 
 
 @kernel
+def is_walled_off(world: World, unit: Entity, x: int, y: int) -> bool:
+    """Whether a follower would be near enough here, though terrain lies between it and its goal."""
+    body = traits_of(world, unit).body
+    near = length(unit.quarry_x - x, unit.quarry_y - y) <= unit.leeway
+    return near and not line_clear(world.terrain, body, x, y, unit.dest_x, unit.dest_y)
+
+
+@kernel
 def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
     """Whether there is open ground this far from the destination, in some direction."""
     body = traits_of(world, unit).body

@@ -3,6 +3,7 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.bypass import bypass
 from wayfield_sim.movement.leading import hand_over_the_lead
+from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX
 from wayfield_sim.movement.retreat import send_out_past
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World
@@ -14,10 +15,32 @@ _PRESSED_TICKS = 9  # for which the leader has got nowhere
 
 
 @kernel
-def is_wedged(world: World, unit: Entity, leader: Entity) -> bool:
-    pressed = unit.backing_tick != 0 and unit.backs_from == leader.id and unit.boxed_in
-    due = leader.stuck == _PRESSED_TICKS and not leader.retreat_tick
-    return pressed and due and world.clock.tick - unit.moved_tick >= _WEDGED_TICKS
+def _cannot_back(unit: Entity, leader: Entity) -> bool:
+    return unit.backing_tick != 0 and unit.backs_from == leader.id and unit.boxed_in
+
+
+@kernel
+def _wedge_down_the_line(world: World, leader: Entity) -> int:
+    """The last of a line of pressed units, if it has long been held there by terrain alone."""
+    unit, tick = world.entities[leader.blocker], world.clock.tick
+    for link in range(CYCLE_LENGTH_MAX):
+        if not _cannot_back(unit, leader):
+            return 0
+        if unit.last_blocker == unit.yield_to:
+            held = unit.walking and tick - unit.anchor_tick >= 2 * _WEDGED_TICKS
+            return unit.id if link and held and tick - unit.moved_tick >= _PRESSED_TICKS else 0
+        unit = world.entities[unit.last_blocker]
+    return 0
+
+
+@kernel
+def find_wedge(world: World, leader: Entity) -> int:
+    """The wedged unit that holds up a leader, once it is time to deal with it; or 0."""
+    if leader.stuck != _PRESSED_TICKS or leader.retreat_tick:
+        return 0
+    unit = world.entities[leader.blocker]
+    wedged = _cannot_back(unit, leader) and world.clock.tick - unit.moved_tick >= _WEDGED_TICKS
+    return _wedge_down_the_line(world, leader) or (unit.id if wedged else 0)
 
 
 @kernel

@@ -81,6 +81,7 @@ class Entity(Record):
     unbidden: bool  # it gave itself this order, so no event reports its end
     lost_sight: bool  # of its target
     stands_off: bool  # it cannot get at its foe's footprint, or through the crowd to its leader
+    rests_by_wall: bool  # it stands off near its leader, having found the way round closed
     queue_row: Id
     queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
     reload_tick: Count
