@@ -72,8 +72,10 @@ def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tup
 
 @kernel
 def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
+    """One that has long had no step back may take its own way even towards the leader."""
     east, north, reach = unit.aim_x - unit.x, unit.aim_y - unit.y, traits_of(world, unit).step
-    if not unit.walking or (unit.x - leader.x) * east + (unit.y - leader.y) * north < 0:
+    towards = (unit.x - leader.x) * east + (unit.y - leader.y) * north < 0
+    if not unit.walking or (towards and world.clock.tick - unit.moved_tick < _IN_PLACE_TICKS_MAX):
         return False
     dx, dy = step_along(east, north, length(east, north), reach)
     look_around(world, unit, reach + 1)

@@ -27,8 +27,10 @@ _GRIDLOCK_TICKS = 40
 _STILL_TICKS = 24  # for everyone in the chain of its blockers
 _LEAD_REST_TICKS = 12
 _CLAIM_TICKS = 4  # how often a unit that is passed over looks at its claim
+_CLAIM_MARGIN = 3  # or two whose claims grow alike would take the lead from each other for ever
 _SIEGE_DEPTH = 12 * FINE_CELL
 _OVERDUE_TICKS = 56
+_IDLE_STREAM_TICKS = 68  # after this, it does not wait behind a unit that is giving way
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
 _ANCHOR_RADIUS_MAX = 3 * FINE_CELL
@@ -199,7 +201,9 @@ def _follows(world: World, unit: Entity) -> bool:
     other = world.entities[unit.last_blocker]
     east, north = other.aim_x - other.x, other.aim_y - other.y
     ahead = (other.x - unit.x) * east + (other.y - unit.y) * north > 0
-    return ahead and not stands(other) and other.last_blocker != unit.id
+    overdue = world.clock.tick - unit.anchor_tick >= _IDLE_STREAM_TICKS
+    stopped = stands(other) or (overdue and other.yield_tick != 0)
+    return ahead and not stopped and other.last_blocker != unit.id
 
 
 @kernel
@@ -240,7 +244,9 @@ def _is_passed_over(world: World, unit: Entity) -> bool:
     if not (due and unit.boxed_in) or unit.sealed_in or (tick + unit.id) % _CLAIM_TICKS:
         return False
     routed = waypoints_left(world.routes, unit.id) != 0
-    return routed and not _besieges(world, unit) and claim_to_lead(world, unit) < leader.lead_rank
+    if not routed or _besieges(world, unit):
+        return False
+    return claim_to_lead(world, unit) + _CLAIM_MARGIN < leader.lead_rank
 
 
 @kernel
@@ -281,7 +287,7 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
 def _lead(world: World, unit: Entity) -> None:
     lead_on(world, unit)
     wedge = find_wedge(world, unit)
-    if wedge and _has_budget(world, unit):
+    if wedge:  # its bid for the lead was within the budget
         world.survey.search.work = _SPOTS_MIN
         free_the_wedge(world, unit, world.entities[wedge])
         _pay_for_search(world, unit)

@@ -10,6 +10,7 @@ from wayfield_sim.world.store import World
 from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
 _WEDGED_TICKS = 24  # without a step
+_TURN_TICKS = 6  # time enough to turn for a step, if it had one
 _TRIES_MAX = 2  # at leading and at going round, from one place
 _PRESSED_TICKS = 9  # for which the leader has got nowhere
 
@@ -23,12 +24,12 @@ def _cannot_back(unit: Entity, leader: Entity) -> bool:
 def _wedge_down_the_line(world: World, leader: Entity) -> int:
     """The last of a line of pressed units, if it has long been held there by terrain alone."""
     unit, tick = world.entities[leader.blocker], world.clock.tick
-    for link in range(CYCLE_LENGTH_MAX):
+    for _ in range(CYCLE_LENGTH_MAX):
         if not _cannot_back(unit, leader):
             return 0
         if unit.last_blocker == unit.yield_to:
             held = unit.walking and tick - unit.anchor_tick >= 2 * _WEDGED_TICKS
-            return unit.id if link and held and tick - unit.moved_tick >= _PRESSED_TICKS else 0
+            return unit.id if held and tick - unit.moved_tick >= _TURN_TICKS else 0
         unit = world.entities[unit.last_blocker]
     return 0
 
