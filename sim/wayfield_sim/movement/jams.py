@@ -284,13 +284,17 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _lead(world: World, unit: Entity) -> None:
+def _leads_in_vain(world: World, unit: Entity) -> bool:
+    """Lead on. True once it has twice come up against a friend who is caged in its only way."""
     lead_on(world, unit)
-    wedge = find_wedge(world, unit)
-    if wedge:  # its bid for the lead was within the budget
-        world.survey.search.work = _SPOTS_MIN
-        free_the_wedge(world, unit, world.entities[wedge])
-        _pay_for_search(world, unit)
+    wedge = world.entities[find_wedge(world, unit)]
+    if not wedge.id:
+        return False
+    world.survey.search.work = _SPOTS_MIN
+    freed = free_the_wedge(world, unit, wedge)  # its bid for the lead was within the budget
+    _pay_for_search(world, unit)
+    caged = wedge.id == unit.blocker and wedge.team == unit.team and wedge.sealed_in
+    return caged and not freed and unit.led > 1
 
 
 @kernel
@@ -303,8 +307,7 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     """
     _drag_anchor(world, unit)
     if leads(world, unit):
-        _lead(world, unit)
-        return False
+        return _leads_in_vain(world, unit)
     if unit.stands_back:
         if own_turn and unit.wait == Wait.UNIT:
             _look_at_the_barrier(world, unit)

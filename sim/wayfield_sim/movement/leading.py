@@ -22,6 +22,7 @@ BACKING_TICKS = 12  # after a press, so that a unit does not turn back between t
 _LEAD_TICKS = 8  # after it last gained ground, or the crowd last opened
 _PATIENCE_TICKS = 16  # without gaining ground, however the crowd moves
 _WIDE_TICKS = 52  # jammed this long, it presses the whole huddle and not only those ahead
+_SETBACKS_MAX = 7  # after these, a unit backs away only when it is really in the way
 _NEAR_STEPS = 2
 _WIDE_STEPS = 4
 _LOOK_CELLS = 10
@@ -116,6 +117,7 @@ def _press_huddle(world: World, leader: Entity) -> None:
         for place in range(world.space.extents.found):
             outer = world.entities[world.space.near[place].id]
             fresh = outer.order != OrderType.NONE and count < HUDDLE_MAX
+            fresh &= outer.setbacks < _SETBACKS_MAX
             fresh &= not (opposed and divergence(leader, outer) < SAME_STREAM)
             for earlier in range(count):
                 fresh &= huddle[earlier] != outer.id

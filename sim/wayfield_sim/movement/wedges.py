@@ -45,11 +45,16 @@ def find_wedge(world: World, leader: Entity) -> int:
 
 
 @kernel
-def free_the_wedge(world: World, leader: Entity, wedge: Entity) -> None:
-    """The leader goes round it. Failing that, it leads its own way out, and the rest back away."""
+def free_the_wedge(world: World, leader: Entity, wedge: Entity) -> bool:
+    """The leader goes round it. Failing that, it leads its own way out, and the rest back away.
+
+    False if neither can be done.
+    """
     world.survey.search.heeded = wedge.id
     round_it = leader.led <= _TRIES_MAX and bypass(world, leader, SPOTS_MAX, Walls.STANDING)
     leader.led += round_it
     world.survey.search.heeded = 0
-    if not round_it and send_out_past(world, leader, wedge):
-        hand_over_the_lead(world, leader, wedge)
+    if round_it or not send_out_past(world, leader, wedge):
+        return round_it
+    hand_over_the_lead(world, leader, wedge)
+    return True
