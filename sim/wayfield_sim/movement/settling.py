@@ -90,12 +90,23 @@ def _jostles_for_its_slot(world: World, unit: Entity, other: Entity, remaining: 
 
 
 @kernel
+def _shares_its_point(world: World, unit: Entity, other: Entity, remaining: int) -> bool:
+    """Whether it was sent alone to the same point as the friend in its way, and that is taken."""
+    alike = unit.order == OrderType.MOVE and unit.group <= 1 and other.team == unit.team
+    near = remaining <= 2 * _SHUFFLE_RADII * traits_of(world, unit).radius
+    same = unit.dest_x == other.dest_x and unit.dest_y == other.dest_y
+    return alike and near and same and is_taken(world, unit, unit.dest_x, unit.dest_y)
+
+
+@kernel
 def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
     """Whether the unit is held up by others who stand at its destination, or in its formation."""
     other = world.entities[unit.blocker]
     if _jostles_for_its_slot(world, unit, other, remaining):
         return True
     jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
+    if jammed and _shares_its_point(world, unit, other, remaining):
+        return True
     content = unit.sealed_in or (jammed and unit.order == OrderType.FOLLOW)
     if content and is_all_but_there(world, unit, unit.x, unit.y):
         return True
