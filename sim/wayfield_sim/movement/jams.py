@@ -4,45 +4,38 @@ Those look one step or one obstacle ahead. The remedies here search, cheapest fi
 round; the blocker walking off the route; a long way round; both backing out of a dead end.
 """
 
-from wayfield_protocol.codes import OrderType, Phase, Wait
+from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
 from wayfield_sim.movement.flooding import is_held_up
-from wayfield_sim.movement.leading import claim_to_lead, lead_on, leads, take_the_lead
+from wayfield_sim.movement.gridlocks import (
+    OVERDUE_TICKS,
+    bid_for_the_lead,
+    is_gridlocked,
+    is_passed_over,
+    leads_in_vain,
+)
+from wayfield_sim.movement.leading import leads
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
 from wayfield_sim.movement.retreat import let_out, send_aside
-from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there, short_by
+from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
+from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there
 from wayfield_sim.movement.steering import SAME_STREAM, divergence
 from wayfield_sim.movement.travel import drop_anchor
-from wayfield_sim.movement.wedges import find_wedge, free_the_wedge
 from wayfield_sim.routing.service import waypoints_left
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World
 from wayfield_sim.world.survey import SPOTS_MAX, Walls
 
-_GRIDLOCK_TICKS = 40
-_STILL_TICKS = 24  # for everyone in the chain of its blockers
-_LEAD_REST_TICKS = 12
-_CLAIM_TICKS = 4  # how often a unit that is passed over looks at its claim
-_CLAIM_MARGIN = 3  # or two whose claims grow alike would take the lead from each other for ever
-_SIEGE_DEPTH = 12 * FINE_CELL
-_OVERDUE_TICKS = 56
-_IDLE_STREAM_TICKS = 68  # after this, it does not wait behind a unit that is giving way
 _QUEUE_TICKS = 56  # with no progress at all
 _ANCHOR_STEPS = 6
 _ANCHOR_RADIUS_MAX = 3 * FINE_CELL
-_RETRY_TICKS = 16
 _TRIES_MAX = 4
 _NEAR_CELLS = 8
 _SHORT_WAY = 16  # moves
-_SPOTS_PER_TICK = 1024  # for each team, on average
-_SPARE_PER_TICK = 64  # that a sealed unit has waited for its search
-_SPARE_MAX = 8 * _SPOTS_PER_TICK
-_OVERDRAFT = SPOTS_MAX + _SPARE_MAX
-_SPOTS_MIN = 128  # charged for any search
 
 
 @kernel
@@ -154,114 +147,25 @@ def _push_through(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _has_budget(world: World, unit: Entity) -> bool:
-    """Units that are sealed in search widely and in vain, so they get only what is left over.
-
-    Of those, the one that has waited longest is the first to be let in.
-    """
-    team, tick = world.teams[unit.team], world.clock.tick
-    team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
-    team.flood_tick = tick
-    spare = min(_SPOTS_PER_TICK + max(tick - unit.flood_tick, 0) * _SPARE_PER_TICK, _SPARE_MAX)
-    return team.flood_debt < (spare if unit.sealed_in else _OVERDRAFT)
-
-
-@kernel
-def _pay_for_search(world: World, unit: Entity) -> None:
-    work = world.survey.search.work
-    world.teams[unit.team].flood_debt += work
-    unit.flood_tick = world.clock.tick + _RETRY_TICKS * (1 + work // (8 * _SPOTS_PER_TICK))
-
-
-@kernel
 def _search_for_a_remedy(world: World, unit: Entity) -> bool:
     tick, hindered = world.clock.tick, unit.blocker != 0 or unit.wait == Wait.TERRAIN
-    overdue = tick - unit.anchor_tick >= _OVERDUE_TICKS
+    overdue = tick - unit.anchor_tick >= OVERDUE_TICKS
     if unit.lodged:  # off the lattice no flood can start, and it has tried the nearest free place
         return hindered and overdue
     routed = waypoints_left(world.routes, unit.id) != 0
-    if not (hindered and routed and unit.flood_tick <= tick and _has_budget(world, unit)):
+    if not (hindered and routed and unit.flood_tick <= tick and has_budget(world, unit)):
         return False
     dead, at_front = _heads_the_jam(world, unit)
     if not (dead or overdue) or _is_queueing(unit, world.entities[unit.blocker]):
         return False
     search = world.survey.search
-    search.work, shut_out = _SPOTS_MIN, False
+    search.work, shut_out = SPOTS_MIN, False
     if dead:
         shut_out = _is_beyond_remedy(world, unit, at_front)
     else:
         _push_through(world, unit)
-    _pay_for_search(world, unit)
+    pay_for_search(world, unit)
     return shut_out
-
-
-@kernel
-def _follows(world: World, unit: Entity) -> bool:
-    """Whether it is behind a walker in its own stream, who is better placed to lead."""
-    other = world.entities[unit.last_blocker]
-    east, north = other.aim_x - other.x, other.aim_y - other.y
-    ahead = (other.x - unit.x) * east + (other.y - unit.y) * north > 0
-    overdue = world.clock.tick - unit.anchor_tick >= _IDLE_STREAM_TICKS
-    stopped = stands(other) or (overdue and other.yield_tick != 0)
-    return ahead and not stopped and other.last_blocker != unit.id
-
-
-@kernel
-def _besieges(world: World, unit: Entity) -> bool:
-    """Whether it is in the crowd round its foe, where a place is won by waiting for one."""
-    near = unit.phase == Phase.CHASING and short_by(world, unit, unit.x, unit.y) <= _SIEGE_DEPTH
-    return near and world.entities[unit.blocker].phase == Phase.CHASING
-
-
-@kernel
-def _all_are_still(world: World, unit: Entity) -> bool:
-    other = world.entities[unit.blocker]
-    for _ in range(CYCLE_LENGTH_MAX):
-        if other.walking and world.clock.tick - other.anchor_tick < _STILL_TICKS:
-            return False
-        other = world.entities[other.blocker]
-        if not other.id or other.id == unit.id:
-            break
-    return True
-
-
-@kernel
-def _is_gridlocked(world: World, unit: Entity) -> bool:
-    """Whether units that could move have long held it up, and none of them is getting on."""
-    tick, other = world.clock.tick, world.entities[unit.blocker]
-    due = tick - unit.anchor_tick >= _GRIDLOCK_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
-    if not due or unit.sealed_in or unit.lodged or not can_give_way(unit, other):
-        return False
-    waits = _follows(world, unit) or _besieges(world, unit)
-    return not waits and _all_are_still(world, unit)
-
-
-@kernel
-def _is_passed_over(world: World, unit: Entity) -> bool:
-    """Whether it has long been pressed with no way back, and has a better claim than its leader."""
-    tick, leader = world.clock.tick, world.entities[unit.backs_from]
-    due = tick - unit.anchor_tick >= _OVERDUE_TICKS and tick - unit.lead_tick >= _LEAD_REST_TICKS
-    if not (due and unit.boxed_in) or unit.sealed_in or (tick + unit.id) % _CLAIM_TICKS:
-        return False
-    routed = waypoints_left(world.routes, unit.id) != 0
-    if not routed or _besieges(world, unit):
-        return False
-    return claim_to_lead(world, unit) + _CLAIM_MARGIN < leader.lead_rank
-
-
-@kernel
-def _bid_for_the_lead(world: World, unit: Entity) -> None:
-    """It leads only if it has a way past those who will not move, and none round a wedged one."""
-    search = world.survey.search
-    search.work = _SPOTS_MIN
-    wedged = unit.led > 0 and stands(world.entities[unit.blocker]) and not unit.retreat_tick
-    if wedged and bypass(world, unit, SPOTS_MAX, Walls.STANDING):
-        unit.lead_tick = world.clock.tick
-    elif not unit.retreat_tick and first_in_the_way(world, unit, Walls.FIRM)[0]:
-        unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
-    world.teams[unit.team].flood_debt += search.work
-    if not unit.sealed_in and unit.lead_tick < world.clock.tick:
-        take_the_lead(world, unit)
 
 
 @kernel
@@ -270,31 +174,17 @@ def _look_at_the_barrier(world: World, unit: Entity) -> None:
     if unit.flood_tick > world.clock.tick or not waypoints_left(world.routes, unit.id):
         return
     search = world.survey.search
-    search.work = _SPOTS_MIN
+    search.work = SPOTS_MIN
     unit.tried_on = first_in_the_way(world, unit, Walls.FIRM)[0]
     barrier = world.entities[unit.tried_on]
     if not (_stays_put(barrier) or barrier.wait == Wait.LEADER):
         unit.stands_back = False
-    elif _has_budget(world, unit):
+    elif has_budget(world, unit):
         bypass(world, unit, SPOTS_MAX, Walls.FIRM)
     else:
         return
     unit.sealed_in = unit.stands_back
-    _pay_for_search(world, unit)
-
-
-@kernel
-def _leads_in_vain(world: World, unit: Entity) -> bool:
-    """Lead on. True once it has twice come up against a friend who is caged in its only way."""
-    lead_on(world, unit)
-    wedge = world.entities[find_wedge(world, unit)]
-    if not wedge.id:
-        return False
-    world.survey.search.work = _SPOTS_MIN
-    freed = free_the_wedge(world, unit, wedge)  # its bid for the lead was within the budget
-    _pay_for_search(world, unit)
-    caged = wedge.id == unit.blocker and wedge.team == unit.team and wedge.sealed_in
-    return caged and not freed and unit.led > 1
+    pay_for_search(world, unit)
 
 
 @kernel
@@ -307,7 +197,7 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     """
     _drag_anchor(world, unit)
     if leads(world, unit):
-        return _leads_in_vain(world, unit)
+        return leads_in_vain(world, unit)
     if unit.stands_back:
         if own_turn and unit.wait == Wait.UNIT:
             _look_at_the_barrier(world, unit)
@@ -315,10 +205,10 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False
     if unit.backing_tick:
-        if _is_passed_over(world, unit) and _has_budget(world, unit):
-            _bid_for_the_lead(world, unit)
+        if is_passed_over(world, unit) and has_budget(world, unit):
+            bid_for_the_lead(world, unit)
         return False
-    if _is_gridlocked(world, unit) and _has_budget(world, unit):
-        _bid_for_the_lead(world, unit)
+    if is_gridlocked(world, unit) and has_budget(world, unit):
+        bid_for_the_lead(world, unit)
         return False
     return own_turn and _search_for_a_remedy(world, unit)
