@@ -101,6 +101,17 @@ def press(world: World, leader: Entity, presser: Entity, other: Entity) -> bool:
 
 
 @kernel
+def _is_spared(world: World, leader: Entity, unit: Entity) -> bool:
+    """Whether it has backed away often, or again and again in one place, queueing behind."""
+    east, north = unit.x - leader.x, unit.y - leader.y
+    behind = east * cosine(leader.heading) + north * sine(leader.heading) < 0
+    long_held = unit.setbacks > 1 and world.clock.tick - unit.anchor_tick >= 2 * _WIDE_TICKS
+    queues = long_held and behind and not unit.sealed_in
+    queues &= divergence(leader, unit) < SAME_STREAM
+    return queues or unit.setbacks >= _SETBACKS_MAX
+
+
+@kernel
 def _press_huddle(world: World, leader: Entity) -> None:
     """Press everyone who has an order and is joined to the leader by near neighbours.
 
@@ -117,7 +128,7 @@ def _press_huddle(world: World, leader: Entity) -> None:
         for place in range(world.space.extents.found):
             outer = world.entities[world.space.near[place].id]
             fresh = outer.order != OrderType.NONE and count < HUDDLE_MAX
-            fresh &= outer.setbacks < _SETBACKS_MAX
+            fresh &= not _is_spared(world, leader, outer)
             fresh &= not (opposed and divergence(leader, outer) < SAME_STREAM)
             for earlier in range(count):
                 fresh &= huddle[earlier] != outer.id
