@@ -10,6 +10,7 @@ from wayfield_sim.movement.flooding import (
     is_open,
     is_wall,
     lay_way,
+    look_for_a_chink,
     spread,
     start_flood,
     straighten,
@@ -28,6 +29,7 @@ _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the rout
 _GAIN_MIN = 3  # lane points
 _FOLLOWER_GAIN_MIN = 2 * FINE_CELL
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
+_POCKET_SPOTS = 6
 _NOWHERE = -1
 
 
@@ -141,6 +143,7 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
     survey.search.short = short_by(world, unit, unit.x, unit.y)
     _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
     place, best, best_worth = 1, 0, _NOWHERE
+    may_look_again = walls == Walls.FIRM and unit.tries > 0
     while place < survey.search.spots and survey.spots[place].depth <= moves_max:
         worth = _worth(world, unit, place)
         if worth > best_worth:
@@ -148,6 +151,9 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
             best, best_worth = place, worth
         spread(world, place)
         place += 1
+        if place == survey.search.spots <= _POCKET_SPOTS and may_look_again and not best:
+            may_look_again = False
+            look_for_a_chink(world, unit)
     if not best and walls == Walls.FIRM:
         best, best_worth = _next_best(world, unit), _NEAR_ENOUGH
         unit.lead_tick = world.clock.tick  # with no way to the goal, leading would be in vain

@@ -20,6 +20,7 @@ from wayfield_sim.world.survey import SPOTS_MAX, WINDOW, Walls
 HELD_UP_TICKS = 16  # a walker that has stayed in one place this long is as good as standing
 _PIECE = 3 * FINE_CELL  # the longest step that `hits` takes without overflow
 _SHUFFLES = 16  # short steps from the start, for a unit too wedged to walk straight to any node
+_FINE_SHUFFLES = 128
 _LEG_SPOTS_MAX = 16
 
 
@@ -138,6 +139,13 @@ def _try_shuffle(world: World, unit: Entity, x: int, y: int) -> None:
 
 
 @kernel
+def _shuffle_all_round(world: World, unit: Entity, ways: int) -> None:
+    for way in range(ways):
+        dx, dy = along(way * TURN // ways, 3 * FINE_CELL // 4)
+        _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
+
+
+@kernel
 def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     """Begin at the unit. The caller then takes each spot in turn, and calls `spread` on it."""
     search, first = world.survey.search, world.survey.spots[0]
@@ -148,12 +156,16 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     search.stamp += 1
     first.x, first.y, first.parent, first.depth, search.spots = unit.x, unit.y, 0, 0, 1
     spread(world, 0)
-    for way in range(_SHUFFLES):
-        dx, dy = along(way * TURN // _SHUFFLES, 3 * FINE_CELL // 4)
-        _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
+    _shuffle_all_round(world, unit, _SHUFFLES)
     # A passage that the body exactly fills can be entered only from its own column or row.
     _try_shuffle(world, unit, place_of(world.terrain, search.layer, column), unit.y)
     _try_shuffle(world, unit, unit.x, place_of(world.terrain, search.layer, row))
+
+
+@kernel
+def look_for_a_chink(world: World, unit: Entity) -> None:
+    """Add finer first steps, to a flood that has died out in the pocket where it began."""
+    _shuffle_all_round(world, unit, _FINE_SHUFFLES)
 
 
 @kernel
