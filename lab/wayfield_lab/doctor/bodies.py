@@ -63,8 +63,9 @@ def watch_jumps(chart: Chart, unit: Patient) -> None:
 def watch_walls(chart: Chart, unit: Patient) -> None:
     """A unit that was let into a wall is excused until it is out, a stay in a mine or not."""
     nature, known, hidden = chart.natures[unit.kind], unit.lodged, unit.flags & HIDDEN != 0
-    unit.lodged = (known or not hidden) and not fits(chart, nature, unit.x, unit.y)
-    if known or not unit.lodged or unit.forced_tick == chart.ward.tick or unit.flags & NO_PATHING:
+    forced = unit.forced_tick == chart.ward.tick
+    unit.lodged = (known or forced or not hidden) and not fits(chart, nature, unit.x, unit.y)
+    if known or not unit.lodged or forced or unit.flags & NO_PATHING:
         return
     if nature.lives_in_tree and (unit.flags & PASSING != 0 or unit.order == OrderType.HARVEST):
         return
