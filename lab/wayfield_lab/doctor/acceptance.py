@@ -21,7 +21,7 @@ def accepted(recorded: Iterable[Any], events: Sequence[Event]) -> list[Given]:
     given: list[Given] = []
     for each in recorded:
         with suppress(InputError):  # an order of a later release
-            order = parse_order(each.order)
+            order = parse_order(each.order) if isinstance(each.order, dict) else each.order
             if isinstance(order, UnitOrder):
                 given.append((each.player, order))
     marks = [

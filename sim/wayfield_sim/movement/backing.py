@@ -5,6 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, TURN, UNIT, along, angle_of, cosine, length, sine
 from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
 from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.formation import sent_together
 from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
 from wayfield_sim.movement.priority import YIELD_TICKS, can_give_way
 from wayfield_sim.movement.steering import LEFT, RIGHT
@@ -132,8 +133,7 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
 @kernel
 def _pause_after(world: World, unit: Entity, leader: Entity) -> int:
     """One that keeps being driven back by an oncoming stream hangs back, to let more of it by."""
-    together = unit.group > 1 and unit.click_x == leader.click_x and unit.click_y == leader.click_y
-    if unit.setbacks and unit.ground_given >= _DRIVEN_FAR and not together:
+    if unit.setbacks and unit.ground_given >= _DRIVEN_FAR and not sent_together(unit, leader):
         pause = min((unit.setbacks + 1) * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
         return min(pause, unit.anchor_tick + _IN_PLACE_TICKS_MAX - world.clock.tick)
     if not leader.clear_steps or is_held_up(world, unit):

@@ -11,7 +11,7 @@ from wayfield_sim.movement.placing import spiral_on
 from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.terrain.fit import fits, line_clear
 from wayfield_sim.terrain.queries import closest_legal
-from wayfield_sim.world.records import STEP_MAX
+from wayfield_sim.world.records import STEP_MAX, Entity
 from wayfield_sim.world.store import Formation, World, traits_of
 
 SLOTS_HALF_WIDTH = 160  # more than the square root of the largest selection
@@ -102,3 +102,9 @@ def assign_slots(world: World, units: Vector[np.int64], x: int, y: int) -> None:
         world.tasks[member].pace = pace
     for move_class in range(_CLASSES if len(units) > 1 else 0):
         _form_up(world, units, move_class, x, y)
+
+
+@kernel
+def sent_together(unit: Entity, other: Entity) -> bool:
+    """Whether the unit is one of a group that was sent to the same point as the other."""
+    return unit.group > 1 and unit.click_x == other.click_x and unit.click_y == other.click_y

@@ -9,6 +9,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import bypass, first_in_the_way
 from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.formation import sent_together
 from wayfield_sim.movement.gridlocks import (
     OVERDUE_TICKS,
     bid_for_the_lead,
@@ -55,8 +56,7 @@ def _is_jammed(world: World, unit: Entity) -> bool:
 @kernel
 def _is_queueing(unit: Entity, other: Entity) -> bool:
     """Whether both are pressing for the same place, which ranks settle better than a search."""
-    together = unit.group > 1 and unit.click_x == other.click_x and unit.click_y == other.click_y
-    same_way = together or divergence(unit, other) < SAME_STREAM
+    same_way = sent_together(unit, other) or divergence(unit, other) < SAME_STREAM
     return same_way and not stands(other) and unit.stuck < _QUEUE_TICKS
 
 

@@ -8,7 +8,7 @@ from wayfield_sim.movement.bypass import lay_lane
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
 from wayfield_sim.movement.priority import can_give_way, corner
 from wayfield_sim.movement.settling import BLOCKED_TICKS
-from wayfield_sim.movement.travel import end_retreat, start_afresh, walk_at_aim
+from wayfield_sim.movement.travel import end_lead, end_retreat, start_afresh, walk_at_aim
 from wayfield_sim.routing.service import pass_waypoint, replan, waypoint, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
 from wayfield_sim.terrain.fit import fits
@@ -163,7 +163,7 @@ def retreat(world: World, unit: Entity) -> bool:
         start_afresh(unit)
         if not waypoints_left(routes, unit.id):
             unit.retreat_tick = world.clock.tick + unit.linger
-            unit.lead_tick = min(unit.lead_tick, world.clock.tick)
+            end_lead(world, unit)
     elif unit.stuck == _PASS_ON_TICKS:
         other = world.entities[unit.blocker]
         if other.id and not (other.walking or other.retreat_tick) and can_give_way(unit, other):

@@ -78,12 +78,18 @@ def _way_is_full(world: World, unit: Entity, remaining: int) -> bool:
 
 
 @kernel
+def _is_anchored(world: World, unit: Entity) -> bool:
+    """Whether it has stayed near one point for long enough to count as jammed."""
+    return world.clock.tick - unit.anchor_tick >= JAM_TICKS
+
+
+@kernel
 def _jostles_for_its_slot(world: World, unit: Entity, other: Entity, remaining: int) -> bool:
     radius = traits_of(world, unit).radius
     in_formation = remaining <= spread_of(radius, max(unit.group, 1))
     if unit.leeway or other.team != unit.team or not in_formation:
         return False
-    jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
+    jammed = _is_anchored(world, unit)
     if other.walking:
         return jammed and remaining <= _SHUFFLE_RADII * radius
     return unit.group > 1 and (jammed or unit.stuck >= BLOCKED_TICKS)
@@ -104,7 +110,7 @@ def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
     other = world.entities[unit.blocker]
     if _jostles_for_its_slot(world, unit, other, remaining):
         return True
-    jammed = world.clock.tick - unit.anchor_tick >= JAM_TICKS
+    jammed = _is_anchored(world, unit)
     if jammed and _shares_its_point(world, unit, other, remaining):
         return True
     content = unit.sealed_in or (jammed and unit.order == OrderType.FOLLOW)

@@ -82,6 +82,11 @@ def drop_anchor(world: World, unit: Entity) -> None:
 
 
 @kernel
+def end_lead(world: World, unit: Entity) -> None:
+    unit.lead_tick = min(unit.lead_tick, world.clock.tick)
+
+
+@kernel
 def end_retreat(world: World, unit: Entity) -> None:
     if unit.retreat_tick:
         replan(world.routes, unit.id)
@@ -111,7 +116,7 @@ def halt(world: World, unit: Entity) -> None:
         forget(world.routes, unit.id)
         unit.walking = unit.has_dest = unit.in_lane = unit.sealed_in = unit.stands_back = False
         unit.halt_tick, unit.site, unit.setbacks = world.clock.tick, 0, 0
-        unit.lead_tick = min(unit.lead_tick, world.clock.tick)
+        end_lead(world, unit)
         unit.stuck = unit.held = unit.side = unit.detours = unit.detour_tick = unit.rank_tick = 0
         unit.blocker = unit.yield_to = unit.yield_tick = unit.leeway = unit.tried_on = 0
 
@@ -289,7 +294,8 @@ def _deal_with_blocker(world: World, unit: Entity, remaining: int) -> Progress:
 @kernel
 def _stand_back(world: World, unit: Entity) -> Progress:
     unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.tried_on, 0
-    unit.sealed_in, unit.lead_tick = True, min(unit.lead_tick, world.clock.tick)
+    unit.sealed_in = True
+    end_lead(world, unit)
     return Progress.CROWDED if is_all_but_there(world, unit, unit.x, unit.y) else Progress.UNDER_WAY
 
 
