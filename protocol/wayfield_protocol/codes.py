@@ -133,6 +133,7 @@ class EventType(IntEnum):
     TURN_BEGAN = auto()
     STEPPED = auto()
     DAMAGED = auto()
+    BLOCKED = auto()
 
 
 class Reason(IntEnum):

@@ -25,6 +25,8 @@ HEIGHT_STEPS = 4  # stored heights are quarters of a world unit
 NO_WATER = -(1 << 15)
 COST_MAX = 254
 
+CrowdPolicy = Literal["queue_pass_right", "alternating_slide", "direct_wait", "flow"]
+
 _Side = Annotated[int, Meta(ge=1, le=MAP_CELLS_MAX)]
 _Origin = Annotated[int, Meta(ge=-ORIGIN_MAX, le=ORIGIN_MAX)]
 
@@ -70,9 +72,7 @@ class Rules(Schema, frozen=True):
     routing: Literal["auto", "field", "sectors"] = "auto"
     path_work_budget: Annotated[int, Meta(ge=256, le=65_536)] = 65_536
     victory: bool = False
-    crowd_policy: Literal["queue_pass_right", "alternating_slide", "direct_wait"] = (
-        "queue_pass_right"
-    )
+    crowd_policy: CrowdPolicy = "queue_pass_right"
     worker_collision: bool = False
     fog: bool | None = None  # left out, a server turns it on and a local simulation off
 
