@@ -14,13 +14,14 @@ from typing import Any
 import numpy as np
 
 import wayfield
-from wayfield_protocol.codes import OrderType
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.geometry import angle_of
-from wayfield_sim.movement.giving_way import give_way
-from wayfield_sim.movement.steering import steer
-from wayfield_sim.movement.travel import head_for, walk_at_aim
+from wayfield_sim.movement.solid.giving_way import give_way
+from wayfield_sim.movement.solid.steering import steer
+from wayfield_sim.movement.solid.walking import walk_at_aim
+from wayfield_sim.movement.travel import head_for
+from wayfield_sim.world.crowd.walk import Activity, Goal, WalkState
 from wayfield_sim.world.lifecycle import leave
 from wayfield_sim.world.store import World, traits_of
 
@@ -29,11 +30,11 @@ ORIGIN = np.array([-5376, -4736])  # puts the study's corridor in the middle of 
 
 @entry
 def _set_off(world: World, worker: int, x: int, y: int) -> None:
-    unit = world.entities[worker]
+    unit, walk, solid = world.entities[worker], world.walks[worker], world.solids[worker]
     head_for(world, unit, x, y)
-    unit.order, unit.aim_x, unit.aim_y = OrderType.HARVEST, x, y
-    unit.lane_x, unit.lane_y = unit.x, unit.y
-    unit.lane_heading = unit.heading = angle_of(x - unit.x, y - unit.y)
+    walk.goal, walk.activity, walk.aim_x, walk.aim_y = Goal.FIXTURE, Activity.BUSY, x, y
+    solid.lane_x, solid.lane_y = unit.x, unit.y
+    solid.lane_heading = walk.heading = angle_of(x - unit.x, y - unit.y)
 
 
 @entry
@@ -42,13 +43,13 @@ def _take_turn(world: World, worker: int, as_published: bool) -> None:
     unit.blocker = 0
     if as_published:
         steer(world, unit, traits_of(world, unit).step)
-    elif not (unit.yield_tick and give_way(world, unit)):
+    elif not (world.solids[worker].yield_tick and give_way(world, unit)):
         walk_at_aim(world, unit, traits_of(world, unit).step)
 
 
 @entry
 def _finish(world: World, worker: int) -> None:
-    world.entities[worker].walking = False
+    world.walks[worker].state = WalkState.STANDING
     leave(world, world.entities[worker])
 
 
@@ -107,18 +108,18 @@ def play(study: dict[str, Any], case: dict[str, Any], policy: str, as_published:
                 pauses[unfinished[(turn + offset) % len(unfinished)]] = ticks
         world.clock.tick += 1
         for worker in list(unfinished):
-            unit = units[worker]
-            if tracks[worker][-1] == (unit.aim_x, unit.aim_y):
+            unit, walk = units[worker], world.walks[worker + 1]
+            if tracks[worker][-1] == (walk.aim_x, walk.aim_y):
                 _finish(world, worker + 1)
                 unfinished.remove(worker)
                 continue
             if pauses[worker]:
                 pauses[worker] -= 1
-                unit.held += as_published  # the study counts a pause as a stall
+                world.solids[worker + 1].held += as_published  # the study counts a pause as a stall
             else:
                 _take_turn(world, worker + 1, as_published)
             tracks[worker].append((int(unit.x), int(unit.y)))
-            unit.aim_x, unit.aim_y = _nearest(boxes[worker], *tracks[worker][-1])
+            walk.aim_x, walk.aim_y = _nearest(boxes[worker], *tracks[worker][-1])
     return _score(tracks, boxes, unfinished, int(world.clock.tick))
 
 

@@ -130,6 +130,14 @@ def along(angle: int, distance: int) -> tuple[int, int]:
 
 
 @kernel
+def step_along(dx: int, dy: int, distance: int, reach: int) -> tuple[int, int]:
+    """As much of a vector of length `distance` as is within `reach`."""
+    if distance <= reach:
+        return dx, dy
+    return divide(dx * reach, distance), divide(dy * reach, distance)
+
+
+@kernel
 def clamp(value: int, low: int, high: int) -> int:
     return max(low, min(value, high))
 

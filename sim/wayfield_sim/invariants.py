@@ -4,7 +4,11 @@ import numpy as np
 
 from wayfield_protocol.codes import OrderType, Phase
 from wayfield_sim import declared
+from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import as_array
+from wayfield_sim.world.commit import is_awake
+from wayfield_sim.world.crowd.walk import WalkState
+from wayfield_sim.world.idsets import includes
 from wayfield_sim.world.store import World
 
 
@@ -12,32 +16,39 @@ def _members(ids: object, rows: int) -> np.typing.NDArray[np.bool_]:
     return np.unpackbits(as_array(ids).view(np.uint8), count=rows, bitorder="little").astype(bool)
 
 
+@entry
+def _misscheduled(world: World) -> int:
+    for number in range(1, world.clock.rows):
+        if includes(world.awake, number) != is_awake(world, world.entities[number]):
+            return number
+    return 0
+
+
 def violations(world: World) -> list[str]:
     rows = world.clock.rows
     entities, fixtures = as_array(world.entities)[:rows], as_array(world.fixtures)[:rows]
     discs, traits = as_array(world.space.discs)[:rows], as_array(world.traits)
     alive, kinds = entities["alive"], entities["kind"]
-    making_room = entities["yield_tick"] | entities["untangle_tick"] | entities["retreat_tick"]
-    making_room |= entities["backing_tick"]
-    busy = (entities["order"] | making_room) != 0
+    walking = as_array(world.walks)["state"][:rows] != WalkState.STANDING
     inside = np.bincount(entities["target"][entities["hidden"]], minlength=rows)
     in_mine = (entities["phase"] == Phase.IN_MINE) & (entities["order"] == OrderType.HARVEST)
     faults = {
         "is missing from the living, or among them though dead": (
             _members(world.living, rows) != alive
         ),
-        "sleeps though busy, or wakes though idle": _members(world.awake, rows) != alive & busy,
         "is not where the spatial grid has it": (
             (discs["x"] != entities["x"]) | (discs["y"] != entities["y"])
         ),
         "miscounts the workers inside it": inside != fixtures["inside"],
         "is hidden outside a mine": entities["hidden"] != in_mine,
         "has queued orders but no present one": (entities["queued"] > 0) & (entities["order"] == 0),
-        "walks with no order": entities["walking"] & (entities["order"] == 0),
+        "walks with no order": walking & (entities["order"] == 0),
         "has cargo of no resource": traits["mobile"][kinds]
         & ((entities["amount"] > 0) != (entities["carrying"] > 0)),
     }
     found = [f"entity {np.argmax(wrong)} {what}" for what, wrong in faults.items() if wrong.any()]
+    if entity := _misscheduled(world):
+        found.append(f"entity {entity} sleeps though busy, or wakes though idle")
     training = entities["phase"] == Phase.TRAINING
     food = traits["food"][kinds] * alive + traits["food"][entities["product"]] * training
     for player in range(world.settings.players):

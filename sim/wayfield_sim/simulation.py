@@ -24,6 +24,7 @@ from wayfield_sim.game import Difference
 from wayfield_sim.invariants import violations
 from wayfield_sim.routing.service import Waypoint
 from wayfield_sim.saves import Save, check_word, pack_save, unpack_save
+from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
@@ -36,7 +37,7 @@ _EVENT_TYPES, _REASONS, _ORDER_TYPES = (
     for codes in (EventType, Reason, OrderType)
 )
 _PUBLIC_EVENTS = ("defeated", "match_over")
-_BY_ENTITY = ("entities", "fixtures", "memories", "routes.units")
+_BY_ENTITY = ("entities", "fixtures", "walks", "solids", "memories", "routes.units")
 _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
 
@@ -44,7 +45,7 @@ _ROUTE_POINTS_MAX = 1024
 class Simulation:
     """One match. The same scenario, seed and orders give the same state on any machine."""
 
-    RULES_VERSION = 1
+    RULES_VERSION = 2
 
     def __init__(self, scenario: Scenario, seed: int = 0) -> None:
         if not isinstance(scenario, Scenario):
@@ -89,7 +90,7 @@ class Simulation:
         if not isinstance(save.scenario, Scenario):
             raise InputError("saved state: it is not of a real-time match")
         simulation = cls.__new__(cls)
-        world = restored_world(save.scenario, save.seed, save.arrays)
+        world = restored_world(save.scenario, save.seed, migrated(save.arrays, save.rules_version))
         simulation._adopt(save.scenario, save.seed, world)
         simulation._pending += save.pending
         return simulation

@@ -7,6 +7,7 @@ from wayfield_sim.behaviours.harvest import harvest
 from wayfield_sim.behaviours.hauling import return_resources
 from wayfield_sim.behaviours.moving import follow, give_up, move, use_gate
 from wayfield_sim.behaviours.targets import enemies_about
+from wayfield_sim.behaviours.tasks import activity_of
 from wayfield_sim.behaviours.training import train
 from wayfield_sim.behaviours.victory import judge
 from wayfield_sim.commands.applying import apply_commands
@@ -14,11 +15,7 @@ from wayfield_sim.commands.records import Command, Selection
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.movement.backing import back_off
-from wayfield_sim.movement.giving_way import give_way, untangle
-from wayfield_sim.movement.jams import is_shut_out
-from wayfield_sim.movement.leading import lead_on, leads
-from wayfield_sim.movement.retreat import retreat
+from wayfield_sim.movement.service import begin_turn, end_tick, end_turn, set_activity
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.idsets import following
@@ -38,6 +35,8 @@ def _obey(world: World, unit: Entity) -> None:
         harvest(world, unit)
     elif order == OrderType.ATTACK_MOVE:
         attack_move(world, unit)
+    elif order == OrderType.ATTACK:
+        attack(world, unit)
     elif order == OrderType.PATROL:
         patrol(world, unit)
     elif order == OrderType.HOLD:
@@ -55,34 +54,20 @@ def _obey(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _makes_room(world: World, unit: Entity) -> bool:
-    """Whether the unit spends this tick on others, and not on its order."""
-    if unit.backing_tick and back_off(world, unit):
-        return True
-    if unit.yield_tick and leads(world, unit):
-        unit.yield_tick = 0
-    if unit.yield_tick and give_way(world, unit):
-        return True
-    if 0 < unit.untangle_tick <= world.clock.tick and untangle(world, unit):
-        return True
-    return unit.retreat_tick != 0 and retreat(world, unit)
-
-
-@kernel
 def _take_turn(world: World, entity: Entity) -> None:
-    mobile = traits_of(world, entity).mobile
     entity.wait, entity.blocker = Wait.NONE, 0
-    own_turn = not (mobile and _makes_room(world, entity))
-    if own_turn and entity.order == OrderType.ATTACK:
-        attack(world, entity)
-    elif own_turn and mobile:
+    if not traits_of(world, entity).mobile:
+        if entity.order == OrderType.ATTACK:
+            attack(world, entity)
+        elif entity.order == OrderType.TRAIN:
+            train(world, entity)
+        return
+    own_turn = not begin_turn(world, entity)
+    if own_turn:
         _obey(world, entity)
-    elif entity.order == OrderType.TRAIN:
-        train(world, entity)
-    if entity.walking and is_shut_out(world, entity, own_turn):
+        set_activity(world, entity, activity_of(entity))
+    if end_turn(world, entity, own_turn):
         give_up(world, entity)
-    elif entity.retreat_tick and not entity.walking and leads(world, entity):
-        lead_on(world, entity)
 
 
 @kernel
@@ -118,6 +103,7 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
             if world.entities[index].alive:
                 _take_turn(world, edit(world, index))
             index = following(world.awake, index, world.clock.rows)
+        end_tick(world)
         run_jobs(world.routes, world.terrain)
         judge(world)
         commit(world)

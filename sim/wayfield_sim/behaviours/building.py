@@ -1,18 +1,17 @@
 """Build and repair."""
 
 from wayfield_protocol.codes import EventType, MoveClass, Phase, Reason
-from wayfield_sim.behaviours.approach import go_to, go_to_fixture, touches
 from wayfield_sim.behaviours.displacement import (
     clear_ground,
     keep_out_of_pocket,
     room_of,
     units_over,
 )
+from wayfield_sim.behaviours.reach import go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, fail, finish, pay, shortfall
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
-from wayfield_sim.movement.stepping import face
-from wayfield_sim.movement.travel import Progress
+from wayfield_sim.movement.service import Status, change_goal, face, go_to_point
 from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
 from wayfield_sim.world.fog import knows, sees
 from wayfield_sim.world.lifecycle import corner_of, create, enter, has_room
@@ -130,19 +129,19 @@ def _tend(world: World, unit: Entity, building: Entity, until_whole: bool) -> No
     elif whole and not world.fixtures[building.id].work_left:
         finish(world, unit, Reason.NONE)
     elif touches(world, unit, building) or (
-        unit.phase == Phase.WORKING and unit.moved_tick <= unit.leg_tick
+        unit.phase == Phase.WORKING and unit.moved_tick <= unit.arrival_tick
     ):
         if unit.phase != Phase.WORKING:
             enter_phase(world, unit, Phase.WORKING)
         _work(world, unit, building)
     else:
         unit.phase = Phase.TO_SITE
-        progress = go_to_fixture(world, unit, building)
-        if progress == Progress.UNREACHABLE:
+        status = go_to_touch(world, unit, building)
+        if status == Status.UNREACHABLE:
             fail(world, unit, Reason.ROUTE_UNREACHABLE)
-        elif progress == Progress.ARRIVED:  # the route's end counts, as it does for a depot
+        elif status == Status.ARRIVED:  # the route's end counts, as it does for a depot
             enter_phase(world, unit, Phase.WORKING)
-            unit.leg_tick = world.clock.tick
+            unit.arrival_tick = world.clock.tick
 
 
 @kernel
@@ -154,7 +153,8 @@ def repair(world: World, unit: Entity) -> None:
 def build(world: World, unit: Entity) -> None:
     founded = 0 if unit.target else _already_founded(world, unit)
     if founded:
-        unit.target, unit.has_dest = founded, False
+        unit.target = founded
+        change_goal(world, unit)
     if unit.target:
         _tend(world, unit, world.entities[unit.target], False)
         return
@@ -166,9 +166,9 @@ def build(world: World, unit: Entity) -> None:
         if fault:
             fail(world, unit, fault)
         return
-    progress = go_to(world, unit, unit.goal_x, unit.goal_y)
-    if progress == Progress.CROWDED:
+    status = go_to_point(world, unit, unit.goal_x, unit.goal_y)
+    if status == Status.CROWDED:
         fail(world, unit, Reason.MOVEMENT_BLOCKED)
-    elif progress != Progress.UNDER_WAY and unit.moved_tick != world.clock.tick:
+    elif status != Status.UNDER_WAY and unit.moved_tick != world.clock.tick:
         clear = site_seems_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y)
         fail(world, unit, Reason.ROUTE_UNREACHABLE if clear else Reason.SITE_BLOCKED)

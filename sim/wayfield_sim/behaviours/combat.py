@@ -2,23 +2,38 @@
 
 from wayfield_protocol.codes import OrderType, Phase, Reason
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import gap_from, gap_to, go_to, go_to_fixture, insist, pursue
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.moving import CALM_TICKS, end_walk, keep_track
+from wayfield_sim.behaviours.reach import gap_from, gap_to
 from wayfield_sim.behaviours.targets import nearest_foe
 from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
 from wayfield_sim.chance import roll
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
-from wayfield_sim.movement.settling import BLOCKED_TICKS, short_by
-from wayfield_sim.movement.stepping import face
-from wayfield_sim.movement.travel import Progress, halt
+from wayfield_sim.movement.service import (
+    Goal,
+    Status,
+    cancel,
+    change_goal,
+    chase,
+    destination,
+    face,
+    falls_short,
+    go_to_fixture,
+    go_to_point,
+    has_stepped,
+    is_barred,
+    is_walking,
+    ticks_stalled,
+    turn_back,
+)
 from wayfield_sim.world.fog import sees
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
 
 SCAN_TICKS = 8  # how often a unit looks for enemies
 LEASH = 1000 * FINE  # how far an idle unit chases
+_STALLED_TICKS_MAX = 72  # in a chase that it began by itself
 
 
 @kernel
@@ -38,26 +53,21 @@ def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     unit.phase = Phase.CHASING
     traits = traits_of(world, unit)
     if not traits_of(world, foe).mobile and not unit.stands_off:
-        progress = go_to_fixture(world, unit, foe)
-        unit.leeway = traits.range
-        if progress == Progress.UNDER_WAY or progress == Progress.CROWDED:
+        status = go_to_fixture(world, unit, Goal.FOE, foe, traits.range)
+        if status == Status.UNDER_WAY or status == Status.CROWDED:
             return True
-        unit.stands_off, unit.has_dest = True, False
-    progress = pursue(world, unit, foe.x, foe.y, traits.step)
-    if traits_of(world, foe).mobile:
-        unit.leeway = traits.range + traits.radius + traits_of(world, foe).radius
-    else:
-        unit.site, unit.leeway = foe.id, traits.range
-    if progress == Progress.UNREACHABLE:
+        unit.stands_off = True
+        change_goal(world, unit)
+    status = chase(world, unit, foe, traits.range, traits.step)
+    if status == Status.UNREACHABLE:
         return False
-    if unit.site or short_by(world, unit, unit.dest_x, unit.dest_y) > 0:
-        least = gap_from(world, unit, unit.dest_x, unit.dest_y, foe)  # the best that it can do
-        shadowing = foe.walking and 0 <= gap_to(world, unit, foe) - least <= traits.radius
-        if least > traits.range and (shadowing or unit.sealed_in or progress == Progress.CROWDED):
-            return False
-    if progress == Progress.CROWDED:
-        insist(world, unit)
-    return True
+    if not falls_short(world, unit):
+        return True
+    x, y = destination(world, unit)
+    least = gap_from(world, unit, x, y, foe)  # the best that it can do
+    shadowing = is_walking(world, foe) and 0 <= gap_to(world, unit, foe) - least <= traits.radius
+    in_vain = shadowing or is_barred(world, unit) or status == Status.CROWDED
+    return least <= traits.range or not in_vain
 
 
 @kernel
@@ -70,11 +80,11 @@ def _engage(world: World, unit: Entity, foe: Entity, may_chase: bool) -> bool:
     unit.phase = Phase.FIGHTING
     # It keeps pace with a foe that is getting away, so the chase need not stop and start.
     lead = gap - traits.range * 3 // 4
-    fleeing = foe.walking and foe.moved_tick >= world.clock.tick - 1
+    fleeing = is_walking(world, foe) and foe.moved_tick >= world.clock.tick - 1
     if may_chase and fleeing and lead > 0:
-        pursue(world, unit, foe.x, foe.y, min(lead, traits.step))
+        chase(world, unit, foe, traits.range, min(lead, traits.step))
     else:
-        halt(world, unit)
+        cancel(world, unit)
         face(world, unit, foe.x, foe.y)
     if unit.reload_tick <= world.clock.tick:
         _strike(world, unit, foe)
@@ -106,15 +116,14 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
         if unit.phase == Phase.CHASING and not (foe or lost):  # the chase has led away from it
             unit.calm_tick = world.clock.tick + CALM_TICKS
     if foe != unit.focus:
-        unit.focus, unit.stands_off, unit.has_dest = foe, False, False
+        unit.focus, unit.stands_off = foe, False
+        change_goal(world, unit)
     if not foe:
         return False
-    chasing = unit.walking and unit.phase == Phase.CHASING
-    pinned = world.clock.tick - max(unit.anchor_tick, unit.leg_tick) if chasing else 0
-    hopeless = max(unit.stuck, pinned) > 3 * BLOCKED_TICKS
+    hopeless = unit.phase == Phase.CHASING and ticks_stalled(world, unit) > _STALLED_TICKS_MAX
     if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
         return True
-    halt(world, unit)
+    cancel(world, unit)
     unit.focus, unit.calm_tick = 0, world.clock.tick + CALM_TICKS
     return unit.moved_tick == world.clock.tick  # a step taken in vain is still this tick's step
 
@@ -147,7 +156,7 @@ def attack_move(world: World, unit: Entity) -> None:
         unit.timer += 1
     if not fought:
         unit.phase = Phase.MOVING
-        end_walk(world, unit, go_to(world, unit, unit.goal_x, unit.goal_y))
+        end_walk(world, unit, go_to_point(world, unit, unit.goal_x, unit.goal_y))
 
 
 @kernel
@@ -155,20 +164,20 @@ def patrol(world: World, unit: Entity) -> None:
     if _skirmish(world, unit, True):
         return
     unit.phase = Phase.MOVING
-    progress = go_to(world, unit, unit.goal_x, unit.goal_y)
-    if progress == Progress.UNREACHABLE:
+    status = go_to_point(world, unit, unit.goal_x, unit.goal_y)
+    if status == Status.UNREACHABLE:
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
-    elif progress != Progress.UNDER_WAY:
-        blocked_both_ways = unit.timer > 0 and unit.moved_tick < unit.leg_tick
-        halt(world, unit)
+    elif status != Status.UNDER_WAY:
+        blocked_both_ways = unit.timer > 0 and not has_stepped(world, unit)
+        turn_back(world, unit)
         unit.goal_x, unit.goal_y, unit.home_x, unit.home_y = (
             unit.home_x,
             unit.home_y,
             unit.goal_x,
             unit.goal_y,
         )
-        unit.group = unit.halt_tick = 0
-        unit.timer = 0 if unit.moved_tick >= unit.leg_tick else 1  # legs walked in vain
+        unit.group = 0
+        unit.timer = 0 if has_stepped(world, unit) else 1  # legs walked in vain
         if blocked_both_ways:
             fail(world, unit, Reason.MOVEMENT_BLOCKED)
 

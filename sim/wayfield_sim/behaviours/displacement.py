@@ -4,11 +4,9 @@ from wayfield_protocol.codes import EventType, Reason
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length
 from wayfield_sim.movement.placing import POCKET_CELLS, open_side, room_near
-from wayfield_sim.movement.travel import check_footing, end_retreat, start_afresh
-from wayfield_sim.routing.service import replan
+from wayfield_sim.movement.service import check_footing, jump_to
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.queries import closest_legal, room
-from wayfield_sim.world.lifecycle import is_solid, move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather, sort_near
 from wayfield_sim.world.store import Happening, World, edit, report, traits_of
@@ -16,16 +14,8 @@ from wayfield_sim.world.store import Happening, World, edit, report, traits_of
 
 @kernel
 def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> Happening:
-    """Jump a unit to a point. It keeps its order, and finds its way again from there."""
-    move_to(world, unit, x, y)
-    end_retreat(world, unit)
-    check_footing(world, unit)
-    if is_solid(unit):
-        unit.untangle_tick = world.clock.tick
-    if unit.walking:
-        replan(world.routes, unit.id)
-        start_afresh(unit)
-        unit.has_dest = unit.in_lane = False
+    """Jump a unit to a point, and report it. It keeps its order."""
+    jump_to(world, unit, x, y)
     return report(world, how, unit, Reason.NONE)
 
 

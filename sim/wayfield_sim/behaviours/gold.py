@@ -1,15 +1,14 @@
 """The mine half of the gold cycle: walk there, wait in arrival order, and come out loaded."""
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
-from wayfield_sim.behaviours.approach import go_in_vain, go_to_fixture, touches
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.displacement import put_down
+from wayfield_sim.behaviours.reach import go_in_vain, go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.placing import room_near
-from wayfield_sim.movement.travel import Progress
+from wayfield_sim.movement.service import Status, update_solidity
 from wayfield_sim.terrain.queries import closest_legal
-from wayfield_sim.world.lifecycle import update_solidity
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
 
@@ -20,7 +19,7 @@ def _queue(world: World, unit: Entity, mine: Entity) -> None:
     site = world.fixtures[edit(world, mine.id).id]
     rival = world.entities[site.next_in]
     if not (rival.phase == Phase.AT_MINE and rival.target == mine.id) or (
-        (unit.leg_tick, unit.id) < (rival.leg_tick, rival.id)
+        (unit.arrival_tick, unit.id) < (rival.arrival_tick, rival.id)
     ):
         site.next_in = unit.id
     if site.next_in != unit.id or site.inside >= traits_of(world, mine).capacity:
@@ -28,7 +27,7 @@ def _queue(world: World, unit: Entity, mine: Entity) -> None:
         return
     enter_phase(world, unit, Phase.IN_MINE)
     site.inside += 1
-    site.next_in = unit.yield_tick = 0
+    site.next_in = 0
     unit.hidden = True
     update_solidity(world, unit)
 
@@ -66,17 +65,15 @@ def mine_gold(world: World, unit: Entity, mine: Entity) -> None:
             _come_out(world, unit, mine)
         return
     if unit.phase != Phase.AT_MINE or (
-        unit.moved_tick > unit.leg_tick and not touches(world, unit, mine)
+        unit.moved_tick > unit.arrival_tick and not touches(world, unit, mine)
     ):
         if unit.phase != Phase.TO_MINE:
             enter_phase(world, unit, Phase.TO_MINE)
-        progress = (
-            Progress.ARRIVED if touches(world, unit, mine) else go_to_fixture(world, unit, mine)
-        )
-        if progress == Progress.UNREACHABLE:
+        status = Status.ARRIVED if touches(world, unit, mine) else go_to_touch(world, unit, mine)
+        if status == Status.UNREACHABLE:
             fail(world, unit, Reason.ROUTE_UNREACHABLE)
-        if progress != Progress.ARRIVED:
+        if status != Status.ARRIVED:
             return
         enter_phase(world, unit, Phase.AT_MINE)
-        unit.leg_tick = world.clock.tick
+        unit.arrival_tick = world.clock.tick
     _queue(world, unit, mine)

@@ -2,12 +2,13 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import gap_to, go_to_fixture, near_side, touches
 from wayfield_sim.behaviours.death import resource_reason
+from wayfield_sim.behaviours.reach import gap_to, go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
-from wayfield_sim.movement.travel import Progress, halt, set_passing
+from wayfield_sim.movement.placing import near_side
+from wayfield_sim.movement.service import Status, cancel, is_barred, set_passing
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, report, traits_of
 
@@ -52,7 +53,7 @@ def _nearest_depot(world: World, unit: Entity) -> int:
 @kernel
 def _find_depot(world: World, unit: Entity) -> bool:
     """Choose a depot. With none it stands, says so once, and looks again now and then."""
-    halt(world, unit)
+    cancel(world, unit)
     if unit.focus:  # its depot has just been lost
         unit.timer = 0
     unit.focus = _nearest_depot(world, unit) if unit.timer % _DEPOT_SEARCH_TICKS == 0 else 0
@@ -82,11 +83,16 @@ def _waits_its_turn(world: World, unit: Entity, depot: Entity) -> bool:
     if first.phase != Phase.RETURNING or first.focus != depot.id or unit.timer > first.timer + 1:
         site.next_in = unit.id
         return False
-    if first.timer < _KEPT_OUT_TICKS or first.id == unit.id or first.sealed_in or not first.window:
+    if (
+        first.timer < _KEPT_OUT_TICKS
+        or first.id == unit.id
+        or is_barred(world, first)
+        or not first.window
+    ):
         return False
     if gap < _DOORSTEP:
         return False
-    halt(world, unit)
+    cancel(world, unit)
     unit.wait, unit.blocker = Wait.DEPOT, first.id
     return True
 
@@ -101,10 +107,10 @@ def haul(world: World, unit: Entity) -> bool:
         if world.settings.worker_collision and _waits_its_turn(world, unit, depot):
             return False
         # The innermost legal ring can lie just out of reach, so the route's end counts too.
-        progress = go_to_fixture(world, unit, depot)
-        if progress == Progress.UNREACHABLE:
+        status = go_to_touch(world, unit, depot)
+        if status == Status.UNREACHABLE:
             unit.focus = unit.timer = 0
-        if progress != Progress.ARRIVED:
+        if status != Status.ARRIVED:
             return False
     credit(world, unit, unit.carrying, unit.amount, depot.id)
     unit.carrying, unit.amount = Resource.NONE, 0

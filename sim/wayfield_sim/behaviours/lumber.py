@@ -2,26 +2,21 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import go_in_vain, go_to_fixture, near_side
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.hauling import credit
+from wayfield_sim.behaviours.reach import go_in_vain, go_to_touch
 from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length, squared
-from wayfield_sim.movement.placing import free_side
-from wayfield_sim.movement.settling import BLOCKED_TICKS
-from wayfield_sim.movement.stepping import face, step_along
-from wayfield_sim.movement.travel import Progress, check_footing
+from wayfield_sim.geometry import length, squared, step_along
+from wayfield_sim.movement.placing import free_side, near_side
+from wayfield_sim.movement.service import Status, check_footing, face, is_jostled, update_solidity
 from wayfield_sim.terrain.queries import closest_legal, closest_reachable, connected
-from wayfield_sim.world.lifecycle import middle_of, move_to, update_solidity
+from wayfield_sim.world.lifecycle import middle_of, move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT, span
 from wayfield_sim.world.store import World, edit, report, traits_of
 
 SEARCH_RADIUS = 900 * FINE
-_DETOURS_MAX = 3
-_JOSTLE_TICKS = 64  # one that is hindered at the end of each such stretch looks for another tree
-_LOOK_TICKS = 8
 
 
 @kernel
@@ -103,22 +98,17 @@ def _why_out_of_reach(world: World, unit: Entity, tree: Entity) -> Reason:
 
 @kernel
 def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
-    progress = go_to_fixture(world, unit, tree)
-    if progress == Progress.UNREACHABLE:
+    status = go_to_touch(world, unit, tree)
+    if status == Status.UNREACHABLE:
         _replace_tree(world, unit, tree, _why_out_of_reach(world, unit, tree))
-    elif progress == Progress.ARRIVED and not _in_reach(world, unit, tree, unit.x, unit.y):
+    elif status == Status.ARRIVED and not _in_reach(world, unit, tree, unit.x, unit.y):
         _replace_tree(world, unit, tree, Reason.ROUTE_GOAL_OUT_OF_RANGE)
-    elif unit.blocker or progress == Progress.CROWDED:
-        pinned = unit.stuck % BLOCKED_TICKS == BLOCKED_TICKS - 1 or unit.detours > _DETOURS_MAX
-        pinned |= (world.clock.tick - unit.leg_tick) % _JOSTLE_TICKS >= _JOSTLE_TICKS - _LOOK_TICKS
-        near = length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
-        # If changing trees has not freed it, the remedies for a jam need time to work.
-        jammed = unit.leg_tick - unit.anchor_tick >= BLOCKED_TICKS and not unit.sealed_in
-        if progress == Progress.CROWDED or (pinned and near and not jammed):
-            unit.detours = 0
-            other = _nearest_tree(world, unit, unit.x, unit.y, True)
-            if other:
-                _switch_to(world, unit, other, Reason.MOVEMENT_BLOCKED)
+    elif status == Status.CROWDED or (
+        is_jostled(world, unit) and length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
+    ):
+        other = _nearest_tree(world, unit, unit.x, unit.y, True)
+        if other:
+            _switch_to(world, unit, other, Reason.MOVEMENT_BLOCKED)
 
 
 @kernel

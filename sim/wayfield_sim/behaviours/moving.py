@@ -2,17 +2,26 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Wait
 from wayfield_protocol.limits import FINE
-from wayfield_sim.behaviours.approach import continue_leg, gap_to, go_to, pursue
 from wayfield_sim.behaviours.displacement import put_down
+from wayfield_sim.behaviours.reach import gap_to
 from wayfield_sim.behaviours.tasks import fail, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
-from wayfield_sim.movement.settling import is_walled_off
-from wayfield_sim.movement.stepping import step_along
-from wayfield_sim.movement.travel import Progress, halt, head_for
-from wayfield_sim.terrain.queries import closest_in_rect, closest_reachable, connected
+from wayfield_sim.movement.service import (
+    Status,
+    cancel,
+    destination,
+    go_after,
+    go_into_square,
+    go_to_point,
+    goal_drift,
+    is_stopped_by_wall,
+    is_walking,
+    is_way_on_taken,
+)
+from wayfield_sim.terrain.queries import closest_reachable
 from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
@@ -26,16 +35,16 @@ _FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
 
 
 @kernel
-def end_walk(world: World, unit: Entity, progress: Progress) -> None:
+def end_walk(world: World, unit: Entity, status: Status) -> None:
     """Close an order to walk somewhere, if its leg has ended."""
-    if progress == Progress.UNREACHABLE:
+    if status == Status.UNREACHABLE:
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
-    elif progress == Progress.UNDER_WAY:
+    elif status == Status.UNDER_WAY:
         return
-    elif unit.dest_x != unit.goal_x or unit.dest_y != unit.goal_y:
+    elif destination(world, unit) != (unit.goal_x, unit.goal_y):
         finish(world, unit, Reason.CLOSEST_REACHABLE)
     else:
-        finish(world, unit, Reason.ARRIVED if progress == Progress.ARRIVED else Reason.SETTLED)
+        finish(world, unit, Reason.ARRIVED if status == Status.ARRIVED else Reason.SETTLED)
 
 
 @kernel
@@ -48,7 +57,7 @@ def give_up(world: World, unit: Entity) -> None:
 @kernel
 def move(world: World, unit: Entity) -> None:
     unit.phase = Phase.MOVING
-    end_walk(world, unit, go_to(world, unit, unit.goal_x, unit.goal_y))
+    end_walk(world, unit, go_to_point(world, unit, unit.goal_x, unit.goal_y))
 
 
 @kernel
@@ -63,7 +72,7 @@ def keep_track(world: World, unit: Entity, target: Entity) -> bool:
     unit.lost_sight = True  # so a death that it did not see must not end the search
     traits = traits_of(world, unit)
     if not traits.mobile or (
-        pursue(world, unit, unit.goal_x, unit.goal_y, traits.step) != Progress.UNDER_WAY
+        go_after(world, unit, unit.goal_x, unit.goal_y, 0, traits.step) != Status.UNDER_WAY
     ):
         fail(world, unit, Reason.TARGET_LOST)
     return False
@@ -83,13 +92,10 @@ def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
 @kernel
 def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     """Whether both are where they were, and a unit or a wall is still just ahead of it."""
-    drift = length(leader.x - unit.quarry_x, leader.y - unit.quarry_y)
+    drift = goal_drift(world, unit, leader.x, leader.y)
     drift += length(unit.x - unit.home_x, unit.y - unit.home_y)
-    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
-    traits = traits_of(world, unit)
-    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
     unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
-    if not (unchanged and is_taken(world, unit, unit.x + dx, unit.y + dy)):
+    if not (unchanged and is_way_on_taken(world, unit)):
         return unchanged and unit.rests_by_wall
     due = world.clock.tick - unit.calm_tick >= _FOLLOW_TRUST_TICKS
     if due and _is_near_enough(world, unit, leader):
@@ -104,34 +110,23 @@ def follow(world: World, unit: Entity) -> None:
     if not keep_track(world, unit, leader):
         return
     excess = gap_to(world, unit, leader) - FOLLOW_GAP
-    if unit.walking:
-        behind = excess > FINE or (excess > 0 and leader.walking and sees(world, unit.team, leader))
+    if is_walking(world, unit):
+        behind = excess > FINE or (
+            excess > 0 and is_walking(world, leader) and sees(world, unit.team, leader)
+        )
     else:
         rested = excess > _FOLLOW_SLACK and unit.calm_tick <= world.clock.tick
         behind = rested and not _is_still_crowded_out(world, unit, leader)
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
-        progress = pursue(world, unit, leader.x, leader.y, reach)
-        unit.leeway = _FOLLOW_LEEWAY
-        unit.stands_off, unit.home_x, unit.home_y = progress == Progress.CROWDED, unit.x, unit.y
-        if progress == Progress.UNDER_WAY:
+        status = go_after(world, unit, leader.x, leader.y, _FOLLOW_LEEWAY, reach)
+        unit.stands_off, unit.home_x, unit.home_y = status == Status.CROWDED, unit.x, unit.y
+        if status == Status.UNDER_WAY:
             return
-        unit.rests_by_wall = unit.stands_back and is_walled_off(world, unit, unit.x, unit.y)
+        unit.rests_by_wall = is_stopped_by_wall(world, unit)
         unit.calm_tick = world.clock.tick + _FOLLOW_REST_TICKS
-    halt(world, unit)
+    cancel(world, unit)
     unit.wait = Wait.LEADER
-
-
-@kernel
-def _head_for_gate(world: World, unit: Entity, gate: Entity) -> bool:
-    reach, body = traits_of(world, gate).gate_reach, traits_of(world, unit).body
-    west, east = max(0, gate.x - reach), min(world.settings.width - 1, gate.x + reach)
-    south, north = max(0, gate.y - reach), min(world.settings.height - 1, gate.y + reach)
-    found, x, y = closest_in_rect(world.terrain, body, west, south, east, north, unit.x, unit.y)
-    if not (found and connected(world.terrain, body, unit.x, unit.y, x, y)):
-        return False
-    head_for(world, unit, x, y)
-    return True
 
 
 @kernel
@@ -147,10 +142,9 @@ def use_gate(world: World, unit: Entity) -> None:
         event = put_down(world, unit, x, y, EventType.TELEPORTED)
         event.order, event.target = unit.order, gate.id
         finish(world, unit, Reason.ARRIVED)
-    elif unit.lodged or unit.no_pathing:
-        if go_to(world, unit, gate.x, gate.y) == Progress.UNREACHABLE:
+    else:
+        status = go_into_square(world, unit, gate.x, gate.y, traits_of(world, gate).gate_reach)
+        if status == Status.UNREACHABLE:
             fail(world, unit, Reason.ROUTE_UNREACHABLE)
-    elif not (unit.has_dest or _head_for_gate(world, unit, gate)):
-        fail(world, unit, Reason.ROUTE_UNREACHABLE)
-    elif continue_leg(world, unit, traits.step) == Progress.CROWDED:
-        fail(world, unit, Reason.MOVEMENT_BLOCKED)
+        elif status == Status.CROWDED:
+            fail(world, unit, Reason.MOVEMENT_BLOCKED)

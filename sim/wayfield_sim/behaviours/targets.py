@@ -1,7 +1,7 @@
 """Choosing the nearest enemy."""
 
 from wayfield_protocol.codes import MoveClass, Resource
-from wayfield_sim.behaviours.approach import gap_to
+from wayfield_sim.behaviours.reach import gap_to
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import clamp, squared
 from wayfield_sim.world.fog import sees

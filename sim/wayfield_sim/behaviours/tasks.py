@@ -5,7 +5,7 @@ from wayfield_protocol.limits import ORDER_QUEUE_MAX
 from wayfield_sim.compiler.bits import fold_words
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.digest import replaced
-from wayfield_sim.movement.travel import halt, set_passing
+from wayfield_sim.movement.service import Activity, begin_order, cancel, set_activity, set_passing
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import CAPACITY, Entity, Task
@@ -47,9 +47,21 @@ def shortfall(world: World, owner: int, product: Traits, times: int) -> Reason:
 
 
 @kernel
+def activity_of(unit: Entity) -> Activity:
+    """As much of what a unit is doing as movement needs to know."""
+    if unit.order == OrderType.NONE:
+        return Activity.IDLE
+    if unit.order == OrderType.HOLD:
+        return Activity.HOLDING
+    waits = unit.wait == Wait.LEADER or unit.wait == Wait.DEPOT or unit.wait == Wait.MINE
+    return Activity.WAITING if waits else Activity.BUSY
+
+
+@kernel
 def enter_phase(world: World, unit: Entity, phase: Phase) -> None:
     """Stop whatever the last phase was doing, and give back what it held."""
-    halt(world, unit)
+    if traits_of(world, unit).mobile:
+        cancel(world, unit)
     if unit.hidden:
         edit(world, unit.target)
         world.fixtures[unit.target].inside -= 1
@@ -75,9 +87,9 @@ def begin(world: World, unit: Entity, task: Task) -> None:
     unit.home_x, unit.home_y = unit.x, unit.y
     unit.wait = Wait.NONE
     unit.unbidden = unit.lost_sight = unit.stands_off = False
-    unit.blocker = unit.yield_tick = unit.lead_tick = unit.steady_tick = 0
-    if unit.moved_tick >= unit.leg_tick:
-        unit.halt_tick = 0
+    if traits_of(world, unit).mobile:
+        begin_order(world, unit)
+        set_activity(world, unit, activity_of(unit))
     include(world.awake, unit.id)
     if task.order == OrderType.STOP:
         report(world, EventType.ORDER_DONE, unit, Reason.NONE).order = OrderType.STOP

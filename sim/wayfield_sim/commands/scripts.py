@@ -6,8 +6,8 @@ from wayfield_sim.behaviours.tasks import enter_phase
 from wayfield_sim.commands.records import Command
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.placing import unstuck
-from wayfield_sim.movement.travel import check_footing, halt
-from wayfield_sim.world.lifecycle import create, enter, update_solidity
+from wayfield_sim.movement.service import cancel, check_footing, check_overlap, update_solidity
+from wayfield_sim.world.lifecycle import create, enter
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, report, traits_of
 
@@ -23,7 +23,7 @@ def spawn(world: World, command: Command) -> None:
     enter(world, entity)
     report(world, EventType.SPAWNED, entity, Reason.NONE)
     if traits.mobile:
-        entity.untangle_tick = world.clock.tick
+        check_overlap(world, entity, 0)
         check_footing(world, entity)
     else:
         clear_ground(world, entity)
@@ -37,8 +37,8 @@ def _reposition(world: World, unit: Entity, command: Command) -> None:
     if unit.hidden:
         enter_phase(world, unit, Phase.NONE)
     put_down(world, unit, x, y, EventType.TELEPORTED).order = command.order
-    if unit.untangle_tick and command.order == OrderType.SET_XY:
-        unit.untangle_tick += RAW_PLACING_TICKS
+    if command.order == OrderType.SET_XY:
+        check_overlap(world, unit, RAW_PLACING_TICKS)
 
 
 @kernel
@@ -51,7 +51,7 @@ def adjust(world: World, unit: Entity, command: Command) -> None:
         world.tally.decks_changed = True
     elif command.order == OrderType.SET_PATHING:
         unit.no_pathing = command.value == 0
-        halt(world, unit)
+        cancel(world, unit)
         check_footing(world, unit)
         update_solidity(world, unit)
     else:

@@ -1,14 +1,13 @@
 """A way round the units that block a route, however far round and however tight."""
 
-from wayfield_protocol.codes import OrderType
+from enum import IntEnum, auto
+
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.flooding import (
-    choose_walls,
     first_met,
     is_open,
-    is_wall,
     lay_way,
     look_for_a_chink,
     spread,
@@ -17,13 +16,14 @@ from wayfield_sim.movement.flooding import (
     walls_near,
     window_place,
 )
+from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.settling import is_all_but_there, is_walled_off, short_by
-from wayfield_sim.movement.travel import start_afresh
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
+from wayfield_sim.world.crowd.survey import LANE_MAX, WINDOW, Walls
+from wayfield_sim.world.crowd.walk import Goal
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World
-from wayfield_sim.world.survey import LANE_MAX, WINDOW, Walls
+from wayfield_sim.world.store import World, walk_of
 
 _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
 _GAIN_MIN = 3  # lane points
@@ -31,6 +31,16 @@ _FOLLOWER_GAIN_MIN = 2 * FINE_CELL
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
 _POCKET_SPOTS = 6
 _NOWHERE = -1
+
+
+class Way(IntEnum):
+    """What a search has done for a unit."""
+
+    NONE = 0
+    CLEAR = auto()  # nothing: no wall is on its route
+    ROUND = auto()
+    NEARER = auto()  # there is no way round, so it is sent as near to its goal as it can get
+    BY_A_WALL = auto()  # a follower is sent near enough, though terrain parts it from its leader
 
 
 @kernel
@@ -84,7 +94,10 @@ def _mark_lane(world: World, first: int) -> None:
 def _worth(world: World, unit: Entity, place: int) -> int:
     """The lane point at which the unit could rejoin its route from this spot."""
     survey, spot = world.survey, world.survey.spots[place]
-    if unit.leeway and short_by(world, unit, spot.x, spot.y) < 0 <= survey.search.short:
+    if (
+        walk_of(world, unit).range
+        and short_by(world, unit, spot.x, spot.y) < 0 <= survey.search.short
+    ):
         return _NEAR_ENOUGH
     column, row = window_place(world, spot.x, spot.y)
     if not (0 <= column < WINDOW and 0 <= row < WINDOW):
@@ -105,13 +118,7 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
         insert_waypoint(routes, unit.id, point.x, point.y)
     if worth == _NEAR_ENOUGH or waypoints_left(routes, unit.id) + corners > WAYPOINTS_MAX:
         replan(routes, unit.id)
-    if worth == _NEAR_ENOUGH and unit.order == OrderType.FOLLOW:
-        spot = world.survey.spots[last]
-        unit.stands_back |= is_walled_off(world, unit, spot.x, spot.y)
     lay_way(world, last, corners - WAYPOINTS_MAX)
-    start_afresh(unit)
-    unit.side = unit.held = unit.yield_tick = unit.blocker = 0
-    unit.in_lane = False
 
 
 @kernel
@@ -127,23 +134,19 @@ def _next_best(world: World, unit: Entity) -> int:
         short = short_by(world, unit, spots[place].x, spots[place].y)
         if short < least:
             best, least = place, short
-    if unit.order == OrderType.FOLLOW and least < world.survey.search.short - _FOLLOWER_GAIN_MIN:
+    if (
+        walk_of(world, unit).goal == Goal.LEADER
+        and least < world.survey.search.short - _FOLLOWER_GAIN_MIN
+    ):
         return best
     return best if is_all_but_there(world, unit, spots[best].x, spots[best].y) else 0
 
 
 @kernel
-def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
-    """Send the unit round whoever first obstructs its route, if it can get round."""
+def _best_spot(world: World, unit: Entity, moves_max: int, thorough: bool) -> tuple[int, int]:
+    """Run the flood. Returns the spot from which the unit gets farthest, or 0, and its worth."""
     survey = world.survey
-    _, obstructed = first_in_the_way(world, unit, walls)
-    if walls != Walls.HELD_UP and not obstructed:
-        return False
-    start_flood(world, unit, 0, walls)
-    survey.search.short = short_by(world, unit, unit.x, unit.y)
-    _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
     place, best, best_worth = 1, 0, _NOWHERE
-    may_look_again = walls == Walls.FIRM and unit.tries > 0
     while place < survey.search.spots and survey.spots[place].depth <= moves_max:
         worth = _worth(world, unit, place)
         if worth > best_worth:
@@ -151,15 +154,31 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
             best, best_worth = place, worth
         spread(world, place)
         place += 1
-        if place == survey.search.spots <= _POCKET_SPOTS and may_look_again and not best:
-            may_look_again = False
+        if place == survey.search.spots <= _POCKET_SPOTS and thorough and not best:
+            thorough = False
             look_for_a_chink(world, unit)
-    if not best and walls == Walls.FIRM:
-        best, best_worth = _next_best(world, unit), _NEAR_ENOUGH
-        unit.lead_tick = world.clock.tick  # with no way to the goal, leading would be in vain
-        unit.stands_back |= best != 0
-    elif walls == Walls.FIRM:
-        unit.stands_back = False
-    if best:
-        _take_way(world, unit, best, best_worth)
-    return best != 0
+    return best, best_worth
+
+
+@kernel
+def bypass(world: World, unit: Entity, moves_max: int, walls: Walls, thorough: bool) -> Way:
+    """Send the unit round whoever first obstructs its route, if it can get round."""
+    survey = world.survey
+    _, obstructed = first_in_the_way(world, unit, walls)
+    if walls != Walls.HELD_UP and not obstructed:
+        return Way.CLEAR
+    start_flood(world, unit, 0, walls)
+    survey.search.short = short_by(world, unit, unit.x, unit.y)
+    _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
+    best, worth = _best_spot(world, unit, moves_max, thorough)
+    way = Way.ROUND
+    if not best and walls >= Walls.FIRM:
+        best, worth, way = _next_best(world, unit), _NEAR_ENOUGH, Way.NEARER
+    if not best:
+        return Way.NONE
+    _take_way(world, unit, best, worth)
+    follows = (
+        way == Way.ROUND and worth == _NEAR_ENOUGH and walk_of(world, unit).goal == Goal.LEADER
+    )
+    spot = survey.spots[best]
+    return Way.BY_A_WALL if follows and is_walled_off(world, unit, spot.x, spot.y) else way

@@ -2,13 +2,14 @@
 
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import CELL_SHIFT, length
-from wayfield_sim.movement.occupancy import is_taken, stands_in_view
-from wayfield_sim.movement.stepping import step_along
+from wayfield_sim.geometry import CELL_SHIFT, length, step_along
+from wayfield_sim.movement.obstacles import choose_walls, is_wall
+from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.routing.hulls import add_box, clear_boxes, hull_waypoint, route_round
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, waypoint, waypoints_left
 from wayfield_sim.terrain.clearance import stoppers
 from wayfield_sim.terrain.fit import line_clear
+from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather, sort_near, span
 from wayfield_sim.world.store import World, traits_of
@@ -43,7 +44,7 @@ def _add_units(world: World, unit: Entity, x: int, y: int, reach: int) -> bool:
         other = space.near[place]
         west, south = x + other.dx - other.clearance, y + other.dy - other.clearance
         side = 2 * other.clearance
-        if stands_in_view(world, unit.team, other.id) and not add_box(
+        if is_wall(world, unit, world.entities[other.id]) and not add_box(
             world.hulls, west, south, west + side, south + side
         ):
             return False
@@ -128,8 +129,9 @@ def may_detour(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def detour(world: World, unit: Entity) -> bool:
-    """Put a way round the standing units in front of the unit's path, if there is one."""
+def detour(world: World, unit: Entity, walls: Walls) -> bool:
+    """Put a way round these units in front of the unit's path, if there is one."""
+    choose_walls(world, unit, 0, walls)
     for attempt in range(1, _REJOIN_TRIES + 1):
         x, y, passed = point_on_route(world, unit, attempt * _REJOIN)
         if is_taken(world, unit, x, y):

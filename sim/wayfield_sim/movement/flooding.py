@@ -6,41 +6,19 @@ It runs over the unit's own lattice and tests each move exactly, so what it find
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, TURN, along, length
 from wayfield_sim.movement.collision import blocker_of, on_map
-from wayfield_sim.movement.occupancy import stands
-from wayfield_sim.movement.priority import can_give_way
+from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.routing.service import insert_waypoint
 from wayfield_sim.terrain.fit import leg_clear
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
-from wayfield_sim.world.fog import sees_place
+from wayfield_sim.world.crowd.survey import SPOTS_MAX, WINDOW, Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, traits_of
-from wayfield_sim.world.survey import SPOTS_MAX, WINDOW, Walls
 
-HELD_UP_TICKS = 16  # a walker that has stayed in one place this long is as good as standing
 _PIECE = 3 * FINE_CELL  # the longest step that `hits` takes without overflow
 _SHUFFLES = 16  # short steps from the start, for a unit too wedged to walk straight to any node
 _FINE_SHUFFLES = 128
 _LEG_SPOTS_MAX = 16
-
-
-@kernel
-def is_held_up(world: World, unit: Entity) -> bool:
-    return stands(unit) or world.clock.tick - unit.anchor_tick >= HELD_UP_TICKS
-
-
-@kernel
-def is_wall(world: World, unit: Entity, other: Entity) -> bool:
-    search = world.survey.search
-    if other.id == search.heeded:
-        return True
-    if other.id == search.ignored or not is_held_up(world, other):
-        return False
-    if search.walls != Walls.HELD_UP and not stands(other):
-        return False
-    if search.walls == Walls.FIRM and can_give_way(unit, other):
-        return False
-    return sees_place(world, unit.team, other.id)
 
 
 @kernel
@@ -124,12 +102,6 @@ def spread(world: World, place: int) -> None:
     _try_node(world, place, column, row)
     for way in range(len(STEP_X)):
         _try_node(world, place, column + STEP_X[way], row + STEP_Y[way])
-
-
-@kernel
-def choose_walls(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
-    search = world.survey.search
-    search.unit, search.ignored, search.walls = unit.id, ignored, walls
 
 
 @kernel

@@ -6,9 +6,8 @@ from wayfield_protocol.codes import MoveClass
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Vector
-from wayfield_sim.geometry import isqrt, length
+from wayfield_sim.geometry import isqrt, length, step_along
 from wayfield_sim.movement.placing import spiral_on
-from wayfield_sim.movement.stepping import step_along
 from wayfield_sim.terrain.fit import fits, line_clear
 from wayfield_sim.terrain.queries import closest_legal
 from wayfield_sim.world.records import STEP_MAX, Entity

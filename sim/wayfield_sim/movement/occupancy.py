@@ -1,14 +1,16 @@
 """Whether a body could stand somewhere, given the terrain and the units that are there now."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 _JAMMED_TICKS = 48
+_HELD_UP_TICKS = 16  # a walker that has stayed in one place this long is as good as standing
 
 
 @kernel
@@ -20,16 +22,25 @@ def is_vacant(world: World, unit: int, traits: Traits, x: int, y: int) -> bool:
 
 
 @kernel
-def stands(unit: Entity) -> bool:
+def stands(world: World, unit: Entity) -> bool:
     """Whether it has no walk under way, or no means to go on with it."""
-    return not (unit.walking and unit.window) or unit.sealed_in
+    return not (is_walking(world, unit) and unit.window) or is_barred(world, unit)
+
+
+@kernel
+def is_held_up(world: World, unit: Entity) -> bool:
+    return (
+        stands(world, unit) or world.clock.tick - walk_of(world, unit).anchor_tick >= _HELD_UP_TICKS
+    )
 
 
 @kernel
 def stands_in_view(world: World, team: int, other: int) -> bool:
     """Whether the team sees this unit standing, or jammed so long that it might as well be."""
     unit = world.entities[other]
-    return (stands(unit) or unit.stuck >= _JAMMED_TICKS) and sees_place(world, team, other)
+    return (stands(world, unit) or walk_of(world, unit).stuck >= _JAMMED_TICKS) and sees_place(
+        world, team, other
+    )
 
 
 @kernel

@@ -5,7 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, FINE_CELL, isqrt, squared
 from wayfield_sim.movement.occupancy import is_taken, is_vacant
 from wayfield_sim.terrain.fit import fits
-from wayfield_sim.terrain.queries import connected, room
+from wayfield_sim.terrain.queries import approach, connected, room
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
@@ -116,3 +116,13 @@ def free_side(world: World, unit: Entity, fixture: int) -> tuple[bool, int, int]
         ):
             best, best_x, best_y = distance, x, y
     return best != _FAR, best_x, best_y
+
+
+@kernel
+def near_side(world: World, unit: Entity, fixture: int) -> tuple[bool, int, int]:
+    """Where the unit would meet a footprint, if it can reach it at all."""
+    site = world.fixtures[fixture]
+    if unit.no_pathing or unit.lodged:
+        return True, world.entities[fixture].x, world.entities[fixture].y
+    body = traits_of(world, unit).body
+    return approach(world.terrain, body, site.shape, site.cell_x, site.cell_y, unit.x, unit.y)

@@ -1,9 +1,10 @@
 """How much flooding each team may do to get its units out of jams."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.legs import is_barred
+from wayfield_sim.world.crowd.survey import SPOTS_MAX
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World
-from wayfield_sim.world.survey import SPOTS_MAX
+from wayfield_sim.world.store import World, walk_of
 
 _RETRY_TICKS = 16
 _SPOTS_PER_TICK = 1024  # for each team, on average
@@ -22,12 +23,17 @@ def has_budget(world: World, unit: Entity) -> bool:
     team, tick = world.teams[unit.team], world.clock.tick
     team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
     team.flood_tick = tick
-    spare = min(_SPOTS_PER_TICK + max(tick - unit.flood_tick, 0) * _SPARE_PER_TICK, _SPARE_MAX)
-    return team.flood_debt < (spare if unit.sealed_in else _OVERDRAFT)
+    spare = min(
+        _SPOTS_PER_TICK + max(tick - walk_of(world, unit).flood_tick, 0) * _SPARE_PER_TICK,
+        _SPARE_MAX,
+    )
+    return team.flood_debt < (spare if is_barred(world, unit) else _OVERDRAFT)
 
 
 @kernel
 def pay_for_search(world: World, unit: Entity) -> None:
     work = world.survey.search.work
     world.teams[unit.team].flood_debt += work
-    unit.flood_tick = world.clock.tick + _RETRY_TICKS * (1 + work // (8 * _SPOTS_PER_TICK))
+    walk_of(world, unit).flood_tick = world.clock.tick + _RETRY_TICKS * (
+        1 + work // (8 * _SPOTS_PER_TICK)
+    )

@@ -2,23 +2,15 @@
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, angle_of, clamp, degrees, divide, turn_between
+from wayfield_sim.geometry import TURN, angle_of, clamp, degrees, turn_between
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World, solid_of, traits_of, walk_of
 
 _SHARP = degrees(24)
 _ABOUT_TURN = degrees(130)
 _SWERVE_TICKS = 5  # a unit may swerve this often,
 _SWERVES_IN_HAND = 6  # and so many times more in a burst
-
-
-@kernel
-def step_along(dx: int, dy: int, distance: int, reach: int) -> tuple[int, int]:
-    """As much of a vector of length `distance` as is within `reach`."""
-    if distance <= reach:
-        return dx, dy
-    return divide(dx * reach, distance), divide(dy * reach, distance)
 
 
 @kernel
@@ -40,15 +32,16 @@ def face(world: World, unit: Entity, x: int, y: int) -> None:
 @kernel
 def _may_veer(world: World, unit: Entity, angle: int) -> bool:
     """Ration swerves, which double back or undo the last sharp turn, so that nobody shivers."""
-    turn = turn_between(unit.course, angle)
+    walk = walk_of(world, unit)
+    turn = turn_between(walk.course, angle)
     if abs(turn) < _SHARP or world.settings.as_published:
         return True
     veer, tick = 1 if turn > 0 else -1, world.clock.tick
-    if veer != unit.veer or abs(turn) > _ABOUT_TURN:
-        if unit.steady_tick > tick + _SWERVES_IN_HAND * _SWERVE_TICKS:
+    if veer != walk.veer or abs(turn) > _ABOUT_TURN:
+        if walk.steady_tick > tick + _SWERVES_IN_HAND * _SWERVE_TICKS:
             return False
-        unit.steady_tick = max(unit.steady_tick, tick) + _SWERVE_TICKS
-    unit.veer = veer
+        walk.steady_tick = max(walk.steady_tick, tick) + _SWERVE_TICKS
+    walk.veer = veer
     return True
 
 
@@ -59,12 +52,13 @@ def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     The step is the chosen one, never one along the lagging facing. A unit takes one a tick, even
     if its order ends one walk and begins another.
     """
-    if unit.step_tick == world.clock.tick:
+    walk = walk_of(world, unit)
+    if walk.step_tick == world.clock.tick:
         return False
     if turn_to(world, unit, angle) >= unit.window or not _may_veer(world, unit, angle):
-        unit.last_blocker = 0  # it has a step to take, so it must not rest
+        solid_of(world, unit).last_blocker = 0  # it has a step to take, so it must not rest
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False
-    unit.course, unit.step_tick = angle & (TURN - 1), world.clock.tick
+    walk.course, walk.step_tick = angle & (TURN - 1), world.clock.tick
     move_to(world, unit, unit.x + dx, unit.y + dy)
     return True

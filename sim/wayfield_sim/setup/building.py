@@ -16,12 +16,12 @@ from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
+from wayfield_sim.world.crowd.survey import make_survey
 from wayfield_sim.world.fixed import AT_SEA, IN_AIR, ON_GROUND, Outline, Policy, Traits
 from wayfield_sim.world.idsets import WORDS
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.space import make_space
 from wayfield_sim.world.store import EVENTS_MAX, World
-from wayfield_sim.world.survey import make_survey
 from wayfield_sim.world.vision import make_vision, sight_in_tiles
 
 _DOMAINS = {
@@ -111,7 +111,7 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
         survey=make_survey(),
         tasks=SELECTION_MAX,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
-        **dict.fromkeys(("entities", "fixtures", "shares", "rows"), CAPACITY),
+        **dict.fromkeys(("entities", "fixtures", "walks", "solids", "shares", "rows"), CAPACITY),
         **dict.fromkeys(("decks", "depots", "bystanders"), CAPACITY),
         **dict.fromkeys(_ID_SETS, WORDS),
     )

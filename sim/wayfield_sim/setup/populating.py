@@ -11,7 +11,7 @@ from wayfield_sim.compiler.store import Record, Table, dtype_of
 from wayfield_sim.geometry import TURN, degrees
 from wayfield_sim.movement.occupancy import is_vacant
 from wayfield_sim.movement.placing import unstuck
-from wayfield_sim.movement.travel import check_footing
+from wayfield_sim.movement.service import check_footing, check_overlap
 from wayfield_sim.setup.building import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.terrain.fit import fits
@@ -69,7 +69,8 @@ def _find_footing(world: World, unit: Entity) -> bool:
         found, unit.x, unit.y = unstuck(world, unit.id, traits, unit.x, unit.y)
     index(world, unit)
     check_footing(world, unit)
-    unit.untangle_tick = not found
+    if not found:
+        check_overlap(world, unit, 0)
     return found
 
 

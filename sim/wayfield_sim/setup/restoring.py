@@ -15,20 +15,8 @@ from wayfield_sim.setup.building import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.lifecycle import index
-from wayfield_sim.world.records import CAPACITY
+from wayfield_sim.world.records import CAPACITY, Id
 from wayfield_sim.world.store import World, edit, traits_of
-
-_REFERENCES = (
-    "target",
-    "focus",
-    "blocker",
-    "last_blocker",
-    "yield_to",
-    "retreat_for",
-    "tried_on",
-    "site",
-    "backs_from",
-)
 
 
 @entry
@@ -40,7 +28,8 @@ def rebuild(world: World) -> None:
             index(world, entity)
     prepare_routing(world)
     rebuild_routes(world.routes, world.terrain)
-    world.digests.entities = world.digests.fixtures = 0
+    digests = world.digests
+    digests.entities = digests.fixtures = digests.walks = digests.solids = 0
     world.tally.ranks_changed = True
     commit(world)
 
@@ -58,6 +47,16 @@ def _footprints_stray(world: World) -> bool:
     return False
 
 
+def _highest_id(world: World) -> int:
+    """The highest that any field of the state refers to."""
+    return max(
+        int(member.in_use()[field].max(initial=0))
+        for member in declared.state_of(world)
+        for field, hint in member.fields().items()
+        if hint is Id
+    )
+
+
 def _check_identities(world: World) -> None:
     """Refuse what ranges alone let through, but kernels rely on."""
     rows = world.clock.rows
@@ -69,10 +68,8 @@ def _check_identities(world: World) -> None:
         or any(entities[:1].tobytes())
         or (entities["id"] != np.arange(rows)).any()
         or (entities["team"] != as_array(world.team_of)[entities["owner"]])[1:].any()
-        or max(entities[name].max() for name in _REFERENCES) >= rows
-        or as_array(world.fixtures)["next_in"][:rows].max() >= rows
+        or _highest_id(world) >= rows
         or entities["queue_row"].max() >= world.clock.queue_rows
-        or as_array(world.queues)["target"][: world.clock.queue_rows].max() >= rows
     ):
         raise InputError("saved state: its entities contradict each other")
 

@@ -4,6 +4,7 @@ from wayfield_protocol.codes import OrderType
 from wayfield_sim.compiler.bits import fold_words, wrapping_add, wrapping_subtract
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.digest import share
+from wayfield_sim.world.crowd.solid import is_making_room
 from wayfield_sim.world.fog import refresh_memories
 from wayfield_sim.world.idsets import exclude, following, include
 from wayfield_sim.world.records import NEUTRAL, Entity
@@ -12,29 +13,44 @@ from wayfield_sim.world.vision import look_from
 
 
 @kernel
+def _renewed(digest: int, old: int, words: int, entity: int) -> tuple[int, int]:
+    """A digest with one row's old share replaced, and the new share."""
+    new = share(words, entity)
+    return wrapping_add(wrapping_subtract(digest, old), new), new
+
+
+@kernel
 def _digest(world: World, entity: Entity) -> None:
-    shares, digests = world.shares[entity.id], world.digests
-    new = share(fold_words(entity), entity.id)
-    digests.entities = wrapping_add(wrapping_subtract(digests.entities, shares.entity), new)
-    shares.entity = new
+    row, digests = entity.id, world.digests
+    shares = world.shares[row]
+    words = fold_words(entity)
+    digests.entities, shares.entity = _renewed(digests.entities, shares.entity, words, row)
     if not traits_of(world, entity).mobile:
-        new = share(fold_words(world.fixtures[entity.id]), entity.id)
-        digests.fixtures = wrapping_add(wrapping_subtract(digests.fixtures, shares.fixture), new)
-        shares.fixture = new
+        words = fold_words(world.fixtures[row])
+        digests.fixtures, shares.fixture = _renewed(digests.fixtures, shares.fixture, words, row)
+        return
+    words = fold_words(world.walks[row])
+    digests.walks, shares.walk = _renewed(digests.walks, shares.walk, words, row)
+    words = fold_words(world.solids[row])
+    digests.solids, shares.crowd = _renewed(digests.solids, shares.crowd, words, row)
+
+
+@kernel
+def is_awake(world: World, entity: Entity) -> bool:
+    """An entity with nothing to do sleeps, and costs a tick nothing."""
+    return entity.alive and (
+        entity.order != OrderType.NONE or is_making_room(world.solids[entity.id])
+    )
 
 
 @kernel
 def _schedule(world: World, entity: Entity) -> None:
-    """An entity with nothing to do sleeps, and costs a tick nothing."""
-    making_room = (
-        entity.yield_tick | entity.untangle_tick | entity.retreat_tick | entity.backing_tick
-    )
-    if entity.alive and (entity.order != OrderType.NONE or making_room):
+    if is_awake(world, entity):
         include(world.awake, entity.id)
-        exclude(world.sentries, entity.id)
-        return
-    exclude(world.awake, entity.id)
-    if entity.alive and entity.owner != NEUTRAL and traits_of(world, entity).acquire:
+    else:
+        exclude(world.awake, entity.id)
+    idle = entity.alive and entity.order == OrderType.NONE
+    if idle and entity.owner != NEUTRAL and traits_of(world, entity).acquire:
         include(world.sentries, entity.id)
     else:
         exclude(world.sentries, entity.id)

@@ -133,14 +133,3 @@ def leave(world: World, entity: Entity) -> None:
 def move_to(world: World, unit: Entity, x: int, y: int) -> None:
     unit.x, unit.y, unit.moved_tick = x, y, world.clock.tick
     move_disc(world.space, unit.id, x, y)
-
-
-@kernel
-def update_solidity(world: World, unit: Entity) -> None:
-    """Call after changing `hidden`, `passing` or `no_pathing`."""
-    disc = world.space.discs[unit.id]
-    if not is_solid(unit):
-        disc.domains = unit.untangle_tick = 0
-    elif not disc.domains:
-        disc.domains = traits_of(world, unit).domains
-        unit.untangle_tick = world.clock.tick  # it may have become solid inside someone

@@ -27,7 +27,6 @@ Y = Annotated[int, Within(0, "y")]
 Angle = Annotated[int, Within(0, TURN)]
 KindIndex = Annotated[int, Within(0, "kinds")]
 Count = Annotated[int, Within(0, 1 << 31)]
-Rank = Annotated[int, Within(-(1 << 60), 1 << 60)]
 Step = Annotated[int, Within(0, STEP_MAX + 1)]
 GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
 _Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
@@ -86,72 +85,10 @@ class Entity(Record):
     queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
     reload_tick: Count
     calm_tick: Count  # until then it chases nothing unbidden
-
-    # The present leg: one walk to one destination.
-    dest_x: X
-    dest_y: Y
-    quarry_x: X  # where the unit it pursues was when the destination was chosen
-    quarry_y: Y
-    aim_x: X  # the waypoint it is heading for
-    aim_y: Y
-    heading: Angle  # the way it wants to go
-    leg_tick: Count
-    halt_tick: Count  # when the last leg of this order ended, or one on which it took no step
+    arrival_tick: Count  # when it reached its mine or its work
     moved_tick: Count
-    route_wait_tick: Count  # when its wait for a route began, or 0
-    beyond: int  # the route's length after the aim
-    best: int  # the least length it has had left
-    stuck: Count  # hindered ticks since `best` last fell
-    detours: Count
-    detour_tick: Count  # the earliest tick for its next try at a detour
-    window: Annotated[int, Within(0, TURN + 1)]
-    walking: bool
-    has_dest: bool
-
-    # Getting past other units.
-    blocker: Id
-    last_blocker: Id  # of its last straight step
-    held: Count  # blocked ticks since it last moved
-    clear_steps: Count  # straight steps in a row
-    side: Annotated[int, Within(-1, 2)]  # the side it is passing on
-    lane_x: X  # where it first left its line, and which way the line ran
-    lane_y: Y
-    lane_heading: Angle
-    in_lane: bool
-    rank: Rank  # a better rank than its own, held until `rank_tick`
-    rank_tick: Count
-    yield_to: Id  # the unit it gives way to, until `yield_tick`
-    yield_tick: Count
-    yield_span: Count  # how long it stands aside once it is out of the way
-    untangle_tick: Count  # from when it steps out of a leftover overlap, or 0
-    step_tick: Count
-    course: Angle  # of its last step
-    veer: Annotated[int, Within(-1, 2)]  # which way it last turned sharply
-    steady_tick: Count  # when its swerves will all have been paid for
-
-    # Getting out of a jam.
-    anchor_x: X  # a point that the walker has stayed near since `anchor_tick`
-    anchor_y: Y
-    anchor_tick: Count
-    flood_tick: Count  # the earliest tick for its next search for a remedy
-    tried_on: Id  # the unit that its last remedies were for
-    tries: Count
-    sealed_in: bool  # units that will not move close every way
-    stands_back: bool  # sealed in, it waits where it is and leaves the barrier to others
-    site: Id  # the fixture that it is walking to
-    leeway: Count  # any place this near to its site, or else its quarry, will do
-    retreat_for: Id  # the unit whose route it is leaving, until `retreat_tick` at the latest
-    retreat_tick: Count
-    linger: Count  # ticks that it will wait in its refuge
-    lead_tick: Count  # until when it leads the way out of a gridlock
-    lead_rank: int
-    led: Count  # tries at leading since its anchor was dropped
-    leads_wide: bool  # the whole jam backs away, and not only those in its way
-    backs_from: Id  # the leader that it makes room for, until `backing_tick`
-    backing_tick: Count
-    setbacks: Count  # times that it has backed away on this leg
-    ground_given: Count  # how far it has backed away this time
-    boxed_in: bool  # it had no step back when it last looked
+    window: Annotated[int, Within(0, TURN + 1)]  # its propulsion window
+    blocker: Id  # the unit that it is waiting for
 
     hidden: bool  # inside a mine
     passing: bool  # ignores other units

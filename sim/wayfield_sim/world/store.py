@@ -1,7 +1,7 @@
 """The whole of a real-time match, declared once, and the rule for changing it.
 
 The hash follows entities through running digests. So a kernel may write to an entity, or to its
-fixture, only after `edit`; the tick does that for the entity whose turn it is.
+row in any other table, only after `edit`; the tick does that for the entity whose turn it is.
 """
 
 from typing import Annotated
@@ -25,11 +25,13 @@ from wayfield_sim.compiler.store import (
 from wayfield_sim.routing.hulls import Hulls
 from wayfield_sim.routing.service import Routes
 from wayfield_sim.terrain.grid import Terrain
+from wayfield_sim.world.crowd.solid import Solid
+from wayfield_sim.world.crowd.survey import Survey
+from wayfield_sim.world.crowd.walk import Walk
 from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include
 from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, Purse, Task, Team
 from wayfield_sim.world.space import Space
-from wayfield_sim.world.survey import Survey
 from wayfield_sim.world.vision import Vision
 
 EVENTS_MAX = 1 << 21  # several for every entity; a run pauses to drain them long before
@@ -87,6 +89,8 @@ class Digests(Record):
     fixtures: int
     memories: int
     queues: int
+    walks: int
+    solids: int
 
 
 class Shares(Record):
@@ -94,6 +98,8 @@ class Shares(Record):
 
     entity: int
     fixture: int
+    walk: int
+    crowd: int  # its row in the table of the match's crowd model
 
 
 class Tally(Record):
@@ -127,6 +133,8 @@ class World(Store):
     memories: Annotated[Table2[Memory], Used("clock.rows"), Running("digests.memories")]
     queues: Annotated[Table2[Task], Used("clock.queue_rows"), Running("digests.queues")]
     routes: Routes
+    walks: Annotated[Table[Walk], Used("clock.rows"), Running("digests.walks")]
+    solids: Annotated[Table[Solid], Used("clock.rows"), Running("digests.solids")]
 
     # Fixed by the scenario.
     settings: Derived[Settings]
@@ -175,6 +183,16 @@ def edit(world: World, entity: int) -> Entity:
 @kernel
 def traits_of(world: World, entity: Entity) -> Traits:
     return world.traits[entity.kind]
+
+
+@kernel
+def walk_of(world: World, unit: Entity) -> Walk:
+    return world.walks[unit.id]
+
+
+@kernel
+def solid_of(world: World, unit: Entity) -> Solid:
+    return world.solids[unit.id]
 
 
 @kernel

@@ -14,6 +14,7 @@ from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.geometry import TURN, clamp
 from wayfield_sim.routing.service import queue_status
+from wayfield_sim.world.crowd.walk import WalkState
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.heights import height_of
 from wayfield_sim.world.idsets import exclude, following, includes
@@ -48,11 +49,12 @@ def _show(world: World, entity: Entity) -> None:
     row.order, row.phase, row.wait = entity.order, entity.phase, entity.wait
     row.target, row.blocker = entity.focus or entity.target, entity.blocker
     row.goal_x = row.goal_y = row.router = row.queue_place = 0
-    if entity.has_dest:
-        row.goal_x = entity.dest_x + settings.origin_x
-        row.goal_y = entity.dest_y + settings.origin_y
+    walk = world.walks[entity.id]
+    if walk.has_dest:
+        row.goal_x = walk.dest_x + settings.origin_x
+        row.goal_y = walk.dest_y + settings.origin_y
         row.router = world.routes.units[entity.id].router
-    if entity.route_wait_tick:
+    if walk.state == WalkState.AWAITING_ROUTE:
         row.queue_place = min(queue_status(world.routes, entity.team, entity.id)[0], _BYTE_MAX)
 
 

@@ -1,22 +1,25 @@
 """Walking to a place off another unit's route, when one step aside cannot clear the way."""
 
-from wayfield_protocol.codes import OrderType, Wait
+from wayfield_protocol.codes import Wait
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, squared
 from wayfield_sim.movement.bypass import lay_lane
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
-from wayfield_sim.movement.priority import can_give_way, corner
-from wayfield_sim.movement.settling import BLOCKED_TICKS
-from wayfield_sim.movement.travel import end_lead, end_retreat, start_afresh, walk_at_aim
+from wayfield_sim.movement.legs import is_barred, is_walking
+from wayfield_sim.movement.obstacles import can_give_way
+from wayfield_sim.movement.solid.priority import corner
+from wayfield_sim.movement.solid.settling import BLOCKED_TICKS
+from wayfield_sim.movement.solid.walking import end_lead, end_retreat, start_afresh, walk_at_aim
 from wayfield_sim.routing.service import pass_waypoint, replan, waypoint, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y
+from wayfield_sim.world.crowd.survey import Walls
+from wayfield_sim.world.crowd.walk import Activity
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, traits_of
-from wayfield_sim.world.survey import Walls
+from wayfield_sim.world.store import World, edit, solid_of, traits_of, walk_of
 
 _MOVES_MAX = 64
 _LOOK_ON = 10  # moves that the flood goes on for, in case there is a roomier place
@@ -79,16 +82,17 @@ def _ticks_for(world: World, unit: Entity, moves: int) -> int:
 
 @kernel
 def _set_off(world: World, unit: Entity, other: Entity, refuge: int) -> None:
+    solid = solid_of(world, unit)
     moves = world.survey.spots[refuge].depth
     edit(world, unit.id)
     replan(world.routes, unit.id)
     lay_way(world, refuge, straighten(world, refuge) - WAYPOINTS_MAX)
     corner(world, unit)
-    start_afresh(unit)
-    unit.stands_back |= unit.sealed_in
-    unit.retreat_for, unit.side, unit.in_lane = other.id, 0, False
-    unit.retreat_tick = unit.rank_tick = world.clock.tick + 2 * _ticks_for(world, unit, moves)
-    unit.linger = min(_ticks_for(world, other, moves + 2), _LINGER_TICKS_MAX)
+    start_afresh(world, unit)
+    solid.stands_back |= is_barred(world, unit)
+    solid.retreat_for, solid.side, solid.in_lane = other.id, 0, False
+    solid.retreat_tick = solid.rank_tick = world.clock.tick + 2 * _ticks_for(world, unit, moves)
+    solid.linger = min(_ticks_for(world, other, moves + 2), _LINGER_TICKS_MAX)
     include(world.awake, unit.id)
 
 
@@ -115,7 +119,9 @@ def let_out(world: World, asker: Entity, other: Entity) -> bool:
     world.survey.search.heeded = 0
     if refuge:
         _set_off(world, asker, other, refuge)
-        other.retreat_tick += asker.retreat_tick - world.clock.tick
+        solid_of(world, other).retreat_tick += (
+            solid_of(world, asker).retreat_tick - world.clock.tick
+        )
     else:
         end_retreat(world, other)
     return refuge != 0
@@ -133,39 +139,49 @@ def send_out_past(world: World, asker: Entity, other: Entity) -> bool:
 
 @kernel
 def _is_still_needed(world: World, unit: Entity) -> bool:
-    other = world.entities[unit.retreat_for]
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
+    other = world.entities[solid.retreat_for]
     if not waypoints_left(world.routes, unit.id):
-        long_stood = unit.walking and world.clock.tick - unit.anchor_tick >= _LINGER_TICKS_MAX
-        if unit.order == OrderType.NONE or long_stood:
+        long_stood = (
+            is_walking(world, unit) and world.clock.tick - walk.anchor_tick >= _LINGER_TICKS_MAX
+        )
+        if walk.activity == Activity.IDLE or long_stood:
             return False
         # Of two that made way for each other, the one that wants to pass goes first.
-        if other.retreat_for == unit.id and not waypoints_left(world.routes, other.id):
+        if solid_of(world, other).retreat_for == unit.id and not waypoints_left(
+            world.routes, other.id
+        ):
             return False
-    going = other.alive and (other.walking or other.retreat_tick != 0)
-    able = unit.window != 0 and not unit.lodged and unit.stuck < BLOCKED_TICKS
-    return going and able and world.clock.tick < unit.retreat_tick
+    going = other.alive and (is_walking(world, other) or solid_of(world, other).retreat_tick != 0)
+    able = unit.window != 0 and not unit.lodged and walk.stuck < BLOCKED_TICKS
+    return going and able and world.clock.tick < solid.retreat_tick
 
 
 @kernel
 def retreat(world: World, unit: Entity) -> bool:
     """Spend this tick walking to the refuge, or waiting in it. False once that is over."""
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
     routes = world.routes
     if not _is_still_needed(world, unit):
         end_retreat(world, unit)
         return False
     if not waypoints_left(routes, unit.id):
-        unit.wait, unit.blocker = Wait.UNIT, unit.retreat_for
+        unit.wait, unit.blocker = Wait.UNIT, solid.retreat_for
         return True
-    unit.aim_x, unit.aim_y = waypoint(routes, unit.id, 0)
+    walk.aim_x, walk.aim_y = waypoint(routes, unit.id, 0)
     walk_at_aim(world, unit, traits_of(world, unit).step)
-    if unit.x == unit.aim_x and unit.y == unit.aim_y:
+    if unit.x == walk.aim_x and unit.y == walk.aim_y:
         pass_waypoint(routes, unit.id)
-        start_afresh(unit)
+        start_afresh(world, unit)
         if not waypoints_left(routes, unit.id):
-            unit.retreat_tick = world.clock.tick + unit.linger
+            solid.retreat_tick = world.clock.tick + solid.linger
             end_lead(world, unit)
-    elif unit.stuck == _PASS_ON_TICKS:
+    elif walk.stuck == _PASS_ON_TICKS:
         other = world.entities[unit.blocker]
-        if other.id and not (other.walking or other.retreat_tick) and can_give_way(unit, other):
+        if (
+            other.id
+            and not (is_walking(world, other) or solid_of(world, other).retreat_tick)
+            and can_give_way(world, unit, other)
+        ):
             send_aside(world, unit, other)
     return True

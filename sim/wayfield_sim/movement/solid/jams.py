@@ -4,60 +4,53 @@ Those look one step or one obstacle ahead. The remedies here search, cheapest fi
 round; the blocker walking off the route; a long way round; both backing out of a dead end.
 """
 
-from wayfield_protocol.codes import OrderType, Wait
+from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, squared
-from wayfield_sim.movement.bypass import bypass, first_in_the_way
-from wayfield_sim.movement.flooding import is_held_up
+from wayfield_sim.movement.bypass import first_in_the_way
 from wayfield_sim.movement.formation import sent_together
-from wayfield_sim.movement.gridlocks import (
+from wayfield_sim.movement.legs import is_barred, is_walking, set_barred
+from wayfield_sim.movement.obstacles import can_give_way
+from wayfield_sim.movement.occupancy import is_held_up, stands
+from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
+from wayfield_sim.movement.settling import is_all_but_there
+from wayfield_sim.movement.solid.gridlocks import (
     OVERDUE_TICKS,
     bid_for_the_lead,
     is_gridlocked,
     is_passed_over,
     leads_in_vain,
 )
-from wayfield_sim.movement.leading import leads
-from wayfield_sim.movement.occupancy import stands
-from wayfield_sim.movement.priority import CYCLE_LENGTH_MAX, can_give_way, rank_of
-from wayfield_sim.movement.retreat import let_out, send_aside
-from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
-from wayfield_sim.movement.settling import JAM_TICKS, is_all_but_there
-from wayfield_sim.movement.steering import SAME_STREAM, divergence
-from wayfield_sim.movement.travel import drop_anchor
+from wayfield_sim.movement.solid.leading import leads
+from wayfield_sim.movement.solid.priority import CYCLE_LENGTH_MAX, rank_of
+from wayfield_sim.movement.solid.retreat import let_out, send_aside
+from wayfield_sim.movement.solid.settling import JAM_TICKS
+from wayfield_sim.movement.solid.steering import SAME_STREAM, divergence
+from wayfield_sim.movement.solid.ways_round import go_round
 from wayfield_sim.routing.service import waypoints_left
+from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
+from wayfield_sim.world.crowd.walk import Activity
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World
-from wayfield_sim.world.survey import SPOTS_MAX, Walls
+from wayfield_sim.world.store import World, solid_of, walk_of
 
 _QUEUE_TICKS = 56  # with no progress at all
-_ANCHOR_STEPS = 6
-_ANCHOR_RADIUS_MAX = 3 * FINE_CELL
 _TRIES_MAX = 4
 _NEAR_CELLS = 8
 _SHORT_WAY = 16  # moves
 
 
 @kernel
-def _drag_anchor(world: World, unit: Entity) -> None:
-    radius = min(_ANCHOR_STEPS * unit.pace, _ANCHOR_RADIUS_MAX)
-    away = squared(unit.x - unit.anchor_x, unit.y - unit.anchor_y) > radius * radius
-    if away or unit.wait == Wait.ROUTE:
-        drop_anchor(world, unit)
-
-
-@kernel
 def _is_jammed(world: World, unit: Entity) -> bool:
     """Whether it has long stayed near one point, or moved about without getting on."""
-    return max(world.clock.tick - unit.anchor_tick, unit.stuck // 2) >= JAM_TICKS
+    walk = walk_of(world, unit)
+    return max(world.clock.tick - walk.anchor_tick, walk.stuck // 2) >= JAM_TICKS
 
 
 @kernel
-def _is_queueing(unit: Entity, other: Entity) -> bool:
+def _is_queueing(world: World, unit: Entity, other: Entity) -> bool:
     """Whether both are pressing for the same place, which ranks settle better than a search."""
-    same_way = sent_together(unit, other) or divergence(unit, other) < SAME_STREAM
-    return same_way and not stands(other) and unit.stuck < _QUEUE_TICKS
+    same_way = sent_together(unit, other) or divergence(world, unit, other) < SAME_STREAM
+    return same_way and not stands(world, other) and walk_of(world, unit).stuck < _QUEUE_TICKS
 
 
 @kernel
@@ -66,9 +59,11 @@ def _heads_the_jam(world: World, unit: Entity) -> tuple[bool, bool]:
     other = unit
     for link in range(CYCLE_LENGTH_MAX):
         other = world.entities[other.blocker]
-        if other.retreat_tick or (other.id != unit.id and not is_held_up(world, other)):
+        if solid_of(world, other).retreat_tick or (
+            other.id != unit.id and not is_held_up(world, other)
+        ):
             return False, False
-        if other.id == unit.id or stands(other):
+        if other.id == unit.id or stands(world, other):
             return True, other.id == unit.id or link == 0
     return True, False
 
@@ -76,9 +71,12 @@ def _heads_the_jam(world: World, unit: Entity) -> tuple[bool, bool]:
 @kernel
 def _may_move(world: World, unit: Entity, other: Entity) -> bool:
     """Of two walkers the junior retreats, so that the senior is never passed over."""
-    senior = stands(other) or (unit.leg_tick, unit.id) < (other.leg_tick, other.id)
+    senior = stands(world, other) or (walk_of(world, unit).leg_tick, unit.id) < (
+        walk_of(world, other).leg_tick,
+        other.id,
+    )
     cornered = rank_of(world, unit) < min(rank_of(world, other), 0)
-    return other.id != 0 and can_give_way(unit, other) and (senior or cornered)
+    return other.id != 0 and can_give_way(world, unit, other) and (senior or cornered)
 
 
 @kernel
@@ -86,61 +84,68 @@ def _clear_the_way(world: World, unit: Entity, other: Entity, tries: int) -> boo
     """Get past a unit that can be moved. What has been tried on it in vain is left out."""
     return (
         (tries != 2 and send_aside(world, unit, other))
-        or bypass(world, unit, SPOTS_MAX, Walls.STANDING)
+        or go_round(world, unit, SPOTS_MAX, Walls.STANDING)
         or let_out(world, unit, other)
     )
 
 
 @kernel
-def _stays_put(unit: Entity) -> bool:
-    return unit.id != 0 and (unit.order == OrderType.NONE or unit.order == OrderType.HOLD)
+def _stays_put(world: World, unit: Entity) -> bool:
+    walk = walk_of(world, unit)
+    return unit.id != 0 and (walk.activity == Activity.IDLE or walk.activity == Activity.HOLDING)
 
 
 @kernel
 def _is_kept_from_its_goal(world: World, unit: Entity, other: Entity) -> bool:
     """Whether it is at the very goal, behind a unit that has no work that might end."""
-    return _stays_put(other) and is_all_but_there(world, unit, unit.x, unit.y)
+    return _stays_put(world, other) and is_all_but_there(world, unit, unit.x, unit.y)
 
 
 @kernel
 def _is_beyond_remedy(world: World, unit: Entity, at_front: bool) -> bool:
+    solid = solid_of(world, unit)
     other = world.entities[unit.blocker]
-    tries = unit.tries + 1 if other.id == unit.tried_on else 0
-    unit.tried_on, unit.tries = other.id, min(tries, _TRIES_MAX)
-    unit.sealed_in, untried = False, at_front and not (tries and can_give_way(unit, other))
-    if untried and bypass(world, unit, _SHORT_WAY, Walls.HELD_UP):
+    tries = solid.tries + 1 if other.id == solid.tried_on else 0
+    solid.tried_on, solid.tries = other.id, min(tries, _TRIES_MAX)
+    set_barred(world, unit, False)
+    untried = at_front and not (tries and can_give_way(world, unit, other))
+    if untried and go_round(world, unit, _SHORT_WAY, Walls.HELD_UP):
         return False
     firm, cells = first_in_the_way(world, unit, Walls.FIRM)
-    if firm and (cells <= _NEAR_CELLS or other.sealed_in or not at_front):
-        unit.sealed_in = not bypass(world, unit, SPOTS_MAX, Walls.FIRM)
-        if unit.sealed_in and tries and _is_kept_from_its_goal(world, unit, other):
+    if firm and (cells <= _NEAR_CELLS or is_barred(world, other) or not at_front):
+        set_barred(world, unit, not go_round(world, unit, SPOTS_MAX, Walls.FIRM))
+        if is_barred(world, unit) and tries and _is_kept_from_its_goal(world, unit, other):
             return True
         movable, cells = first_in_the_way(world, unit, Walls.HELD_UP)
-        if unit.sealed_in or cells > _NEAR_CELLS:
+        if is_barred(world, unit) or cells > _NEAR_CELLS:
             return False
         queueing = movable == other.id and not at_front
         other = world.entities[movable]
-        if other.retreat_tick or queueing:
+        if solid_of(world, other).retreat_tick or queueing:
             return False
     elif not at_front:
         return False
     if not _may_move(world, unit, other):
         return False
-    if tries + (0 if other.walking else unit.led) >= _TRIES_MAX:
-        if not other.walking:
+    if tries + (0 if is_walking(world, other) else solid.led) >= _TRIES_MAX:
+        if not is_walking(world, other):
             return True
-        unit.tried_on = 0
-    return not _clear_the_way(world, unit, other, tries) and not other.walking
+        solid.tried_on = 0
+    return not _clear_the_way(world, unit, other, tries) and not is_walking(world, other)
 
 
 @kernel
 def _push_through(world: World, unit: Entity) -> None:
     """For one that is left behind in a crowd that is otherwise moving: the near remedies only."""
     other = world.entities[unit.blocker]
-    opposes = other.id != 0 and divergence(unit, other) >= SAME_STREAM and not other.retreat_tick
+    opposes = (
+        other.id != 0
+        and divergence(world, unit, other) >= SAME_STREAM
+        and not solid_of(world, other).retreat_tick
+    )
     if (
         opposes
-        and not bypass(world, unit, _SHORT_WAY, Walls.HELD_UP)
+        and not go_round(world, unit, _SHORT_WAY, Walls.HELD_UP)
         and _may_move(world, unit, other)
     ):
         send_aside(world, unit, other)
@@ -148,15 +153,16 @@ def _push_through(world: World, unit: Entity) -> None:
 
 @kernel
 def _search_for_a_remedy(world: World, unit: Entity) -> bool:
+    walk = walk_of(world, unit)
     tick, hindered = world.clock.tick, unit.blocker != 0 or unit.wait == Wait.TERRAIN
-    overdue = tick - unit.anchor_tick >= OVERDUE_TICKS
+    overdue = tick - walk.anchor_tick >= OVERDUE_TICKS
     if unit.lodged:  # off the lattice no flood can start, and it has tried the nearest free place
         return hindered and overdue
     routed = waypoints_left(world.routes, unit.id) != 0
-    if not (hindered and routed and unit.flood_tick <= tick and has_budget(world, unit)):
+    if not (hindered and routed and walk.flood_tick <= tick and has_budget(world, unit)):
         return False
     dead, at_front = _heads_the_jam(world, unit)
-    if not (dead or overdue) or _is_queueing(unit, world.entities[unit.blocker]):
+    if not (dead or overdue) or _is_queueing(world, unit, world.entities[unit.blocker]):
         return False
     search = world.survey.search
     search.work, shut_out = SPOTS_MIN, False
@@ -171,19 +177,22 @@ def _search_for_a_remedy(world: World, unit: Entity) -> bool:
 @kernel
 def _look_at_the_barrier(world: World, unit: Entity) -> None:
     """It stands back only for as long as units with no work to finish close every way."""
-    if unit.flood_tick > world.clock.tick or not waypoints_left(world.routes, unit.id):
+    solid = solid_of(world, unit)
+    if walk_of(world, unit).flood_tick > world.clock.tick or not waypoints_left(
+        world.routes, unit.id
+    ):
         return
     search = world.survey.search
     search.work = SPOTS_MIN
-    unit.tried_on = first_in_the_way(world, unit, Walls.FIRM)[0]
-    barrier = world.entities[unit.tried_on]
-    if not (_stays_put(barrier) or barrier.wait == Wait.LEADER):
-        unit.stands_back = False
+    solid.tried_on = first_in_the_way(world, unit, Walls.FIRM)[0]
+    barrier = world.entities[solid.tried_on]
+    if not (_stays_put(world, barrier) or barrier.wait == Wait.LEADER):
+        solid.stands_back = False
     elif has_budget(world, unit):
-        bypass(world, unit, SPOTS_MAX, Walls.FIRM)
+        go_round(world, unit, SPOTS_MAX, Walls.FIRM)
     else:
         return
-    unit.sealed_in = unit.stands_back
+    set_barred(world, unit, solid.stands_back)
     pay_for_search(world, unit)
 
 
@@ -195,16 +204,18 @@ def is_shut_out(world: World, unit: Entity, own_turn: bool) -> bool:
     keep it from the last steps to its goal, or when others keep a lodged unit off legal ground.
     Farther off, behind an enemy or a unit that is busy or on hold, it keeps its order and waits.
     """
-    _drag_anchor(world, unit)
+    solid = solid_of(world, unit)
+    if walk_of(world, unit).anchor_tick == world.clock.tick:
+        solid.led = 0
     if leads(world, unit):
         return leads_in_vain(world, unit)
-    if unit.stands_back:
+    if solid.stands_back:
         if own_turn and unit.wait == Wait.UNIT:
             _look_at_the_barrier(world, unit)
         return False
     if not (_is_jammed(world, unit) and unit.window) or world.settings.policy == Policy.DIRECT_WAIT:
         return False
-    if unit.backing_tick:
+    if solid.backing_tick:
         if is_passed_over(world, unit) and has_budget(world, unit):
             bid_for_the_lead(world, unit)
         return False

@@ -13,9 +13,10 @@ LANE_MAX = 128  # points, a cell apart
 
 
 class Walls(IntEnum):
-    """Which units a flood goes round. Each takes in those below it."""
+    """Which units a search goes round. Each takes in those below it."""
 
     HELD_UP = 0  # walkers that are getting nowhere
+    STALLED = auto()  # walkers that have long been
     STANDING = auto()  # friends that could be asked aside
     FIRM = auto()  # enemies, and units that are busy or on hold
 

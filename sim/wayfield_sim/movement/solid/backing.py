@@ -1,19 +1,32 @@
 """The turn of a unit that has been pressed to back away from the leader of a gridlock."""
 
-from wayfield_protocol.codes import OrderType, Wait
+from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, TURN, UNIT, along, angle_of, cosine, length, sine
+from wayfield_sim.geometry import (
+    FINE_CELL,
+    TURN,
+    UNIT,
+    along,
+    angle_of,
+    cosine,
+    length,
+    sine,
+    step_along,
+)
 from wayfield_sim.movement.collision import blocker_of, hits, is_free, look_around, terrain_allows
-from wayfield_sim.movement.flooding import is_held_up
 from wayfield_sim.movement.formation import sent_together
-from wayfield_sim.movement.leading import BACKING_TICKS, leads, press, prolong
-from wayfield_sim.movement.priority import YIELD_TICKS, can_give_way
-from wayfield_sim.movement.steering import LEFT, RIGHT
-from wayfield_sim.movement.stepping import step_along, take_step, turn_to
-from wayfield_sim.movement.travel import end_retreat
+from wayfield_sim.movement.legs import is_barred, is_walking
+from wayfield_sim.movement.obstacles import can_give_way
+from wayfield_sim.movement.occupancy import is_held_up
+from wayfield_sim.movement.solid.leading import BACKING_TICKS, leads, press, prolong
+from wayfield_sim.movement.solid.priority import YIELD_TICKS
+from wayfield_sim.movement.solid.steering import LEFT, RIGHT
+from wayfield_sim.movement.solid.walking import end_retreat
+from wayfield_sim.movement.stepping import take_step, turn_to
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
+from wayfield_sim.world.crowd.walk import Activity
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World, solid_of, traits_of, walk_of
 
 _PRESS_TICKS = 3  # how long it keeps moving after a press
 _WIDE_PRESS_TICKS = 6
@@ -34,8 +47,17 @@ _WAYS = _NODE_WAYS + 2
 @kernel
 def _fan_of(world: World, unit: Entity, leader: Entity) -> tuple[int, int]:
     """The compass point away from both its presser and the leader, and its side of the lead."""
-    presser, east, north = world.entities[unit.yield_to], unit.x - leader.x, unit.y - leader.y
-    side = LEFT if north * cosine(leader.heading) >= east * sine(leader.heading) else RIGHT
+    presser, east, north = (
+        world.entities[solid_of(world, unit).yield_to],
+        unit.x - leader.x,
+        unit.y - leader.y,
+    )
+    side = (
+        LEFT
+        if north * cosine(walk_of(world, leader).heading)
+        >= east * sine(walk_of(world, leader).heading)
+        else RIGHT
+    )
     near_x, near_y = along(angle_of(unit.x - presser.x, unit.y - presser.y), UNIT)
     far_x, far_y = along(angle_of(east, north), UNIT - 1)
     return (angle_of(near_x + far_x, near_y + far_y) * _COMPASS + TURN // 2) // TURN, side
@@ -66,7 +88,7 @@ def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tup
         dx, dy = along(point * TURN // _COMPASS, step if way < len(_NOTCHES) else step // 4)
     else:
         dx, dy = _way_to_node(world, unit, way)
-    presser = world.entities[unit.yield_to]
+    presser = world.entities[solid_of(world, unit).yield_to]
     leads_away = (unit.x - presser.x) * dx + (unit.y - presser.y) * dy >= 0
     return (dx, dy) if leads_away or way >= _NODE_WAYS else (0, 0)
 
@@ -74,9 +96,12 @@ def _way_back(world: World, unit: Entity, fan: tuple[int, int], way: int) -> tup
 @kernel
 def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
     """One that has long had no step back may take its own way even towards the leader."""
-    east, north, reach = unit.aim_x - unit.x, unit.aim_y - unit.y, traits_of(world, unit).step
+    walk = walk_of(world, unit)
+    east, north, reach = walk.aim_x - unit.x, walk.aim_y - unit.y, traits_of(world, unit).step
     towards = (unit.x - leader.x) * east + (unit.y - leader.y) * north < 0
-    if not unit.walking or (towards and world.clock.tick - unit.moved_tick < _IN_PLACE_TICKS_MAX):
+    if not is_walking(world, unit) or (
+        towards and world.clock.tick - unit.moved_tick < _IN_PLACE_TICKS_MAX
+    ):
         return False
     dx, dy = step_along(east, north, length(east, north), reach)
     look_around(world, unit, reach + 1)
@@ -85,14 +110,15 @@ def _own_way_leads_off(world: World, unit: Entity, leader: Entity) -> bool:
 
 @kernel
 def _step_back(world: World, unit: Entity, fan: tuple[int, int]) -> bool:
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
     for way in range(_WAYS):
         dx, dy = _way_back(world, unit, fan, way)
         if (dx or dy) and is_free(world, unit, dx, dy):
-            unit.heading = angle_of(dx, dy)
-            unit.stands_back |= unit.sealed_in
-            take_step(world, unit, unit.heading, dx, dy)
+            walk.heading = angle_of(dx, dy)
+            solid.stands_back |= is_barred(world, unit)
+            take_step(world, unit, walk.heading, dx, dy)
             if unit.moved_tick == world.clock.tick:
-                unit.ground_given = min(unit.ground_given + length(dx, dy), _DRIVEN_FAR)
+                solid.ground_given = min(solid.ground_given + length(dx, dy), _DRIVEN_FAR)
             return True
     return False
 
@@ -106,7 +132,7 @@ def _press_along(world: World, unit: Entity, leader: Entity, dx: int, dy: int) -
             other = world.entities[near[place].id]
             if press(world, leader, unit, other):
                 pressed = max(pressed, other.id)
-            elif not can_give_way(leader, other):
+            elif not can_give_way(world, leader, other):
                 firm = max(firm, other.id)
             extents.found -= 1
             near[place] = near[extents.found]
@@ -116,6 +142,7 @@ def _press_along(world: World, unit: Entity, leader: Entity, dx: int, dy: int) -
 @kernel
 def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]) -> None:
     """It is boxed in, so it presses everyone who stands in a way that the terrain leaves it."""
+    solid = solid_of(world, unit)
     first = cause = 0
     for way in range(len(_NOTCHES), _WAYS):
         dx, dy = _way_back(world, unit, fan, way)
@@ -124,52 +151,55 @@ def _pass_it_on(world: World, unit: Entity, leader: Entity, fan: tuple[int, int]
             if pressed and not first:
                 turn_to(world, unit, angle_of(dx, dy))
             first, cause = first or pressed, cause or firm
-    unit.boxed_in = True
+    solid.boxed_in = True
     # While the leader gets on, it is the passing stream that this unit waits for.
-    barred_by = (cause or first) if leader.stuck else 0
-    unit.blocker = unit.last_blocker = barred_by or unit.yield_to
+    barred_by = (cause or first) if walk_of(world, leader).stuck else 0
+    unit.blocker = solid.last_blocker = barred_by or solid.yield_to
 
 
 @kernel
 def _pause_after(world: World, unit: Entity, leader: Entity) -> int:
     """One that keeps being driven back by an oncoming stream hangs back, to let more of it by."""
-    if unit.setbacks and unit.ground_given >= _DRIVEN_FAR and not sent_together(unit, leader):
-        pause = min((unit.setbacks + 1) * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
-        return min(pause, unit.anchor_tick + _IN_PLACE_TICKS_MAX - world.clock.tick)
-    if not leader.clear_steps or is_held_up(world, unit):
+    solid = solid_of(world, unit)
+    if solid.setbacks and solid.ground_given >= _DRIVEN_FAR and not sent_together(unit, leader):
+        pause = min((solid.setbacks + 1) * _WAIT_OUT_TICKS, _WAIT_OUT_TICKS_MAX)
+        return min(pause, walk_of(world, unit).anchor_tick + _IN_PLACE_TICKS_MAX - world.clock.tick)
+    if not walk_of(world, leader).clear_steps or is_held_up(world, unit):
         return 0
-    return min(unit.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
+    return min(solid.setbacks * _HANG_BACK_TICKS, _HANG_BACK_TICKS_MAX)
 
 
 @kernel
 def _stop_backing(world: World, unit: Entity, leader: Entity) -> None:
-    unit.backing_tick = unit.backs_from = unit.yield_to = 0
-    if unit.walking and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
+    solid = solid_of(world, unit)
+    solid.backing_tick = solid.backs_from = solid.yield_to = 0
+    if is_walking(world, unit) and unit.moved_tick > world.clock.tick - 2 * BACKING_TICKS:
         pause = _pause_after(world, unit, leader)
-        unit.setbacks += 1
-        if pause > 0 and leader.walking:
-            unit.yield_to, unit.yield_tick = leader.id, world.clock.tick + pause
-            unit.yield_span = YIELD_TICKS
-    unit.ground_given = 0
+        solid.setbacks += 1
+        if pause > 0 and is_walking(world, leader):
+            solid.yield_to, solid.yield_tick = leader.id, world.clock.tick + pause
+            solid.yield_span = YIELD_TICKS
+    solid.ground_given = 0
 
 
 @kernel
 def back_off(world: World, unit: Entity) -> bool:
     """Spend this tick making room for a leader. False if the unit may get on with its order."""
-    leader, ticks_left = world.entities[unit.backs_from], unit.backing_tick - world.clock.tick
-    unit.yield_tick = 0
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
+    leader, ticks_left = world.entities[solid.backs_from], solid.backing_tick - world.clock.tick
+    solid.yield_tick = 0
     if ticks_left <= 0 or unit.lodged or not leads(world, leader):
         _stop_backing(world, unit, leader)
         return False
     end_retreat(world, unit)
-    if unit.boxed_in and (world.clock.tick + unit.id) % _RETRY_TICKS:
-        unit.wait, unit.blocker = Wait.UNIT, unit.last_blocker
+    if solid.boxed_in and (world.clock.tick + unit.id) % _RETRY_TICKS:
+        unit.wait, unit.blocker = Wait.UNIT, solid.last_blocker
         return True
-    unit.boxed_in = False
+    solid.boxed_in = False
     if _own_way_leads_off(world, unit, leader):
         return False
-    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, unit.yield_to, 0
-    far = leader.leads_wide and unit.order != OrderType.NONE
+    unit.wait, unit.blocker, walk.clear_steps = Wait.UNIT, solid.yield_to, 0
+    far = solid_of(world, leader).leads_wide and walk.activity != Activity.IDLE
     if BACKING_TICKS - ticks_left <= (_WIDE_PRESS_TICKS if far else _PRESS_TICKS):
         look_around(world, unit, traits_of(world, unit).step + 1)
         fan = _fan_of(world, unit, leader)

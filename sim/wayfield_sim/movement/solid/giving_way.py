@@ -13,6 +13,7 @@ from wayfield_sim.geometry import (
     cosine,
     length,
     sine,
+    step_along,
 )
 from wayfield_sim.movement.collision import (
     blocker_of,
@@ -22,12 +23,14 @@ from wayfield_sim.movement.collision import (
     overlaps,
     terrain_allows,
 )
-from wayfield_sim.movement.priority import ask, can_give_way, corner, may_ask
-from wayfield_sim.movement.steering import LEFT, RIGHT, in_lane
-from wayfield_sim.movement.stepping import step_along, take_step, turn_to
+from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.obstacles import can_give_way
+from wayfield_sim.movement.solid.priority import ask, corner, may_ask
+from wayfield_sim.movement.solid.steering import LEFT, RIGHT, in_lane
+from wayfield_sim.movement.stepping import take_step, turn_to
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, traits_of
+from wayfield_sim.world.store import World, edit, solid_of, traits_of, walk_of
 
 _NOTCH = QUARTER_TURN // 4
 _COMPASS = TURN // _NOTCH
@@ -44,13 +47,15 @@ _WALK_CLEAR_TICKS = 5
 
 
 @kernel
-def _way_out(unit: Entity, asker: Entity, way: int, reach: int) -> tuple[int, int]:
+def _way_out(world: World, unit: Entity, asker: Entity, way: int, reach: int) -> tuple[int, int]:
     """One candidate step, best first: a fan, the same at half length, then cell centres.
 
     Only the centres lead along a passage that the body exactly fills.
     """
     if way < 2 * _FAN:
-        angle = asker.heading + unit.side * (QUARTER_TURN - way % _FAN * _NOTCH)
+        angle = walk_of(world, asker).heading + solid_of(world, unit).side * (
+            QUARTER_TURN - way % _FAN * _NOTCH
+        )
         return along(angle, reach if way < _FAN else reach // 2)
     east, north = _CELLS[way - 2 * _FAN]
     dx, dy = centre_of(cell_of(unit.x) + east) - unit.x, centre_of(cell_of(unit.y) + north) - unit.y
@@ -64,10 +69,10 @@ def _leads_away(unit: Entity, asker: Entity, dx: int, dy: int) -> bool:
 
 @kernel
 def _has_elbow_room(world: World, unit: Entity, asker: Entity) -> bool:
-    if world.space.extents.found > _SPARSE_NEIGHBOURS or asker.yield_tick:
+    if world.space.extents.found > _SPARSE_NEIGHBOURS or solid_of(world, asker).yield_tick:
         return False
     width = 2 * (traits_of(world, unit).radius + traits_of(world, asker).radius)
-    dx, dy = along(asker.heading - unit.side * QUARTER_TURN, width)
+    dx, dy = along(walk_of(world, asker).heading - solid_of(world, unit).side * QUARTER_TURN, width)
     return terrain_allows(world, unit, dx, dy)
 
 
@@ -78,15 +83,16 @@ def _free_way_out(world: World, unit: Entity, asker: Entity, reach: int) -> tupl
     Where there is room to choose, it keeps to its own lane, and crosses to the other side rather
     than be herded along in front of the asker. In a crowd or a passage it takes the first.
     """
+    solid = solid_of(world, unit)
     best_x = best_y = 0
     roomy = _has_elbow_room(world, unit, asker)
     for choice in range(_WAYS):
         way = _SIDEWAYS_FIRST[choice] if roomy and choice < _FAN else choice
-        dx, dy = _way_out(unit, asker, way, reach)
+        dx, dy = _way_out(world, unit, asker, way, reach)
         if _leads_away(unit, asker, dx, dy) and is_free(world, unit, dx, dy):
-            if not (roomy and unit.in_lane) or in_lane(world, unit, dx, dy):
+            if not (roomy and solid.in_lane) or in_lane(world, unit, dx, dy):
                 if roomy and _FAN // 2 < way < _FAN:
-                    unit.side = -unit.side
+                    solid.side = -solid.side
                 return dx, dy
             if not (best_x or best_y):
                 best_x, best_y = dx, dy
@@ -103,67 +109,84 @@ def _ask_along(world: World, unit: Entity, dx: int, dy: int) -> bool:
     for place in range(found):
         if hits(near[place], dx, dy):
             ask(world, unit, world.entities[near[place].id])
-    unit.heading, unit.blocker = angle_of(dx, dy), blocker_of(world, dx, dy)
+    walk_of(world, unit).heading, unit.blocker = angle_of(dx, dy), blocker_of(world, dx, dy)
     return True
 
 
 @kernel
 def _make_room(world: World, unit: Entity, asker: Entity, reach: int) -> None:
     """No step is free, so ask others in turn. A unit that can only meet walls is cornered."""
+    solid = solid_of(world, unit)
     hope = False
-    unit.held += 1
+    solid.held += 1
     for choice in range(_WAYS):
         # A request that was passed on goes straight out through the crowd, not round in a spiral.
-        way = _STRAIGHT_FIRST[choice] if asker.yield_tick and choice < _FAN else choice
-        dx, dy = _way_out(unit, asker, way, reach)
+        way = (
+            _STRAIGHT_FIRST[choice]
+            if solid_of(world, asker).yield_tick and choice < _FAN
+            else choice
+        )
+        dx, dy = _way_out(world, unit, asker, way, reach)
         if _leads_away(unit, asker, dx, dy) and terrain_allows(world, unit, dx, dy):
-            hope |= can_give_way(unit, world.entities[blocker_of(world, dx, dy)])
+            hope |= can_give_way(world, unit, world.entities[blocker_of(world, dx, dy)])
             if _ask_along(world, unit, dx, dy):
-                turn_to(world, unit, unit.heading)
+                turn_to(world, unit, walk_of(world, unit).heading)
                 break
-    if not hope or unit.held > _BOXED_IN_TICKS:
+    if not hope or solid.held > _BOXED_IN_TICKS:
         corner(world, unit)
 
 
 @kernel
 def _is_in_the_way(world: World, unit: Entity, asker: Entity) -> bool:
     """Whether the unit is in the strip ahead of the asker. Also picks the side to leave it by."""
+    solid = solid_of(world, unit)
     east, north = unit.x - asker.x, unit.y - asker.y
-    ahead = (east * cosine(asker.heading) + north * sine(asker.heading)) // UNIT
-    leftward = (north * cosine(asker.heading) - east * sine(asker.heading)) // UNIT
+    ahead = (
+        east * cosine(walk_of(world, asker).heading) + north * sine(walk_of(world, asker).heading)
+    ) // UNIT
+    leftward = (
+        north * cosine(walk_of(world, asker).heading) - east * sine(walk_of(world, asker).heading)
+    ) // UNIT
     theirs = traits_of(world, asker)
     clearance = traits_of(world, unit).radius + theirs.radius
-    if not unit.side:
-        unit.side = LEFT if leftward >= 0 else RIGHT
-    far = clearance + theirs.step * (_HEAD_START_STEPS if asker.yield_tick == 0 else 1)
-    touching = asker.blocker == unit.id and asker.held > _BOXED_IN_TICKS // 2
+    if not solid.side:
+        solid.side = LEFT if leftward >= 0 else RIGHT
+    far = clearance + theirs.step * (
+        _HEAD_START_STEPS if solid_of(world, asker).yield_tick == 0 else 1
+    )
+    touching = asker.blocker == unit.id and solid_of(world, asker).held > _BOXED_IN_TICKS // 2
     return touching or (abs(leftward) <= clearance and 0 <= ahead < far)
 
 
 @kernel
 def give_way(world: World, unit: Entity) -> bool:
     """Spend this tick on the unit that asked for room. False once that is over."""
-    asker = world.entities[unit.yield_to]
-    making_room = asker.yield_tick | asker.untangle_tick | asker.retreat_tick
-    going = asker.alive and (asker.walking or making_room != 0)
-    if not going or unit.lodged or unit.yield_tick <= world.clock.tick:
-        unit.yield_tick = unit.side = unit.held = unit.rank_tick = 0
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
+    asker = world.entities[solid.yield_to]
+    making_room = (
+        solid_of(world, asker).yield_tick
+        | solid_of(world, asker).untangle_tick
+        | solid_of(world, asker).retreat_tick
+    )
+    going = asker.alive and (is_walking(world, asker) or making_room != 0)
+    if not going or unit.lodged or solid.yield_tick <= world.clock.tick:
+        solid.yield_tick = solid.side = solid.held = solid.rank_tick = 0
         return False
-    unit.wait, unit.blocker, unit.clear_steps = Wait.UNIT, asker.id, 0
+    unit.wait, unit.blocker, walk.clear_steps = Wait.UNIT, asker.id, 0
     if not _is_in_the_way(world, unit, asker):
         return True
-    period = 2 if unit.held <= 2 * _EAGER_TICKS else _EAGER_TICKS
-    if unit.held > _EAGER_TICKS and unit.held % period:  # the room it asked for is slow in coming
-        unit.held += 1
-        turn_to(world, unit, unit.heading)
+    period = 2 if solid.held <= 2 * _EAGER_TICKS else _EAGER_TICKS
+    if solid.held > _EAGER_TICKS and solid.held % period:  # the room it asked for is slow in coming
+        solid.held += 1
+        turn_to(world, unit, walk.heading)
         return True
     reach = traits_of(world, unit).step
     look_around(world, unit, reach + 1)
     dx, dy = _free_way_out(world, unit, asker, reach)
     if dx or dy:
-        unit.heading, unit.held = angle_of(dx, dy), 0
-        unit.yield_tick = max(unit.yield_tick, world.clock.tick + unit.yield_span - 1)
-        take_step(world, unit, unit.heading, dx, dy)
+        walk.heading, solid.held = angle_of(dx, dy), 0
+        solid.yield_tick = max(solid.yield_tick, world.clock.tick + solid.yield_span - 1)
+        take_step(world, unit, walk.heading, dx, dy)
     else:
         _make_room(world, unit, asker, reach)
     return True
@@ -194,7 +217,9 @@ def _call_for_room(world: World, unit: Entity, away: int, reach: int) -> None:
     for place in range(world.space.extents.found):
         if overlaps(world.space.near[place]):
             other = edit(world, world.space.near[place].id)
-            other.untangle_tick = other.untangle_tick or world.clock.tick
+            solid_of(world, other).untangle_tick = (
+                solid_of(world, other).untangle_tick or world.clock.tick
+            )
             include(world.awake, other.id)
     for way in range(_COMPASS):
         dx, dy = _way_round(away, way, reach)
@@ -205,13 +230,14 @@ def _call_for_room(world: World, unit: Entity, away: int, reach: int) -> None:
 @kernel
 def untangle(world: World, unit: Entity) -> bool:
     """Step out of a leftover overlap, unless walking on clears it. True if that took the tick."""
+    solid = solid_of(world, unit)
     reach = traits_of(world, unit).step
     look_around(world, unit, reach + 1)
     tangled, away = _way_apart(world)
     if not tangled or unit.lodged:
-        unit.untangle_tick = 0
+        solid.untangle_tick = 0
         return False
-    if not unit.window or (unit.walking and unit.held <= _WALK_CLEAR_TICKS):
+    if not unit.window or (is_walking(world, unit) and solid.held <= _WALK_CLEAR_TICKS):
         return False
     for way in range(2 * _COMPASS):
         dx, dy = _way_round(away, way, reach)

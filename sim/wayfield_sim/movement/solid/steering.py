@@ -1,6 +1,6 @@
 """One tick of walking at a point: straight if that is free, else as the crowd policy says."""
 
-from wayfield_protocol.codes import OrderType, Wait
+from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import (
     HALF_TURN,
@@ -14,6 +14,7 @@ from wayfield_sim.geometry import (
     length,
     sine,
     squared,
+    step_along,
     turn_between,
 )
 from wayfield_sim.movement.collision import (
@@ -23,11 +24,13 @@ from wayfield_sim.movement.collision import (
     still_blocks,
     terrain_allows,
 )
+from wayfield_sim.movement.legs import is_walking
 from wayfield_sim.movement.occupancy import stands
-from wayfield_sim.movement.stepping import step_along, take_step, turn_to
+from wayfield_sim.movement.stepping import take_step, turn_to
+from wayfield_sim.world.crowd.walk import Goal
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World, solid_of, traits_of, walk_of
 
 RIGHT = -1
 LEFT = 1
@@ -54,23 +57,29 @@ JAMMED_TRY_TICKS = 3
 
 
 @kernel
-def divergence(unit: Entity, other: Entity) -> int:
+def divergence(world: World, unit: Entity, other: Entity) -> int:
     """The angle between the ways that two units want to go. One that stands is across the way."""
-    if not other.walking or (other.aim_x == other.x and other.aim_y == other.y):
+    if not is_walking(world, other) or (
+        walk_of(world, other).aim_x == other.x and walk_of(world, other).aim_y == other.y
+    ):
         return QUARTER_TURN
-    theirs = angle_of(other.aim_x - other.x, other.aim_y - other.y)
-    return abs(turn_between(unit.heading, theirs))
+    theirs = angle_of(walk_of(world, other).aim_x - other.x, walk_of(world, other).aim_y - other.y)
+    return abs(turn_between(walk_of(world, unit).heading, theirs))
 
 
 @kernel
-def _deflected(unit: Entity, ring: int) -> int:
+def _deflected(world: World, unit: Entity, ring: int) -> int:
     """The heading turned left by this many rings, or right by a negative number."""
-    return (unit.heading + ring * TURN // (4 * RINGS)) & (TURN - 1)
+    return (walk_of(world, unit).heading + ring * TURN // (4 * RINGS)) & (TURN - 1)
 
 
 @kernel
 def _overtakes(world: World, unit: Entity, other: Entity) -> bool:
-    both_moving = unit.order == OrderType.MOVE and other.order == OrderType.MOVE
+    both_moving = (
+        walk_of(world, unit).goal == Goal.POINT
+        and is_walking(world, other)
+        and walk_of(world, other).goal == Goal.POINT
+    )
     return both_moving and unit.pace > other.pace
 
 
@@ -80,7 +89,7 @@ def _slide(world: World, unit: Entity, reach: int) -> int:
     overtaking = _overtakes(world, unit, world.entities[unit.blocker])
     for ring in range(1, (OVERTAKING_RINGS if overtaking else RINGS) + 1):
         for side in (LEFT, RIGHT):
-            dx, dy = along(_deflected(unit, side * ring), reach)
+            dx, dy = along(_deflected(world, unit, side * ring), reach)
             if is_free(world, unit, dx, dy):
                 return side * ring
     return 0
@@ -88,16 +97,21 @@ def _slide(world: World, unit: Entity, reach: int) -> int:
 
 @kernel
 def in_lane(world: World, unit: Entity, dx: int, dy: int) -> bool:
-    radii = LANE_RADII_PINNED if unit.held > PINNED_TICKS else LANE_RADII
-    east, north = unit.x + dx - unit.lane_x, unit.y + dy - unit.lane_y
-    across = east * sine(unit.lane_heading) - north * cosine(unit.lane_heading)
-    return abs(across) <= radii * traits_of(world, unit).radius * UNIT or unit.stuck > LANE_TICKS
+    solid = solid_of(world, unit)
+    radii = LANE_RADII_PINNED if solid.held > PINNED_TICKS else LANE_RADII
+    east, north = unit.x + dx - solid.lane_x, unit.y + dy - solid.lane_y
+    across = east * sine(solid.lane_heading) - north * cosine(solid.lane_heading)
+    return (
+        abs(across) <= radii * traits_of(world, unit).radius * UNIT
+        or walk_of(world, unit).stuck > LANE_TICKS
+    )
 
 
 @kernel
 def _circles_aim(world: World, unit: Entity, dx: int, dy: int, reach: int) -> bool:
     """Whether the aim is at hand and this step, like any wider one, leads no nearer to it."""
-    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
+    walk = walk_of(world, unit)
+    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
     near = squared(east, north) <= min(squared(east - dx, north - dy), 6 * reach * reach)
     return near and not world.settings.as_published
 
@@ -106,8 +120,8 @@ def _circles_aim(world: World, unit: Entity, dx: int, dy: int, reach: int) -> bo
 def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: int) -> int:
     """The least deflection to one side that is free and within the lane, or 0."""
     for ring in range(1, rings + 1):
-        dx, dy = along(_deflected(unit, side * ring), reach)
-        if unit.stuck > 1 and _circles_aim(world, unit, dx, dy, reach):
+        dx, dy = along(_deflected(world, unit, side * ring), reach)
+        if walk_of(world, unit).stuck > 1 and _circles_aim(world, unit, dx, dy, reach):
             return 0
         if is_free(world, unit, dx, dy) and in_lane(world, unit, dx, dy):
             return ring
@@ -116,19 +130,24 @@ def _first_free_ring(world: World, unit: Entity, side: int, rings: int, reach: i
 
 @kernel
 def _stands(world: World, blocker: int) -> bool:
-    return blocker != 0 and not world.entities[blocker].walking
+    return blocker != 0 and not is_walking(world, world.entities[blocker])
 
 
 @kernel
 def _pass(world: World, unit: Entity, rings: int, reach: int) -> int:
     """A deflection to the side already chosen, or else the right, unless the other is far less."""
-    side, handicap = unit.side or RIGHT, KEPT_SIDE_RINGS if unit.side else RIGHT_SIDE_RINGS
+    solid = solid_of(world, unit)
+    side, handicap = solid.side or RIGHT, KEPT_SIDE_RINGS if solid.side else RIGHT_SIDE_RINGS
     if world.settings.as_published:
         side, handicap = RIGHT, RINGS
     ring = _first_free_ring(world, unit, side, rings, reach)
     if ring:
         rings = ring - 1 - handicap
-    elif unit.side and unit.stuck >= SIDE_FIXED_TICKS and _stands(world, unit.blocker):
+    elif (
+        solid.side
+        and walk_of(world, unit).stuck >= SIDE_FIXED_TICKS
+        and _stands(world, unit.blocker)
+    ):
         rings = min(rings, GLANCING_RINGS)  # going back the other way would only be pacing
     rival = _first_free_ring(world, unit, -side, rings, reach)
     return -side * rival if rival else side * ring
@@ -140,31 +159,42 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
 
     Returns the ring and the length of the step, which is 0 to stand still.
     """
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
     other = world.entities[unit.blocker]
-    apart = divergence(unit, other)
+    apart = divergence(world, unit, other)
     following = apart < SAME_STREAM
-    queueing = following and unit.held <= QUEUE_TICKS
+    queueing = following and solid.held <= QUEUE_TICKS
     if world.settings.as_published:
         ring = 0 if queueing else _pass(world, unit, RINGS, reach)
         return ring, reach if ring else 0
-    if not unit.in_lane or abs(turn_between(unit.lane_heading, unit.heading)) > LANE_BEND:
-        unit.lane_x, unit.lane_y, unit.lane_heading = unit.x, unit.y, unit.heading
-        unit.in_lane = True
-    if other.walking and CROSSING < apart < HALF_TURN - CROSSING:
+    if not solid.in_lane or abs(turn_between(solid.lane_heading, walk.heading)) > LANE_BEND:
+        solid.lane_x, solid.lane_y, solid.lane_heading = unit.x, unit.y, walk.heading
+        solid.in_lane = True
+    if is_walking(world, other) and CROSSING < apart < HALF_TURN - CROSSING:
         # It passes behind a unit that is crossing its way; in front, both would be swept along.
-        unit.side = RIGHT if turn_between(unit.heading, other.heading) > 0 else LEFT
-    if following and other.yield_tick and other.yield_to != unit.id:
+        solid.side = (
+            RIGHT if turn_between(walk.heading, walk_of(world, other).heading) > 0 else LEFT
+        )
+    if (
+        following
+        and solid_of(world, other).yield_tick
+        and solid_of(world, other).yield_to != unit.id
+    ):
         return 0, 0  # slipping past would fill the room that it is making
-    if unit.stuck >= PATIENT_TICKS and other.id and stands(other):
+    if walk.stuck >= PATIENT_TICKS and other.id and stands(world, other):
         return 0, 0  # pacing up and down would gain nothing that a search will not
     rings = RINGS
     if queueing and apart < IN_FILE:
-        trails = other.pace < unit.pace and not other.held and not _overtakes(world, unit, other)
+        trails = (
+            other.pace < unit.pace
+            and not solid_of(world, other).held
+            and not _overtakes(world, unit, other)
+        )
         rings = 0 if trails else GLANCING_RINGS
     ring = _pass(world, unit, rings, reach)
     if ring:
         return ring, reach
-    dx, dy = along(unit.heading, reach // 2)
+    dx, dy = along(walk.heading, reach // 2)
     if is_free(world, unit, dx, dy):
         return 0, reach // 2
     ring = _pass(world, unit, rings, reach // 2)
@@ -173,6 +203,7 @@ def _queue_or_pass(world: World, unit: Entity, reach: int) -> tuple[int, int]:
 
 @kernel
 def _sidestep(world: World, unit: Entity, reach: int) -> None:
+    solid = solid_of(world, unit)
     policy, ring, stride = world.settings.policy, 0, 0
     if policy == Policy.QUEUE_PASS_RIGHT:
         ring, stride = _queue_or_pass(world, unit, reach)
@@ -180,48 +211,49 @@ def _sidestep(world: World, unit: Entity, reach: int) -> None:
         ring = _slide(world, unit, reach)
         stride = reach if ring else 0
     if not stride:
-        turn_to(world, unit, unit.heading)
+        turn_to(world, unit, walk_of(world, unit).heading)
         unit.wait = Wait.UNIT if unit.blocker else Wait.TERRAIN
         return
     if ring:
-        unit.side = LEFT if ring > 0 else RIGHT
-    angle = _deflected(unit, ring)
+        solid.side = LEFT if ring > 0 else RIGHT
+    angle = _deflected(world, unit, ring)
     dx, dy = along(angle, stride)
     if take_step(world, unit, angle, dx, dy):
-        unit.held = 0
+        solid.held = 0
 
 
 @kernel
 def _rests(world: World, unit: Entity) -> bool:
     due = (world.clock.tick + unit.id) % JAMMED_TRY_TICKS == 0
     default = world.settings.policy == Policy.QUEUE_PASS_RIGHT and not world.settings.as_published
-    return unit.held >= JAMMED_TICKS and not due and default
+    return solid_of(world, unit).held >= JAMMED_TICKS and not due and default
 
 
 @kernel
 def steer(world: World, unit: Entity, reach: int) -> bool:
     """Walk up to `reach` at the unit's aim. False if the straight step was not free."""
-    east, north = unit.aim_x - unit.x, unit.aim_y - unit.y
+    walk, solid = walk_of(world, unit), solid_of(world, unit)
+    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
     distance = length(east, north)
     dx, dy = step_along(east, north, distance, reach)
     reach = min(reach, distance)
-    unit.heading = angle_of(east, north)
-    if _rests(world, unit) and still_blocks(world, unit, unit.last_blocker, dx, dy):
-        turn_to(world, unit, unit.heading)
-        unit.wait, unit.blocker, unit.held = Wait.UNIT, unit.last_blocker, unit.held + 1
+    walk.heading = angle_of(east, north)
+    if _rests(world, unit) and still_blocks(world, unit, solid.last_blocker, dx, dy):
+        turn_to(world, unit, walk.heading)
+        unit.wait, unit.blocker, solid.held = Wait.UNIT, solid.last_blocker, solid.held + 1
         return False
     look_around(world, unit, reach + 1)
-    unit.blocker = unit.last_blocker = blocker_of(world, dx, dy)
+    unit.blocker = solid.last_blocker = blocker_of(world, dx, dy)
     if unit.blocker or not terrain_allows(world, unit, dx, dy):
-        unit.held += 1
-        unit.clear_steps = 0
+        solid.held += 1
+        walk.clear_steps = 0
         _sidestep(world, unit, reach)
         return False
-    if take_step(world, unit, unit.heading, dx, dy):
-        unit.held = 0
-        unit.clear_steps += 1
-        if unit.clear_steps >= SIDE_KEPT_STEPS:
-            unit.side = 0
-        if unit.clear_steps >= LANE_KEPT_STEPS:
-            unit.in_lane = False
+    if take_step(world, unit, walk.heading, dx, dy):
+        solid.held = 0
+        walk.clear_steps += 1
+        if walk.clear_steps >= SIDE_KEPT_STEPS:
+            solid.side = 0
+        if walk.clear_steps >= LANE_KEPT_STEPS:
+            solid.in_lane = False
     return True

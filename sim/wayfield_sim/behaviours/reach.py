@@ -1,0 +1,44 @@
+"""How far a unit is from another or from a footprint, and walking up to touch one."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length
+from wayfield_sim.movement.service import Goal, Status, go_to_fixture
+from wayfield_sim.terrain.footprints import nearest_point
+from wayfield_sim.world.fog import gone_unseen
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, traits_of
+
+
+@kernel
+def gap_from(world: World, unit: Entity, x: int, y: int, other: Entity) -> int:
+    """From the unit's edge, were it at this point, to another's or to a fixture's blocked cells."""
+    ours, theirs = traits_of(world, unit), traits_of(world, other)
+    if theirs.mobile:
+        return length(other.x - x, other.y - y) - ours.radius - theirs.radius
+    site = world.fixtures[other.id]
+    edge_x, edge_y = nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, x, y)
+    return length(edge_x - x, edge_y - y) - ours.radius
+
+
+@kernel
+def gap_to(world: World, unit: Entity, other: Entity) -> int:
+    return gap_from(world, unit, unit.x, unit.y, other)
+
+
+@kernel
+def touches(world: World, unit: Entity, fixture: Entity) -> bool:
+    """Near enough to enter, deliver or work: within one step of the footprint."""
+    return gap_to(world, unit, fixture) <= traits_of(world, unit).step
+
+
+@kernel
+def go_to_touch(world: World, unit: Entity, fixture: Entity) -> Status:
+    return go_to_fixture(world, unit, Goal.FIXTURE, fixture, traits_of(world, unit).step)
+
+
+@kernel
+def go_in_vain(world: World, unit: Entity, fixture: Entity) -> bool:
+    """Walk on to a fixture that has gone unseen. False once the unit can tell that it has."""
+    if not gone_unseen(world, unit.team, fixture):
+        return False
+    return go_to_touch(world, unit, fixture) == Status.UNDER_WAY

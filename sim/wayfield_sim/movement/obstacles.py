@@ -1,0 +1,43 @@
+"""Which units a search for a way round treats as walls."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.occupancy import is_held_up, stands, stands_in_view
+from wayfield_sim.world.crowd.survey import Walls
+from wayfield_sim.world.crowd.walk import Activity
+from wayfield_sim.world.fog import sees_place
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, walk_of
+
+
+@kernel
+def can_give_way(world: World, asker: Entity, other: Entity) -> bool:
+    """Walkers can, and friends with nothing to do but wait. Units at work or on hold cannot."""
+    if other.lodged or not other.window:
+        return False
+    return is_walking(world, other) or (
+        walk_of(world, other).activity <= Activity.WAITING and other.team == asker.team
+    )
+
+
+@kernel
+def choose_walls(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
+    search = world.survey.search
+    search.unit, search.ignored, search.walls = unit.id, ignored, walls
+
+
+@kernel
+def is_wall(world: World, unit: Entity, other: Entity) -> bool:
+    """Needs `choose_walls` first. A unit that the team cannot see is no wall."""
+    search = world.survey.search
+    if other.id == search.heeded or other.id == search.ignored:
+        return other.id == search.heeded
+    if search.walls == Walls.STALLED:
+        return stands_in_view(world, unit.team, other.id)
+    if search.walls == Walls.HELD_UP:
+        wall = is_held_up(world, other)
+    else:
+        wall = stands(world, other) and not (
+            search.walls == Walls.FIRM and can_give_way(world, unit, other)
+        )
+    return wall and sees_place(world, unit.team, other.id)

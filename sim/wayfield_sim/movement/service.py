@@ -1,0 +1,147 @@
+"""All that the rest of the sim asks of movement, which knows nothing of orders.
+
+A behaviour requests a goal and a range with a `go_` function or `chase`, and reads the `Status`
+that comes back. It ends the walk with `cancel`.
+"""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length, step_along
+from wayfield_sim.movement import models
+from wayfield_sim.movement.bodies import (
+    check_footing,
+    check_overlap,
+    jump_to,
+    set_passing,
+    update_solidity,
+)
+from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking
+from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled
+from wayfield_sim.movement.occupancy import is_taken
+from wayfield_sim.movement.requests import (
+    chase,
+    go_after,
+    go_into_square,
+    go_to_fixture,
+    go_to_point,
+)
+from wayfield_sim.movement.settling import is_walled_off, short_by
+from wayfield_sim.movement.stepping import face
+from wayfield_sim.movement.travel import cancel, has_stepped
+from wayfield_sim.world.crowd.walk import Activity, Goal
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.store import World, traits_of, walk_of
+
+__all__ = [
+    "Activity",
+    "Goal",
+    "Status",
+    "begin_order",
+    "begin_turn",
+    "cancel",
+    "change_goal",
+    "chase",
+    "check_footing",
+    "check_overlap",
+    "destination",
+    "end_tick",
+    "end_turn",
+    "face",
+    "falls_short",
+    "go_after",
+    "go_into_square",
+    "go_to_fixture",
+    "go_to_point",
+    "goal_drift",
+    "has_stepped",
+    "is_barred",
+    "is_jostled",
+    "is_stopped_by_wall",
+    "is_walking",
+    "is_way_on_taken",
+    "jump_to",
+    "set_activity",
+    "set_passing",
+    "ticks_stalled",
+    "turn_back",
+    "update_solidity",
+]
+
+
+@kernel
+def set_activity(world: World, unit: Entity, activity: Activity) -> None:
+    walk_of(world, unit).activity = activity
+
+
+@kernel
+def begin_order(world: World, unit: Entity) -> None:
+    """After `cancel`: the next leg is a fresh start, unless the unit could not take one step."""
+    walk = walk_of(world, unit)
+    models.begin_order(world, unit)
+    unit.blocker = walk.steady_tick = 0
+    if has_stepped(world, unit):
+        walk.halt_tick = 0
+
+
+@kernel
+def turn_back(world: World, unit: Entity) -> None:
+    """`cancel`, with the next leg a fresh start in any case."""
+    cancel(world, unit)
+    walk_of(world, unit).halt_tick = 0
+
+
+@kernel
+def change_goal(world: World, unit: Entity) -> None:
+    """The next request is for something else, though the unit walks on."""
+    walk_of(world, unit).has_dest = False
+
+
+@kernel
+def end_turn(world: World, unit: Entity, own_turn: bool) -> bool:
+    """Call after each unit's turn. True if other units will never let it finish its walk."""
+    if is_walking(world, unit):
+        drag_anchor(world, unit)
+    return models.end_turn(world, unit, own_turn)
+
+
+@kernel
+def destination(world: World, unit: Entity) -> tuple[int, int]:
+    """Where its latest leg leads: the goal, or the closest point that it can reach."""
+    walk = walk_of(world, unit)
+    return walk.dest_x, walk.dest_y
+
+
+@kernel
+def falls_short(world: World, unit: Entity) -> bool:
+    """Whether its destination is out of range of its goal."""
+    x, y = destination(world, unit)
+    return short_by(world, unit, x, y) > 0
+
+
+@kernel
+def ticks_stalled(world: World, unit: Entity) -> int:
+    """For how long this leg has gained no ground, or kept the unit near one point."""
+    walk = walk_of(world, unit)
+    pinned = world.clock.tick - max(walk.anchor_tick, walk.leg_tick)
+    return max(walk.stuck, pinned) if is_walking(world, unit) else 0
+
+
+@kernel
+def goal_drift(world: World, unit: Entity, x: int, y: int) -> int:
+    """How far this point is from the one that it last went after."""
+    walk = walk_of(world, unit)
+    return length(x - walk.quarry_x, y - walk.quarry_y)
+
+
+@kernel
+def is_way_on_taken(world: World, unit: Entity) -> bool:
+    """Whether a unit stands just ahead, in the direction that its latest leg was going."""
+    walk, traits = walk_of(world, unit), traits_of(world, unit)
+    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
+    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
+    return is_taken(world, unit, unit.x + dx, unit.y + dy)
+
+
+@kernel
+def is_stopped_by_wall(world: World, unit: Entity) -> bool:
+    """Whether it is in range of its leader, with terrain between and the way round barred."""
+    return is_barred(world, unit) and is_walled_off(world, unit, unit.x, unit.y)

@@ -1,0 +1,1 @@
+"""The solid crowd model: units never overlap, and nobody is pushed."""

@@ -1,0 +1,71 @@
+"""Bringing the arrays of an older save up to today's records."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from wayfield_protocol.codes import OrderType, Phase, Wait
+from wayfield_protocol.errors import InputError
+from wayfield_sim.compiler.store import hints
+from wayfield_sim.declared import SavedArray
+from wayfield_sim.world.crowd.solid import Solid
+from wayfield_sim.world.crowd.walk import Activity, Goal, Walk, WalkState
+from wayfield_sim.world.records import Entity
+
+
+def migrated(arrays: Mapping[str, SavedArray], rules_version: int) -> Mapping[str, SavedArray]:
+    """The arrays as today's rules would have saved them. `declared.load` checks the values."""
+    if rules_version == 1 and "entities" in arrays:
+        return {**arrays, **_split_entities(arrays["entities"])}
+    return arrays
+
+
+def _split_entities(old: SavedArray) -> dict[str, SavedArray]:
+    """Rules 1 kept a unit's walk in its entity. A field that no record has now is dropped."""
+    try:
+        columns = old.columns | _walk_columns(old.columns)
+    except (KeyError, ValueError):
+        raise InputError("saved state: its entities lack a field of rules 1") from None
+    return {
+        path: SavedArray(
+            old.shape,
+            old.present,
+            {name: columns[name] for name in hints(record) if name in columns},
+        )
+        for path, record in (("entities", Entity), ("walks", Walk), ("solids", Solid))
+    }
+
+
+def _walk_columns(old: Mapping[str, bytes]) -> dict[str, bytes]:
+    """What rules 1 held in flags, or read from the order."""
+    order, phase, wait, site, route_wait_tick = (
+        np.frombuffer(old[name], "<i8")
+        for name in ("order", "phase", "wait", "site", "route_wait_tick")
+    )
+    walking, sealed_in = (np.frombuffer(old[name], np.uint8) for name in ("walking", "sealed_in"))
+    state = _first_of(
+        WalkState.WALKING,
+        (walking == 0, WalkState.STANDING),
+        (route_wait_tick != 0, WalkState.AWAITING_ROUTE),
+        (sealed_in != 0, WalkState.BARRED),
+    )
+    activity = _first_of(
+        Activity.BUSY,
+        (order == OrderType.NONE, Activity.IDLE),
+        (order == OrderType.HOLD, Activity.HOLDING),
+        (np.isin(wait, (Wait.LEADER, Wait.DEPOT, Wait.MINE)), Activity.WAITING),
+    )
+    goal = _first_of(
+        Goal.POINT,
+        (order == OrderType.FOLLOW, Goal.LEADER),
+        (np.isin(phase, (Phase.CHASING, Phase.FIGHTING)), Goal.FOE),
+        (site != 0, Goal.FIXTURE),
+    )
+    renamed = {"range": old["leeway"], "arrival_tick": old["leg_tick"]}
+    return renamed | {"state": state, "activity": activity, "goal": goal}
+
+
+def _first_of(default: int, *cases: tuple[np.typing.NDArray[np.bool_], int]) -> bytes:
+    """A saved column that has, for each row, the value of the first case that holds."""
+    holds, values = zip(*cases, strict=True)
+    return bytes(np.select(holds, values, default).astype("<i8"))
