@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.errors import InputError
@@ -104,9 +104,27 @@ class ReplayFile:
 
     def check(self) -> None:
         """Test every record's checksum."""
+        for _ in self.records():
+            pass
+
+    def records(self) -> Iterator[tuple[Place, bytes]]:
+        """Every whole record with its payload, those of unknown kinds included."""
         with self.path.open("rb") as file:
             for place in self._records.walk(file):
-                self._records.payload(file, place)
+                yield place, self._records.payload(file, place)
+
+    def stored_header(self) -> dict[str, Any]:
+        """The header as plain data, with the keys that this release does not know."""
+        place, payload = next(self.records())
+        data = self._records.unpack(unpacker(payload), UNPACKED_BYTES_MAX, place)
+        return self._records.decode(data, place, dict[str, Any])
+
+    def stamp(self, place: Place, payload: bytes, tick: int) -> Stamp:
+        """A tick or segment record, which must be of this tick."""
+        stamp = self._records.decode(payload, place, Stamp)
+        if stamp.tick != tick:
+            raise self._records.corrupt(place.start, f"tick {stamp.tick} is out of place")
+        return stamp
 
     def orders(self) -> Iterator[tuple[int, RecordedOrder]]:
         """Each order, with the tick at which it was submitted. `last_tick`'s never ran."""
@@ -211,11 +229,8 @@ class ReplayFile:
                 if place.kind == RecordKind.ORDER:
                     orders.append(self._order(file, place))
                 elif place.kind in (RecordKind.TICK, RecordKind.SEGMENT):
-                    stamp = self._records.read(file, place, Stamp)
                     tick += place.kind == RecordKind.TICK
-                    if stamp.tick != tick:
-                        cause = f"tick {stamp.tick} is out of place"
-                        raise self._records.corrupt(place.start, cause)
+                    stamp = self.stamp(place, self._records.payload(file, place), tick)
                     if place.kind == RecordKind.SEGMENT:
                         yield Step([], stamp, place)
                     else:

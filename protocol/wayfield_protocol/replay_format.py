@@ -28,6 +28,7 @@ WINDOW_LOG_MAX = 23  # of any zstd frame
 LAST_BLOCK = b"\1\0\0"  # a segment's zstd frame is left open; readers close it with this
 
 Hash = Annotated[bytes, Meta(min_length=8, max_length=8)]
+Release = Annotated[str, Meta(pattern=r"^[0-9][0-9A-Za-z.+-]{0,63}\Z")]
 
 
 class RecordKind(IntEnum):
@@ -55,6 +56,7 @@ class Header(Versions):
     track: bool
     columns: list[str]  # of the entity table, when this was recorded
     meta: dict[str, Any] = {}  # whatever the recording program wants to keep
+    release: Release = "0.1.0"  # the version that made it; the first did not say
 
 
 class RecordedOrder(msgspec.Struct, array_like=True, frozen=True):

@@ -12,6 +12,7 @@ from wayfield_server.access import Denied, digest, new_token, unlocks
 from wayfield_server.catalogue import Catalogue
 from wayfield_server.logs import log, log_failure
 from wayfield_server.match import SHUTDOWN, Match, Summary
+from wayfield_server.migration import LaterRulesError
 from wayfield_server.peer import Peer
 from wayfield_server.services import Services
 from wayfield_server.settings import Settings
@@ -197,9 +198,10 @@ class Hub:
                 log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
             else:
                 log_failure("cannot_resume", error, match=match_id)
-            # A full disk may have room at the next start, but a bad replay stays bad.
-            passing = isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
-            (claim.release if passing else claim.discard)()
+            # The next start may have room on the disk, or later rules. A bad replay stays bad.
+            passing = isinstance(error, OSError | LaterRulesError)
+            kept = passing and not isinstance(error, FileNotFoundError)
+            (claim.release if kept else claim.discard)()
             self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")
         else:
             log("match_resumed", match=match_id, tick=match.driver.tick)

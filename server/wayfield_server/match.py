@@ -7,9 +7,9 @@ as that match's `over` message, and reaches no other.
 """
 
 import asyncio
+import logging
 import math
 from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from wayfield_protocol.events import Resources
@@ -21,11 +21,12 @@ from wayfield_server.access import Denied
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.driver import Driver
 from wayfield_server.logs import log, log_failure
+from wayfield_server.migration import draft_migration, needs_migration
 from wayfield_server.peer import Peer
 from wayfield_server.seats import Seat
 from wayfield_server.services import Services
 from wayfield_server.stage import Stage, recorded_answers
-from wayfield_server.store import Claim, Holder, Terms, Ticket
+from wayfield_server.store import Claim, Holder, Terms, Ticket, replay_name
 from wayfield_server.table import Table
 
 SHUTDOWN = "shutdown"  # the one ending that leaves a match to be resumed
@@ -39,6 +40,28 @@ class Summary(NamedTuple):
     stocks: tuple[Resources, ...] = ()
 
 
+async def _under_todays_rules(services: Services, claim: Claim, ticket: Ticket) -> Ticket:
+    """A ticket whose replay can be carried on, with its ruleset compiled."""
+    folder = services.store.folder
+    await services.on_disk_thread(claim.publish_draft, folder / ticket.replay)
+    old = await services.on_setup_thread(ReplayFile, folder / ticket.replay)
+    await asyncio.shield(services.warm(old.header.scenario))
+    if needs_migration(old):
+        ticket, tick, refused = await services.on_setup_thread(draft_migration, old, claim, ticket)
+        await services.on_disk_thread(claim.write, ticket)
+        await services.on_disk_thread(claim.publish_draft, folder / ticket.replay)
+        log(
+            "match_migrated",
+            level=logging.WARNING if refused else logging.INFO,
+            match=ticket.terms.id,
+            old_replay=old.path,
+            replay=folder / ticket.replay,
+            from_tick=tick,
+            refused=refused,
+        )
+    return ticket
+
+
 class Match:
     def __init__(self, services: Services, terms: Terms, scenario: AnyScenario, seed: int) -> None:
         self._services = services
@@ -47,7 +70,7 @@ class Match:
         self._seed = seed
         self.table = Table(services, scenario.teams[: terms.players], self.changed)
         self.driver = Driver(services, terms, self.table)
-        self.replay = services.store.folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{terms.id}.wfr"
+        self.replay = services.store.folder / replay_name(terms.id)
         self._stage: Stage | None = None
         self._claim: Claim | None = None
         self._failure: BaseException | None = None
@@ -60,14 +83,13 @@ class Match:
     @classmethod
     async def recover(cls, services: Services, claim: Claim, ticket: Ticket) -> "Match":
         """The match as its replay left it, with every player away."""
+        ticket = await _under_todays_rules(services, claim, ticket)
         path = services.store.folder / ticket.replay
-        header = (await services.on_setup_thread(ReplayFile, path)).header
-        await asyncio.shield(services.warm(header.scenario))
         stage = await services.on_setup_thread(Stage.recover, path)
         replay = await services.on_setup_thread(ReplayFile, path)
-        answers = await services.on_setup_thread(recorded_answers, replay)
+        answers = await services.on_setup_thread(recorded_answers, replay, ticket.answers)
 
-        match = cls(services, ticket.terms, header.scenario, header.seed)
+        match = cls(services, ticket.terms, replay.header.scenario, replay.header.seed)
         match.replay, match._claim, match.table.started = path, claim, True
         match._use(stage)
         seats = match.table.seats

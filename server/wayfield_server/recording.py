@@ -1,6 +1,7 @@
 """Writing a match to a replay as it is played, and picking it up again after a crash."""
 
 import os
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import FileIO
@@ -13,7 +14,8 @@ import zstandard
 
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.events import Event
+from wayfield_protocol.release import COMMITS, VERSION
 from wayfield_protocol.replay_file import ReplayFile, Step
 from wayfield_protocol.replay_format import (
     FORMAT_VERSION,
@@ -24,18 +26,15 @@ from wayfield_protocol.replay_format import (
     RecordedOrder,
     RecordKind,
     Stamp,
-    Track,
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_server import deltas
+from wayfield_server.tracks import TrackWriter
 from wayfield_sim.game import Game
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
 
 SEGMENT_TICKS = 600  # the most that a seek or a recovery has to play through
 
-# Every running match holds one compressor, so its window is small.
-_TRACK_PACKING = zstandard.ZstdCompressionParameters.from_level(1, window_log=17, hash_log=13)
 _encode = msgspec.msgpack.encode
 
 
@@ -49,11 +48,9 @@ class Recorder:
         self.path = path
         self._file = file
         self._game = game
-        self._track = header.track
+        self._tracked = header.track
         self._players = range(len(header.scenario.players))
-        self._stream: zstandard.ZstdCompressionObj | None = None
-        self._rows: Rows | None = None
-        self._resources: tuple[Resources, ...] | None = None
+        self._track: TrackWriter | None = None
 
     @classmethod
     def create(
@@ -72,7 +69,9 @@ class Recorder:
         Orders that are already queued are kept only in a game past tick 0, by its checkpoint.
         """
         columns, version = list(ROW.names or ()), rules_version(scenario)
-        header = Header(FORMAT_VERSION, version, seed, scenario, track, columns, dict(meta or {}))
+        header = Header(
+            FORMAT_VERSION, version, seed, scenario, track, columns, dict(meta or {}), VERSION
+        )
         opening = MAGIC + pack_record(RecordKind.HEADER, zstandard.compress(_encode(header)))
         recorder = cls(Path(path), FileIO(path, "w" if overwrite else "x"), game, header)
         recorder._write(opening + recorder._segment(checkpoint=game.tick > 0))
@@ -108,7 +107,7 @@ class Recorder:
         if not self._file.closed:
             self._write(pack_record(RecordKind.END, _encode(End(reason, self._game.outcome))))
             self._file.close()
-        self._stream = self._rows = None
+        self._track = None
 
     def _write(self, data: bytes) -> None:
         if self._file.closed:
@@ -123,24 +122,16 @@ class Recorder:
 
     def _segment(self, checkpoint: bool) -> bytes:
         """Records from which the match can be read with nothing earlier but the header."""
-        if self._track:
-            packer = zstandard.ZstdCompressor(compression_params=_TRACK_PACKING)
-            self._stream, self._rows, self._resources = packer.compressobj(), None, None
+        self._track = TrackWriter() if self._tracked else None
         saved = pack_record(RecordKind.CHECKPOINT, self._game.save()) if checkpoint else b""
         return saved + pack_record(RecordKind.SEGMENT, _encode(self._stamp(())))
 
     def _stamp(self, events: Sequence[Event], rows: Rows | None = None) -> Stamp:
         game = self._game
         stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()))
-        if self._stream is not None:
+        if self._track is not None:
             rows = game.observe(None) if rows is None else rows
-            resources = tuple(map(game.resources, self._players))
-            fresh = None if resources == self._resources else resources
-            track = _encode(Track(deltas.encode(self._rows, rows), list(events), fresh))
-            self._rows, self._resources = rows, resources
-            stamp.size = len(track)
-            stamp.blocks = self._stream.compress(track)
-            stamp.blocks += self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+            self._track.fill(stamp, rows, events, tuple(map(game.resources, self._players)))
         return stamp
 
 
@@ -148,11 +139,36 @@ def require_same_rules(replay: ReplayFile) -> None:
     """Raise unless this release would simulate the replay as it was played."""
     recorded, present = replay.header.rules_version, rules_version(replay.header.scenario)
     if recorded != present:
-        advice = "`wayfield replay diff` shows the first tick that differs"
+        advice = (
+            upgrade_advice(replay) or "`wayfield replay diff` shows the first tick that differs"
+        )
         raise InputError(
             f"{replay.path}: recorded under rules version {recorded}, but this release has "
-            f"version {present}; {advice if replay.header.track else 'it has no track to show'}"
+            f"version {present}; {advice}"
         )
+
+
+def upgrade_advice(replay: ReplayFile) -> str | None:
+    """For a replay whose frames only another release can give: the commands that add its track."""
+    header = replay.header
+    if header.track or header.rules_version == rules_version(header.scenario):
+        return None
+    old, new = f"wayfield-{header.release}", shlex.quote(f"./{replay.path.stem}-tracked.wfr")
+    commit = COMMITS.get(header.release, "COMMIT")
+    blanks = "REPOSITORY is Wayfield's git address or folder"
+    blanks += "" if header.release in COMMITS else " and COMMIT is that release"
+    steps = (
+        f"git clone REPOSITORY {old}",
+        f"git -C {old} checkout {commit}",
+        f"python3 -m venv {old}/.venv",
+        f"{old}/.venv/bin/pip install -c {old}/constraints.txt ./{old}",
+        f"wayfield replay upgrade {shlex.quote(str(replay.path))} "
+        f"--python {old}/.venv/bin/python -o {new}",
+    )
+    return (
+        f"it has no track, and only release {header.release} can add one. "
+        f"Run this, where {blanks}: {' && '.join(steps)}"
+    )
 
 
 def game_at(replay: ReplayFile, tick: int) -> Game:

@@ -131,17 +131,30 @@ def warm_up(scenario: AnyScenario) -> None:
     deltas.warm_up()
 
 
-def recorded_answers(replay: ReplayFile) -> dict[int, deque[Ack | Refused]]:
-    """For each player, the answers that their latest orders in a replay were given."""
-    refusals = {
+def recorded_refusals(replay: ReplayFile) -> dict[tuple[int | None, int], str]:
+    """Why each refused order was, by its player and sequence number."""
+    return {
         (player, seq): reason
         for note in replay.notes
         if note.type == "refused"
         for player, seq, reason in note.data["orders"]
     }
+
+
+def recorded_answers(
+    replay: ReplayFile, earlier: Mapping[int, Sequence[Ack | Refused]]
+) -> dict[int, deque[Ack | Refused]]:
+    """For each player, the answers that their latest orders were given.
+
+    `earlier` were given before the match moved to this replay, and they stand whatever it says.
+    """
+    refusals = recorded_refusals(replay)
     answers: dict[int, deque[Ack | Refused]] = defaultdict(lambda: deque(maxlen=ANSWERS_KEPT))
+    for player, given in earlier.items():
+        answers[player] += given
     for tick, each in replay.orders():
         if each.player is not None:
-            refusal = refusals.get((each.player, each.seq))
-            answers[each.player].append(answer_for(each.seq, tick + 1, refusal))
+            kept, refusal = answers[each.player], refusals.get((each.player, each.seq))
+            if not kept or each.seq > kept[-1].seq:
+                kept.append(answer_for(each.seq, tick + 1, refusal))
     return answers

@@ -3,6 +3,7 @@
     20260301-142233-5f3a9c1e.wfr     a replay: safe to share
     .live/5f3a9c1e.json              while it is unfinished: its terms and its secrets' digests
     .live/5f3a9c1e.lock              held by the process that hosts it
+    .live/5f3a9c1e.*.part            a draft of its ticket, or of a new replay
 
 The operating system releases a lock when its process dies, so servers can share one folder.
 """
@@ -11,13 +12,14 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.messages import Mode
+from wayfield_protocol.messages import Ack, Mode, Refused
 from wayfield_server.logs import log
 
 
@@ -51,6 +53,22 @@ class Ticket(msgspec.Struct, frozen=True):
     holders: tuple[Holder, ...]
     replay: str  # a file in the replays folder
     version: int = 1
+    answers: dict[int, tuple[Ack | Refused, ...]] = {}  # by player, from its earlier replays
+
+
+def replay_name(match_id: str) -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{match_id}.wfr"
+
+
+def _move(draft: Path, target: Path) -> None:
+    """Rename a synced file, and wait until its new name is on the disk too."""
+    draft.replace(target)
+    if os.name == "posix":
+        descriptor = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Claim:
@@ -65,10 +83,30 @@ class Claim:
         return msgspec.json.decode(self._path.read_bytes(), type=Ticket)
 
     def write(self, ticket: Ticket) -> None:
-        with self._path.open("wb") as file:
+        """A crash leaves the whole of this ticket or of the last."""
+        draft = self._draft("json")
+        with draft.open("wb") as file:
             file.write(msgspec.json.encode(ticket))
             file.flush()
             os.fsync(file.fileno())
+        _move(draft, self._path)
+
+    def new_draft(self, name: str) -> Path:
+        """Where to write a replay that is to have this name. Earlier drafts are deleted."""
+        self._delete_drafts()
+        return self._draft(name)
+
+    def publish_draft(self, replay: Path) -> None:
+        """Move a replay into its place, if it is still a draft."""
+        if (draft := self._draft(replay.name)).exists():
+            _move(draft, replay)
+
+    def _draft(self, name: str) -> Path:
+        return self._path.with_suffix(f".{name}.part")
+
+    def _delete_drafts(self) -> None:
+        for draft in self._path.parent.glob(self._draft("*").name):
+            draft.unlink()
 
     def release(self) -> None:
         """Leave the match for the next server to resume."""
@@ -78,6 +116,7 @@ class Claim:
         """The match will never resume."""
         with suppress(OSError):
             self._path.unlink(missing_ok=True)
+            self._delete_drafts()
         self._lock.release()
         with suppress(OSError):
             self._path.with_suffix(".lock").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""`wayfield replay info`, `verify` and `diff`: what a replay holds, and whether it reproduces."""
+"""`wayfield replay info`, `verify`, `diff` and `upgrade`: a replay, and whether it reproduces."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +13,7 @@ from wayfield.cli.output import (
     JsonFlag,
     SchedulerOption,
     cause,
+    check_output,
     print_json,
     print_lines,
     progress,
@@ -31,12 +32,16 @@ def info(file: ReplayArgument, as_json: JsonFlag = False) -> None:
     """Print what a replay holds, and check its checksums."""
     from wayfield_lab.summary import summarise
     from wayfield_protocol.replay_file import ReplayFile
+    from wayfield_server.recording import upgrade_advice
 
-    summary = summarise(ReplayFile(file))
+    replay = ReplayFile(file)
+    summary, release, advice = summarise(replay), replay.header.release, upgrade_advice(replay)
     if as_json:
-        print_json(summary)
+        origin = {"release": release, "upgrade": advice and printable(advice)}
+        print_json(msgspec.structs.asdict(summary) | origin)
     else:
-        print_lines(summary.lines())
+        print_lines([*summary.lines(), f"release      {release}"])
+        print_lines([f"upgrade      {advice}"] if advice else [])
 
 
 def verify(
@@ -131,3 +136,30 @@ def diff(
         else:
             print_lines([f"no difference in play up to tick {comparison.ticks}"])
     raise typer.Exit(0 if comparison.same else FINDING)
+
+
+def upgrade(
+    file: ReplayArgument,
+    python: Annotated[
+        str, typer.Option(metavar="OLD", help="A Python that has the release that made FILE.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="NEW", help="The .wfr to write.")
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Add the track to a lean replay, so that it opens under any rules."""
+    from wayfield_lab.upgrade import upgrade
+    from wayfield_protocol.replay_file import ReplayFile
+
+    check_output(output, ".wfr")
+    replay = ReplayFile(file)
+    with progress_bar("upgrading", replay.first_tick, replay.last_tick) as reached:
+        verdict = upgrade(replay, python, output, reached)
+    if as_json:
+        written = {"file": printable(output) if verdict.ok else None}
+        print_json(written | msgspec.structs.asdict(verdict))
+    else:
+        done = f"wrote {output}" if verdict.ok else "wrote nothing"
+        print_lines([f"{done}: {verdict_line(verdict)}"])
+    raise typer.Exit(0 if verdict.ok else FINDING)

@@ -1,0 +1,112 @@
+"""Moving a stopped match from a replay of earlier rules to a new one under today's.
+
+The old replay is only read. A crash at any point leaves a ticket that names one whole replay:
+
+1. Write the new replay as a draft in `.live/`. Until step 2, a restart writes it afresh.
+2. Replace the ticket with one that names the new replay.
+3. Move the draft into the replays folder. After step 2, a restart does this if need be.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.replay_file import ReplayFile
+from wayfield_protocol.replay_format import Note
+from wayfield_server.recording import Recorder, game_at
+from wayfield_server.seats import Entry
+from wayfield_server.stage import Stage, recorded_answers, recorded_refusals
+from wayfield_server.store import Claim, Ticket, replay_name
+from wayfield_sim.rulesets import rules_version
+
+
+class LaterRulesError(InputError):
+    """The match was left by a later release, which can still resume it."""
+
+
+class Migrated(NamedTuple):
+    ticket: Ticket  # names the new replay, which is still a draft
+    from_tick: int
+    refused: int  # orders that were acknowledged, but that today's rules refuse
+
+
+def needs_migration(replay: ReplayFile) -> bool:
+    recorded, present = replay.header.rules_version, rules_version(replay.header.scenario)
+    if recorded > present:
+        raise LaterRulesError(
+            f"{replay.path}: recorded by release {replay.header.release} under rules version "
+            f"{recorded}, but this release has version {present}"
+        )
+    return recorded < present
+
+
+def draft_migration(old: ReplayFile, claim: Claim, ticket: Ticket) -> Migrated:
+    """Play from the last checkpoint to the last tick, giving each order at the tick that it had."""
+    old.check()
+    start, name = max(old.checkpoints, default=old.first_tick), replay_name(ticket.terms.id)
+    stage = _new_stage(old, start, claim.new_draft(name))
+    try:
+        refused = _catch_up(stage, _entries(old, start), _notes(old, start), old.last_tick)
+    finally:
+        stage.recorder.close("migrated")
+    stage.recorder.sync()
+    # Orders of the last tick had no answer yet. The new replay will give them theirs.
+    answers = {
+        player: tuple(each for each in given if (each.tick or 0) <= old.last_tick)
+        for player, given in recorded_answers(old, ticket.answers).items()
+    }
+    return Migrated(replace(ticket, replay=name, answers=answers), start, refused)
+
+
+def _new_stage(old: ReplayFile, start: int, path: Path) -> Stage:
+    header, game = old.header, game_at(old, start)
+    meta = header.meta | {"continues": old.path.name}
+    recorder = Recorder.create(
+        path, game, header.scenario, header.seed, track=header.track, meta=meta
+    )
+    return Stage(game, recorder, header.scenario)
+
+
+def _entries(old: ReplayFile, start: int) -> dict[int, list[Entry]]:
+    """The orders to give again, by tick. One that a player was told is refused must not run now."""
+    refusals = recorded_refusals(old)
+    entries = defaultdict(list)
+    for tick, each in old.orders():
+        answered = each.player is not None and tick < old.last_tick
+        if tick >= start and not (answered and (each.player, each.seq) in refusals):
+            entries[tick].append(Entry(each.player, each.seq, each.order))
+    return entries
+
+
+def _notes(old: ReplayFile, start: int) -> dict[int, list[Note]]:
+    """The notes to write again, by tick. Of earlier ones, only those still in force."""
+    before = [note for note in old.notes if note.tick < start]
+    notes: dict[int, list[Note]] = defaultdict(list)
+    notes[start] += [note for note in before if note.type == "left"]
+    notes[start] += [note for note in before if note.type == "control"][-1:]
+    for note in old.notes:
+        if note.tick >= start and note.type != "refused":
+            notes[note.tick].append(note)
+    return notes
+
+
+def _catch_up(
+    stage: Stage, entries: dict[int, list[Entry]], notes: dict[int, list[Note]], last_tick: int
+) -> int:
+    """Returns how many players' orders were refused. Today's rules may end the game early."""
+    refused = 0
+    while True:
+        for note in notes[stage.tick]:
+            stage.recorder.note(note.type, note.data)
+        given = entries[stage.tick]
+        if stage.game.outcome is not None:
+            return refused
+        if stage.tick == last_tick:
+            for player, seq, order in given:
+                stage.recorder.order(player, order, seq)
+            return refused
+        refusals = zip(given, stage.step(given, observed=False), strict=True)
+        refused += sum(entry.player is not None and why is not None for entry, why in refusals)
