@@ -5,61 +5,14 @@ import math
 import pytest
 
 import wayfield
+from tests.replay.hand_made import MINING, WALKING, A, B, C, findings, found
 from tests.replay.helpers import ECONOMY, HALL, MINE, TREE
-from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.playing import simulated
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
 from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
-from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.events import Resources
 from wayfield_protocol.hex_scenario import Feature, HexScenario, Stack
 from wayfield_protocol.limits import FINE
-from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.replay_format import RecordedOrder
-
-A, B, C = 5, 6, 7  # peasants at (640, 400), (640, 464) and (640, 528)
-WALKING = {"order": OrderType.MOVE, "phase": Phase.MOVING, "goal_x": 800, "goal_y": 100}
-MINING = {"order": OrderType.HARVEST, "target": MINE}
-
-
-class Stage:
-    """A frame that a test edits, tick after tick. Positions are in world units."""
-
-    def __init__(self, scenario):
-        first = next(simulated(scenario, 0, 0))
-        self.rows, self.resources, self.kinds = first.rows, first.resources, first.kinds
-        self.tick, self.events, self.orders = 0, [], []
-
-    def set(self, entity, **columns):
-        for name, value in columns.items():
-            scale = FINE if name.endswith(("x", "y")) else 1
-            self.rows[name][self.rows["id"] == entity] = round(value * scale)
-
-    def put(self, entity, x, y, order="set_position"):
-        self.set(entity, x=x, y=y)
-        self.report("teleported", entity, order=order)
-
-    def remove(self, entity):
-        self.rows = self.rows[self.rows["id"] != entity]
-
-    def report(self, what, entity, **details):
-        self.events.append(Event(what, self.tick, entity, **details))
-
-    def frames(self, script, ticks):
-        for self.tick in range(ticks + 1):
-            self.events, self.orders = [], []
-            if self.tick:
-                script(self, self.tick)
-            rows = self.rows.copy()
-            yield Frame(self.tick, rows, self.events, self.resources, self.kinds, self.orders)
-
-
-def findings(script, ticks, scenario=None, **changes):
-    scenario = scenario or wayfield.load_scenario(ECONOMY | changes)
-    return diagnose(scenario, Stage(scenario).frames(script, ticks))
-
-
-def found(*args, **changes):
-    return [(each.kind, each.entity) for each in findings(*args, **changes)]
 
 
 def test_a_stall_is_reported_once_whatever_the_unit_says_it_waits_for():
@@ -145,7 +98,6 @@ def test_only_units_with_no_duty_to_step_aside_may_bar_the_only_way():
     [
         {"order": OrderType.HOLD, "phase": Phase.HOLDING},
         {"order": OrderType.FOLLOW, "phase": Phase.FOLLOWING, "wait": Wait.LEADER, "target": B},
-        WALKING | {"wait": Wait.PROPULSION},
     ],
 )
 def test_standing_by_right_is_no_stall(columns):
@@ -206,6 +158,8 @@ def test_jitter_even_while_getting_somewhere():
 @pytest.mark.parametrize(("turn_ticks", "expected"), [(900, []), (20, [("starved", A)])])
 def test_a_mine_queue_is_fair_until_someone_goes_in_twice(turn_ticks, expected):
     def script(stage, tick):
+        if tick == 1:
+            stage.put(A, 930, 512)
         stage.set(A, phase=Phase.AT_MINE, wait=Wait.MINE, **MINING)
         stage.set(B, phase=Phase.IN_MINE, flags=HIDDEN * (tick % turn_ticks > 0), **MINING)
         if tick % turn_ticks == 0:

@@ -1,21 +1,26 @@
 """The detectors of a single tick: jumps, units in walls, and overlaps."""
 
-from wayfield_lab.doctor.chart import (
-    BUCKETS_ACROSS,
-    Chart,
-    Patient,
-    Symptom,
-    is_within,
-    raise_sign,
-)
-from wayfield_lab.doctor.ground import SIDE, fits
-from wayfield_protocol.codes import OrderType
-from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
+from wayfield_lab.doctor.chart import Chart, Patient, Symptom, is_within, raise_sign
+from wayfield_lab.doctor.ground import SIDE, fits, is_inside
+from wayfield_protocol.entities import HIDDEN, NO_PATHING
+from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 
-_ARRIVAL_SNAP = SIDE // 4  # a last step may be this much longer than the others
+_ROUNDING = FINE // 8  # by which a step may be too long
 _UNSTUCK_PITCH = 2 * SIDE
-_UNSTUCK_RINGS = 3
+_UNSTUCK_RINGS = 8  # the whole rings among that search's 300 places
+
+
+@kernel
+def has_moved(chart: Chart, unit: Patient) -> bool:
+    return max(unit.moved_tick, unit.placed_tick) == chart.ward.tick
+
+
+@kernel
+def collide(chart: Chart, unit: Patient, other: Patient) -> bool:
+    """Whether they are two units that share a domain."""
+    shared = chart.natures[unit.kind].domains & chart.natures[other.kind].domains
+    return other.id != unit.id and shared != 0
 
 
 @kernel
@@ -31,9 +36,14 @@ def _is_crowded(chart: Chart, unit: Patient, x: int, y: int) -> bool:
         other = chart.patients[chart.units[place]]
         theirs = chart.natures[other.kind]
         reach = own.radius + theirs.radius + own.step + theirs.step
-        if other.id != unit.id and (
-            is_within(other.x - x, other.y - y, reach)
-            or is_within(other.last_x - x, other.last_y - y, reach)
+        solid = other.solid or other.was_solid
+        if (
+            solid
+            and collide(chart, unit, other)
+            and (
+                is_within(other.x - x, other.y - y, reach)
+                or is_within(other.last_x - x, other.last_y - y, reach)
+            )
         ):
             return True
     return False
@@ -52,8 +62,8 @@ def _had_room(chart: Chart, unit: Patient) -> bool:
 
 @kernel
 def watch_jumps(chart: Chart, unit: Patient) -> None:
-    reach = chart.natures[unit.kind].step + _ARRIVAL_SNAP
-    if _was_put(chart, unit) or unit.flags & HIDDEN:
+    reach = chart.natures[unit.kind].step + _ROUNDING
+    if _was_put(chart, unit) or unit.flag_bits & HIDDEN:
         return
     if not is_within(unit.x - unit.last_x, unit.y - unit.last_y, reach):
         raise_sign(chart, Symptom.JUMP, unit.id, 0)
@@ -62,12 +72,10 @@ def watch_jumps(chart: Chart, unit: Patient) -> None:
 @kernel
 def watch_walls(chart: Chart, unit: Patient) -> None:
     """A unit that was let into a wall is excused until it is out, a stay in a mine or not."""
-    nature, known, hidden = chart.natures[unit.kind], unit.lodged, unit.flags & HIDDEN != 0
+    nature, known, hidden = chart.natures[unit.kind], unit.lodged, unit.flag_bits & HIDDEN != 0
     forced = unit.forced_tick == chart.ward.tick
     unit.lodged = (known or forced or not hidden) and not fits(chart, nature, unit.x, unit.y)
-    if known or not unit.lodged or forced or unit.flags & NO_PATHING:
-        return
-    if nature.lives_in_tree and (unit.flags & PASSING != 0 or unit.order == OrderType.HARVEST):
+    if known or not unit.lodged or forced or unit.flag_bits & NO_PATHING:
         return
     walked_in = not _was_put(chart, unit) and fits(chart, nature, unit.last_x, unit.last_y)
     if walked_in or _had_room(chart, unit):
@@ -75,18 +83,15 @@ def watch_walls(chart: Chart, unit: Patient) -> None:
 
 
 @kernel
-def bucket_of(chart: Chart, position: int) -> int:
-    return position // chart.ward.bucket_side % BUCKETS_ACROSS
+def intrudes(chart: Chart, unit: Patient, other: Patient) -> bool:
+    """Whether the unit, which moved, began an overlap with the other, or deepened one.
 
-
-@kernel
-def _intrudes(chart: Chart, unit: Patient, other: Patient) -> bool:
-    """Whether the unit, which moved, now overlaps the other in a way that it has no right to."""
-    own, theirs = chart.natures[unit.kind], chart.natures[other.kind]
-    dx, dy, clearance = unit.x - other.x, unit.y - other.y, own.radius + theirs.radius
-    if not is_within(dx, dy, clearance) or dx * dx + dy * dy == clearance * clearance:
+    Overlap left over from a time when it was allowed may last.
+    """
+    dx, dy = unit.x - other.x, unit.y - other.y
+    if not is_inside(dx, dy, unit.radius + other.radius) or not collide(chart, unit, other):
         return False
-    if not own.domains & theirs.domains or not other.was_solid or _was_put(chart, other):
+    if not other.was_solid or _was_put(chart, other):
         return False
     if _was_put(chart, unit):
         return unit.forced_tick != chart.ward.tick and _had_room(chart, unit)
@@ -94,18 +99,3 @@ def _intrudes(chart: Chart, unit: Patient, other: Patient) -> bool:
         return False  # the other reports it
     last_dx, last_dy = unit.last_x - other.last_x, unit.last_y - other.last_y
     return unit.was_solid and dx * dx + dy * dy < last_dx * last_dx + last_dy * last_dy
-
-
-@kernel
-def watch_overlaps(chart: Chart, unit: Patient) -> None:
-    """Overlap left over from a time when it was allowed may last, but never deepen."""
-    row, column = bucket_of(chart, unit.y), bucket_of(chart, unit.x)
-    for north in range(row - 1, row + 2):
-        for east in range(column - 1, column + 2):
-            entity = chart.buckets[north % BUCKETS_ACROSS, east % BUCKETS_ACROSS] + 0
-            while entity:
-                other = chart.patients[entity]
-                if entity != unit.id and _intrudes(chart, unit, other):
-                    raise_sign(chart, Symptom.OVERLAP, unit.id, entity)
-                    return
-                entity = other.next

@@ -7,14 +7,28 @@ import numpy as np
 
 from wayfield_protocol.codes import NO_FLY, NO_SWIM, NO_WALK, Resource
 from wayfield_protocol.kinds import Kind
-from wayfield_protocol.limits import CELL, ENTITIES_MAX, FINE, KINDS_MAX, TICKS_PER_SECOND
+from wayfield_protocol.limits import (
+    CELL,
+    ENTITIES_MAX,
+    FINE,
+    KINDS_MAX,
+    PLAYERS_MAX,
+    TICKS_PER_SECOND,
+)
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
+from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
+from wayfield_sim.geometry import TURN
 
 IDS = ENTITIES_MAX + 1
 BUCKETS_ACROSS = 256  # the map wraps round a square of buckets
 NEVER = 1 << 60
+NEUTRAL = -1  # the team of units with no owner
+REST_TICKS = 50  # a unit that has got nowhere for this long is at rest
+RIM_POINTS = 48  # of the polygon on which a flood goes round a unit
+RIM_SCALE = 1 << 16  # the length of each direction in `Chart.rim`
+
+Box = tuple[int, int, int, int]  # west, south, east, north
 
 _LAND, _SEA, _AIR = 1, 2, 4
 _STOPS = {"ground": NO_WALK, "air": NO_FLY, "sea": NO_SWIM, "amphibious": NO_WALK | NO_SWIM}
@@ -30,6 +44,7 @@ class Symptom(IntEnum):
     HUNGRY = auto()
     JUMP = auto()
     OVERLAP = auto()
+    OVERLAP_AT_REST = auto()
     IN_WALL = auto()
 
 
@@ -52,6 +67,7 @@ class Nature(Record):
     mend_ticks: int  # for a builder to add a hit point to it
     load_ticks: int  # to cut a load of lumber
     lives_in_tree: bool
+    rooted: bool  # its propulsion window is zero, unless a script opens it
 
 
 class Patient(Record):
@@ -60,12 +76,14 @@ class Patient(Record):
     id: int
     kind: int
     owner: int
+    team: int
+    radius: int
     x: int
     y: int
     hp: int
     amount: int
     carrying: int
-    flags: int
+    flag_bits: int  # in Python, numpy takes the name `flags`
     order: int
     phase: int
     wait: int
@@ -84,6 +102,7 @@ class Patient(Record):
     blocker_tick: int
     placed_tick: int  # put somewhere by the engine, which must look for room
     forced_tick: int  # put somewhere by a script, legal or not
+    solid_tick: int  # became solid
     leg_tick: int  # got a new errand
     order_key: int  # of the last order that it was given
 
@@ -92,6 +111,11 @@ class Patient(Record):
     still_tick: int
     due_tick: int  # of its next examination, if it stays where it is
     strikes: int  # examinations running that found no excuse
+
+    rest_x: int  # like `still_x`, but whatever its orders
+    rest_y: int
+    rest_tick: int
+    overlap_due_tick: int  # when an overlap at rest may next be judged
 
     lap_x: int
     lap_y: int
@@ -109,6 +133,7 @@ class Patient(Record):
     entry_tick: int  # into a mine; a mine's own is that of its last visitor
     earlier_entry_tick: int
     next: int  # in its bucket
+    rim_visited: int  # a bit for each vertex that the present flood has reached
 
     travelling: bool
     solid: bool
@@ -116,6 +141,10 @@ class Patient(Record):
     away: bool  # from the point where laps are counted
     lodged: bool  # known to be in a wall
     rooted: bool  # its propulsion window is zero
+    window_given: bool  # by an order that the doctor saw
+    window_unknown: bool  # it may have had such an order before the first frame
+    ranged: bool  # on this patrol it has been far from the end that it was making for
+    bars: bool  # the walker of the present flood
     erratic: bool  # an orbit or jitter has been reported on this leg
     starved: bool  # reported since its last delivery
 
@@ -130,13 +159,34 @@ class Ward(Record):
     living: int
     units: int
     signs: int
-    search: int  # stamps `Chart.marks`
+    bucketed: int
+    joined_late: bool  # the first frame is not the match's first
     worker_collision: bool
     walls_changed: bool
 
 
+class Flood(Record):
+    """The search in `reachability` that is under way."""
+
+    west: int  # the box that it makes for
+    south: int
+    east: int
+    north: int
+    reach: int
+    stamp: int  # on `Chart.marks`
+    found: int  # nodes in `Chart.frontier`
+    x: int  # the node that it is spreading from
+    y: int
+    near: int  # units in `Chart.near`, round that node
+    seeks_room: bool
+    from_wall: bool  # the walker starts in one
+    arrived: bool
+
+
 class Chart(Store):
     ward: Ward
+    flood: Flood
+    teams: Vector[np.int32]  # by player
     natures: Table[Nature]
     patients: Table[Patient]  # by id
     living: Vector[np.int32]  # ids
@@ -146,13 +196,18 @@ class Chart(Store):
     brought: Vector[np.int64]  # by resource: in the entities that are new this tick
     cells: Grid[np.uint8]  # channels, footprints included
     buckets: Grid[np.int32]
-    marks: Grid[np.int32]
+    near: Vector[np.int32]  # ids, as last gathered from the buckets
+    trails: Stack[np.int32]  # by id and tick: x and y, over the last `REST_TICKS`
+    rim: Grid[np.int64]  # x and y of each direction
+    marks: Stack[np.int32]  # by lattice, row and column
     frontier: Vector[np.int32]
 
 
 def make_chart(scenario: Scenario) -> Chart:
     ground = scenario.ground
+    angles = np.arange(RIM_POINTS) * (math.tau / RIM_POINTS)
     chart = Chart(
+        teams=np.array([*scenario.teams, *range(len(scenario.teams), PLAYERS_MAX)], np.int32),
         natures=KINDS_MAX,
         patients=IDS,
         living=IDS,
@@ -162,8 +217,11 @@ def make_chart(scenario: Scenario) -> Chart:
         brought=len(Resource),
         cells=ground.grid().copy(),
         buckets=(BUCKETS_ACROSS, BUCKETS_ACROSS),
-        marks=(ground.height, ground.width),
-        frontier=ground.height * ground.width,
+        near=IDS,
+        trails=(IDS, REST_TICKS + 1, 2),
+        rim=np.rint(RIM_SCALE * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.int64),
+        marks=(2, ground.height, ground.width),
+        frontier=2 * ground.height * ground.width + IDS * RIM_POINTS,
     )
     ward = chart.ward
     ward.origin_x, ward.origin_y = (each * FINE for each in ground.origin)
@@ -185,6 +243,12 @@ def _describe(nature: Nature, kind: Kind) -> None:
         nature.blow_ticks = kind.cooldown
         nature.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
         nature.lives_in_tree = kind.lives_in_tree
+        nature.rooted = is_shut(kind.window)
+
+
+def is_shut(window: float) -> bool:
+    """Whether a propulsion window, in degrees, rounds to nothing."""
+    return window * TURN / 360 <= 0.5
 
 
 @kernel

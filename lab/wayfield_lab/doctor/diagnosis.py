@@ -8,10 +8,11 @@ from zlib import crc32
 import msgspec
 
 from wayfield_lab.doctor.acceptance import accepted
-from wayfield_lab.doctor.chart import IDS, NEVER, Patient, Symptom, make_chart
+from wayfield_lab.doctor.chart import IDS, NEVER, REST_TICKS, Patient, Symptom, is_shut, make_chart
 from wayfield_lab.doctor.excuses import Excuses
 from wayfield_lab.doctor.ledger import Ledger
 from wayfield_lab.doctor.motion import LAPS_MAX, SWERVE_TICKS, SWERVES_MAX
+from wayfield_lab.doctor.policies import crowd_rules
 from wayfield_lab.doctor.rounds import admit, examine
 from wayfield_lab.doctor.walls import Walls
 from wayfield_lab.words import code_name, listed, point
@@ -88,7 +89,8 @@ class _RtsCase:
     def __init__(self, scenario: Scenario) -> None:
         self._chart = chart = make_chart(scenario)
         self._walls = Walls(chart, scenario)
-        self._excuses = Excuses(chart, self._walls, scenario)
+        self._crowd = crowd_rules(scenario.rules)
+        self._excuses = Excuses(chart, self._walls, scenario, self._crowd)
         self._ledger = Ledger(chart)
         self._kinds = list(scenario.kinds.items())
         self._scripted: dict[int, list[Any]] = defaultdict(list)
@@ -100,6 +102,8 @@ class _RtsCase:
         rows: Any = frame.rows
         if len(rows) and not 0 < rows["id"][0] <= rows["id"][-1] < IDS:
             raise InputError(f"tick {frame.tick}: an entity's id is out of range")
+        if not chart.ward.tick:
+            chart.ward.joined_late = frame.tick > 0
         given = (*self._scripted.get(frame.tick, ()), *frame.orders)
         for player, order in accepted(given, frame.events) if given else ():
             self._note_order(player, order)
@@ -110,7 +114,8 @@ class _RtsCase:
                 self._walls.add(entity, facing)
             else:
                 self._walls.remove(entity)
-        for symptom, entity, other in self._signs(examine(chart)):
+        examine(chart)
+        for symptom, entity, other in self._signs(self._crowd.watch_overlaps(chart)):
             if finding := self._judge(frame.tick, symptom, chart.patients[entity], other):
                 yield finding
         for entity, detail in self._ledger.audit(frame):
@@ -123,12 +128,12 @@ class _RtsCase:
         """A unit starts afresh on a new order, but not on one that is only repeated."""
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
         for unit in (self._chart.patients[each] for each in order.units if each < IDS):
-            if isinstance(order, SetPropWindow):
-                unit.rooted = order.value == 0 if player is None else unit.rooted
+            if isinstance(order, SetPropWindow) and player is None:
+                unit.rooted, unit.window_given = is_shut(order.value), True
             elif getattr(order, "queue", False) or player not in (None, unit.owner):
                 continue
             if unit.order_key != key:
-                unit.order_key = key
+                unit.order_key, unit.ranged = key, False
                 self._restart(unit)
 
     def _note_event(self, event: Event) -> None:
@@ -162,16 +167,27 @@ class _RtsCase:
                 kind, what = "jump", "came farther in one tick than its speed allows"
             case Symptom.OVERLAP:
                 kind, what = "overlap", f"moved into unit {other}"
+            case Symptom.OVERLAP_AT_REST:
+                if not self._must_part(unit, self._chart.patients[other]):
+                    return None
+                kind, what = "overlap", f"has rested inside unit {other} for {REST_TICKS} ticks"
             case _:
+                if self._excuses.is_in_its_tree(unit):
+                    return None
                 kind, what = "in_wall", "overlaps a cell that blocks it"
         return Finding(kind, tick, int(unit.id), f"{self._named(unit)} {what}")
+
+    def _must_part(self, unit: Patient, other: Patient) -> bool:
+        """Of two that rest overlapped, the first by id that has somewhere to go is to blame."""
+        has_room = self._excuses.has_room_to_part
+        return has_room(unit) and not (other.id < unit.id and has_room(other))
 
     def _judge_stillness(self, tick: int, unit: Patient) -> Finding | None:
         excuses = self._excuses
         if excuses.is_in_a_live_queue(unit):
             unit.strikes = 0
             return None
-        if self._kinds[unit.kind][1].window == 0 or excuses.has_nowhere_to_go(unit):
+        if excuses.has_nowhere_to_go(unit):
             unit.strikes = unit.hunger = 0
             return None
         unit.strikes += 1

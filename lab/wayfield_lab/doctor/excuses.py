@@ -1,34 +1,42 @@
-"""The innocent reasons for a unit to stand still or deliver nothing, each checked on the chart."""
+"""The innocent reasons for what looks like a fault, each checked on the chart."""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from wayfield_lab.doctor.chart import Chart, Patient
-from wayfield_lab.doctor.ground import SIDE, can_reach
+from wayfield_lab.doctor.chart import Box, Chart, Patient
+from wayfield_lab.doctor.flow import add_neighbours
+from wayfield_lab.doctor.ground import SIDE
 from wayfield_lab.doctor.motion import EXAMINATION_TICKS
-from wayfield_lab.doctor.walls import Box, Walls
+from wayfield_lab.doctor.policies import CrowdRules
+from wayfield_lab.doctor.reachability import can_reach
+from wayfield_lab.doctor.walls import Walls
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
-from wayfield_protocol.entities import UNFINISHED, Rows
+from wayfield_protocol.entities import HIDDEN, PASSING, UNFINISHED, Rows
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
 QUEUE_TICKS = 600  # the longest that a unit may stand in a queue whose head is busy
 _BESIDE = 10 * SIDE  # a follower may rest this far from its leader, and more in a crowd
+_ROOM_REACH = 8 * SIDE  # how far a unit must go to get out of an overlap
+_BLOCKER_STEPS = 3  # a unit farther off than this blocks nobody
 _CHAIN_MAX = 256
-_TERRAIN_ONLY = -1
+
+
+class Goal(NamedTuple):
+    """A unit is there when its centre is within `reach` of the box."""
+
+    box: Box
+    reach: int
 
 
 class Excuses:
-    def __init__(self, chart: Chart, walls: Walls, scenario: Scenario) -> None:
+    def __init__(self, chart: Chart, walls: Walls, scenario: Scenario, crowd: CrowdRules) -> None:
         self._chart = chart
         self._walls = walls
+        self._crowd = crowd
         self._kinds = list(scenario.kinds.values())
-        teams = scenario.teams
-        self._friends = {
-            player: sum(1 << other for other, theirs in enumerate(teams) if theirs == team)
-            for player, team in enumerate(teams)
-        }
 
     def chain(self, unit: Patient) -> tuple[list[int], list[int]]:
         """The units that block this one, each the next, and those of them that close a circle."""
@@ -41,119 +49,177 @@ class Excuses:
 
     def is_in_a_live_queue(self, unit: Patient) -> bool:
         """Whether someone ahead of it is getting somewhere, or has work that will end."""
-        tick = self._chart.ward.tick
+        chart, tick = self._chart, self._chart.ward.tick
         if tick - unit.still_tick > QUEUE_TICKS:
             return False
-        for other in (self._chart.patients[each] for each in self.chain(unit)[0]):
+        for other in (chart.patients[each] for each in self.chain(unit)[0]):
+            if tick - min(other.moved_tick, other.still_tick, other.rest_tick) < EXAMINATION_TICKS:
+                return True
             busy = not other.travelling and other.order not in (OrderType.NONE, OrderType.HOLD)
-            if busy or tick - min(other.moved_tick, other.still_tick) < EXAMINATION_TICKS:
+            if busy and self._crowd.is_in_the_way(chart, unit.id, other.id, *self._goal(unit, 0)):
                 return True
         return False
 
     def has_nowhere_to_go(self, unit: Patient) -> bool:
         """Whether it is right to stand until the world changes, however long that takes."""
-        if unit.rooted:
+        if unit.rooted or (self._chart.natures[unit.kind].rooted and not unit.window_given):
             return True
         if unit.wait == Wait.DEPOT:
-            return not any(self._reaches(unit, *each, _TERRAIN_ONLY) for each in self._depots(unit))
-        box, reach = self._destination(unit)
-        if unit.order == OrderType.FOLLOW or (unit.order == OrderType.PATROL and not unit.target):
-            if (distance := _distance(unit, box)) <= reach:
-                return True
-            if unit.order == OrderType.FOLLOW and not self._reaches(
-                unit, box, max(round(distance) - reach, self._beside(unit)), _TERRAIN_ONLY
-            ):
-                return True  # the leader is on other ground, and this is the nearest shore
-        elif not self._reaches(unit, box, reach, _TERRAIN_ONLY):
-            return False  # the order should have ended
-        return not self._reaches(unit, box, reach, self._friends.get(unit.owner, 0))
+            return not any(self._has_route(unit, each) for each in self._depots(unit))
+        goal = self._goal(unit, SIDE)
+        if unit.order == OrderType.FOLLOW:
+            return self._cannot_follow_closer(unit, goal)
+        on_its_beat = unit.order == OrderType.PATROL and not unit.target
+        if on_its_beat and not unit.ranged and _distance(unit, goal.box) <= goal.reach:
+            return True  # both ends of the beat are here
+        for each in dict.fromkeys((self._goal(unit, self._crowd.last_gap), goal)):
+            if self._has_route(unit, each):
+                return self._is_barred(unit, each)
+        return False  # the order should have ended
 
     def has_no_way_to_deliver(self, unit: Patient) -> bool:
         still = self._chart.ward.tick - unit.still_tick >= EXAMINATION_TICKS
         return self._is_in_a_fair_mine_queue(unit) or (still and self.has_nowhere_to_go(unit))
 
+    def has_room_to_part(self, unit: Patient) -> bool:
+        """Whether it could walk to a place nearby where it would overlap nobody."""
+        add_neighbours(self._chart, unit.id)
+        return can_reach(self._chart, unit.id, (unit.x, unit.y) * 2, _ROOM_REACH, True)
+
+    def is_in_its_tree(self, unit: Patient) -> bool:
+        """Whether it is a wisp at work, and near enough to a tree to drift in or out."""
+        kind = self._kinds[unit.kind]
+        at_work = unit.flag_bits & PASSING or unit.order == OrderType.HARVEST
+        if not (at_work and kind.lives_in_tree):
+            return False
+        living = self._living()
+        trees = as_array(self._chart.natures)["resource"][living["kind"]] == Resource.LUMBER
+        boxes = map(self._walls.box, living["id"][trees].tolist())
+        return any(_distance(unit, _middle(box)) <= kind.tree_reach * FINE for box in boxes)
+
+    def _cannot_follow_closer(self, unit: Patient, goal: Goal) -> bool:
+        """With no route to its leader, a follower must come as near to the closest shore."""
+        excess = round(_distance(unit, goal.box)) - goal.reach
+        nearer = Goal(goal.box, max(excess, self._beside(unit)))
+        if excess <= 0 or not self._has_route(unit, nearer):
+            return True
+        return self._is_barred(unit, goal if self._has_route(unit, goal) else nearer)
+
     def _is_in_a_fair_mine_queue(self, unit: Patient) -> bool:
         """Whether the mine is letting workers in, and none of them twice while this one waits."""
-        if unit.wait == Wait.EXIT:
+        inside = unit.flag_bits & HIDDEN
+        if inside and unit.wait == Wait.EXIT:
             return True
         if unit.phase not in (Phase.AT_MINE, Phase.IN_MINE):
             return False
+        if not inside and _distance(unit, self._walls.box(unit.target)) > self._beside(unit):
+            return False
         mine = self._chart.patients[unit.target]
         stay = self._kinds[mine.kind].stay_ticks if mine.seen_tick else 0
-        others = as_array(self._chart.patients)[
-            self._ids(self._chart.units, self._chart.ward.units)
-        ]
+        others = self._units()
         others = others[others["target"] == unit.target]
         working = self._chart.ward.tick - mine.entry_tick <= stay + EXAMINATION_TICKS
-        if not working and not (others["wait"] == Wait.EXIT).any():
+        shut_in = (others["wait"] == Wait.EXIT) & (others["flag_bits"] & HIDDEN != 0)
+        if not working and not shut_in.any():
             return False
         return not (others["earlier_entry_tick"] > unit.phase_tick).any()
 
-    @staticmethod
-    def _ids(vector: object, count: int) -> list[int]:
-        ids: list[int] = as_array(vector)[:count].tolist()
-        return ids
+    def _units(self) -> Rows:
+        return self._rows(self._chart.units, self._chart.ward.units)
+
+    def _living(self) -> Rows:
+        return self._rows(self._chart.living, self._chart.ward.living)
+
+    def _rows(self, ids: object, count: int) -> Rows:
+        rows: Rows = as_array(self._chart.patients)[as_array(ids)[:count]]
+        return rows
 
     def _blocker(self, entity: int) -> int:
         """The unit that this one blames, if that is really at hand."""
         chart = self._chart
         unit = chart.patients[entity]
         other = chart.patients[unit.blocker]
+        if other.seen_tick != chart.ward.tick:
+            return 0
         own, theirs = chart.natures[unit.kind], chart.natures[other.kind]
-        reach = own.radius + theirs.radius + 3 * max(own.step, theirs.step)
+        reach = own.radius + theirs.radius + _BLOCKER_STEPS * max(own.step, theirs.step)
         near = math.hypot(unit.x - other.x, unit.y - other.y) <= reach
-        near |= unit.wait == Wait.DEPOT and other.phase == Phase.RETURNING  # its turn is next
-        return int(other.id) if near and other.seen_tick == chart.ward.tick else 0
+        turn_is_next = (
+            chart.ward.worker_collision
+            and (unit.wait, other.phase) == (Wait.DEPOT, Phase.RETURNING)
+            and unit.owner == other.owner
+        )
+        collides = other.solid and own.domains & theirs.domains
+        return int(other.id) if turn_is_next or (near and collides) else 0
 
-    def _reaches(self, unit: Patient, box: Box, reach: int, friends: int) -> bool:
-        return can_reach(self._chart, unit.id, box, reach, friends)
+    def _has_route(self, unit: Patient, goal: Goal) -> bool:
+        """Over the terrain, with no regard to units."""
+        return can_reach(self._chart, unit.id, *goal, False)
+
+    def _is_barred(self, unit: Patient, goal: Goal) -> bool:
+        self._crowd.add_barriers(self._chart, unit.id, *goal)
+        return not can_reach(self._chart, unit.id, *goal, False)
 
     def _touching(self, unit: Patient) -> int:
-        nature = self._chart.natures[unit.kind]
-        return nature.radius + nature.step
+        return unit.radius + self._chart.natures[unit.kind].step
 
     def _beside(self, unit: Patient) -> int:
         """How near a flood surely gets to a target on the unit's own ground."""
-        target = self._chart.patients[unit.target]
-        return self._touching(unit) + SIDE + self._chart.natures[target.kind].radius
+        return self._touching(unit) + SIDE + self._chart.patients[unit.target].radius
 
-    def _bystanders(self, unit: Patient, leader: Patient, others: Rows) -> int:
-        """How much of the straight way from a follower to its leader these standing units fill."""
-        natures = as_array(self._chart.natures)
-        own, theirs = natures[unit.kind], natures[others["kind"]]
-        east, north = leader.x - unit.x, leader.y - unit.y
-        dx, dy, way = others["x"] - unit.x, others["y"] - unit.y, math.hypot(east, north) or 1
-        ahead, aside = (dx * east + dy * north) / way, abs(dx * north - dy * east) / way
-        on_it = (ahead > 0) & (ahead < way) & (aside < own["radius"] + theirs["radius"])
-        solid = others["solid"] & ~others["travelling"] & (own["domains"] & theirs["domains"] != 0)
-        return 2 * int(theirs["radius"][on_it & solid].sum())
-
-    def _depots(self, unit: Patient) -> Iterator[tuple[Box, int]]:
-        chart = self._chart
+    def _depots(self, unit: Patient) -> Iterator[Goal]:
         cargo = Resource(unit.carrying).name.lower()
         accepting = [number for number, kind in enumerate(self._kinds) if cargo in kind.accepts]
-        living = as_array(chart.patients)[self._ids(chart.living, chart.ward.living)]
-        own = living[(living["owner"] == unit.owner) & (living["flags"] & UNFINISHED == 0)]
+        living = self._living()
+        own = living[(living["owner"] == unit.owner) & (living["flag_bits"] & UNFINISHED == 0)]
         for entity, kind in own[["id", "kind"]].tolist():
             if kind in accepting:
-                yield self._walls.box(entity), self._touching(unit)
+                yield Goal(self._walls.box(entity), self._touching(unit))
 
-    def _destination(self, unit: Patient) -> tuple[Box, int]:
-        """What the unit is making for, and how near to it is near enough."""
-        chart, reach = self._chart, self._touching(unit) + SIDE
-        target = chart.patients[unit.target]
-        if target.seen_tick != chart.ward.tick or unit.phase == Phase.MOVING:
-            return (unit.goal_x, unit.goal_y) * 2, reach
-        reach += chart.natures[target.kind].radius
+    def _goal(self, unit: Patient, last_gap: int) -> Goal:
+        """What the unit is making for. It may stop `last_gap` short of touching its work."""
+        target, kind = self._chart.patients[unit.target], self._kinds[unit.kind]
+        if target.seen_tick != self._chart.ward.tick or unit.phase == Phase.MOVING:
+            return Goal((unit.goal_x, unit.goal_y) * 2, self._touching(unit) + SIDE)
+        box = self._walls.box(unit.target)
         if unit.order == OrderType.FOLLOW:
-            units = as_array(chart.patients)[self._ids(chart.units, chart.ward.units)]
-            crowd = as_array(chart.natures)["radius"][units["kind"][units["target"] == unit.target]]
-            reach += _BESIDE + 2 * math.isqrt(int((crowd * crowd).sum()))
-            reach += self._bystanders(unit, target, units[units["target"] != unit.target])
-        elif unit.phase == Phase.CHASING:
-            radii = chart.natures[unit.kind].radius + chart.natures[target.kind].radius
-            reach = radii + max(self._kinds[unit.kind].range * FINE, SIDE)
-        return self._walls.box(unit.target), reach
+            return Goal(box, self._following_distance(unit, target))
+        if unit.phase == Phase.CHASING:
+            return Goal(box, unit.radius + target.radius + max(kind.range * FINE, last_gap, FINE))
+        if unit.phase == Phase.TO_TREE and not last_gap:
+            return Goal(_middle(box), kind.tree_reach * FINE)
+        return Goal(box, self._touching(unit) + target.radius + last_gap)
+
+    def _following_distance(self, unit: Patient, leader: Patient) -> int:
+        """How far off a follower may rest, given the units that are between it and its leader."""
+        others, domains = self._units(), as_array(self._chart.natures)["domains"]
+        others = others[others["solid"] & (domains[others["kind"]] & domains[unit.kind] != 0)]
+        following = others["target"] == leader.id
+        dx, dy = others["x"] - leader.x, others["y"] - leader.y
+        way = math.hypot(unit.x - leader.x, unit.y - leader.y) + 2 * unit.radius
+        crowd = others["radius"][following & (dx * dx + dy * dy <= way * way)]
+        reach = self._beside(unit) + _BESIDE + 2 * math.isqrt(int((crowd * crowd).sum()))
+        goal = Goal((leader.x, leader.y) * 2, reach)
+        return reach + sum(
+            2 * radius
+            for other, radius in _on_the_line(unit, leader, others[~following])
+            if self._crowd.is_in_the_way(self._chart, unit.id, other, *goal)
+        )
+
+
+def _on_the_line(unit: Patient, leader: Patient, others: Rows) -> list[tuple[int, int]]:
+    """The id and radius of each of these that stands on a follower's straight way."""
+    east, north = leader.x - unit.x, leader.y - unit.y
+    dx, dy, way = others["x"] - unit.x, others["y"] - unit.y, math.hypot(east, north) or 1
+    ahead, aside = (dx * east + dy * north) / way, abs(dx * north - dy * east) / way
+    on_it = (ahead > 0) & (ahead < way) & (aside < unit.radius + others["radius"])
+    found: list[tuple[int, int]] = others[on_it & ~others["travelling"]][["id", "radius"]].tolist()
+    return found
+
+
+def _middle(box: Box) -> Box:
+    west, south, east, north = box
+    return ((west + east) // 2, (south + north) // 2) * 2
 
 
 def _distance(unit: Patient, box: Box) -> float:

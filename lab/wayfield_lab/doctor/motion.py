@@ -1,8 +1,8 @@
 """The detectors that take time: standing still, going in circles, jitter and hunger."""
 
-from wayfield_lab.doctor.chart import Chart, Patient, Symptom, is_within, raise_sign
+from wayfield_lab.doctor.chart import REST_TICKS, Chart, Patient, Symptom, is_within, raise_sign
 from wayfield_lab.doctor.ground import SIDE
-from wayfield_protocol.codes import OrderType, Phase
+from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 
 EXAMINATION_TICKS = 50  # two running with no excuse make a stall
@@ -20,7 +20,9 @@ _FIRST_LAP_SPAN = 32
 def _is_at_work(chart: Chart, unit: Patient) -> bool:
     """Whether a unit that says it is fighting or building has its target's hit points to show."""
     target = chart.patients[unit.target]
-    rhythm = max(chart.natures[unit.kind].blow_ticks, chart.natures[target.kind].mend_ticks)
+    rhythm = chart.natures[target.kind].mend_ticks
+    if unit.phase == Phase.FIGHTING:
+        rhythm = chart.natures[unit.kind].blow_ticks
     return chart.ward.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
 
 
@@ -36,8 +38,35 @@ def is_travelling(chart: Chart, unit: Patient) -> bool:
 
 
 @kernel
+def is_waiting(unit: Patient) -> bool:
+    """Whether it is idle, or has an order that gives it nothing to do for now."""
+    return unit.order == OrderType.NONE or unit.wait == Wait.LEADER or unit.wait == Wait.DEPOT
+
+
+@kernel
+def is_at_rest(chart: Chart, unit: Patient) -> bool:
+    return chart.ward.tick - unit.rest_tick >= REST_TICKS
+
+
+@kernel
 def still_radius(chart: Chart, unit: Patient) -> int:
     return min(_STILL_STEPS * chart.natures[unit.kind].step, 3 * SIDE // 2)
+
+
+@kernel
+def note_rest(chart: Chart, unit: Patient) -> None:
+    near = is_within(unit.x - unit.rest_x, unit.y - unit.rest_y, still_radius(chart, unit))
+    if not near or not unit.rest_tick:
+        unit.rest_x, unit.rest_y, unit.rest_tick = unit.x, unit.y, chart.ward.tick
+
+
+@kernel
+def note_patrol(chart: Chart, unit: Patient) -> None:
+    reach = unit.radius + chart.natures[unit.kind].step + SIDE
+    if unit.order != OrderType.PATROL:
+        unit.ranged = False
+    elif not unit.target and unit.goal_x | unit.goal_y:
+        unit.ranged |= not is_within(unit.x - unit.goal_x, unit.y - unit.goal_y, reach)
 
 
 @kernel

@@ -1,9 +1,11 @@
 """The two passes over each frame: taking in its rows, then examining every unit."""
 
-from wayfield_lab.doctor.bodies import bucket_of, watch_jumps, watch_overlaps, watch_walls
-from wayfield_lab.doctor.chart import IDS, Chart, Patient, Symptom, raise_sign
+from wayfield_lab.doctor.bodies import has_moved, watch_jumps, watch_walls
+from wayfield_lab.doctor.chart import IDS, NEUTRAL, Chart, Patient, Symptom, raise_sign
 from wayfield_lab.doctor.motion import (
     is_travelling,
+    note_patrol,
+    note_rest,
     watch_hunger,
     watch_laps,
     watch_stillness,
@@ -26,11 +28,11 @@ def _known(entity: int) -> int:
 @kernel
 def _is_solid(chart: Chart, unit: Patient) -> bool:
     """A unit's claim to pass through others counts only where the rules allow it."""
-    if unit.flags & (HIDDEN | NO_PATHING):
+    if unit.flag_bits & (HIDDEN | NO_PATHING):
         return False
-    if not unit.flags & PASSING:
+    if not unit.flag_bits & PASSING:
         return True
-    if chart.natures[unit.kind].lives_in_tree:
+    if chart.natures[unit.kind].lives_in_tree and (unit.lodged or unit.phase == Phase.CHOPPING):
         return False
     hauling = unit.order == OrderType.HARVEST or unit.order == OrderType.RETURN_RESOURCES
     at_tree = unit.phase == Phase.TO_TREE or unit.phase == Phase.CHOPPING
@@ -39,8 +41,12 @@ def _is_solid(chart: Chart, unit: Patient) -> bool:
 
 @kernel
 def _has_new_errand(chart: Chart, unit: Patient, row: Row) -> bool:
-    """Trying another tree is the same errand, or a worker torn between two would never be seen."""
-    if row.order == OrderType.PATROL and unit.goal_x | unit.goal_y:
+    """Trying another tree is the same errand, or a worker torn between two would never be seen.
+
+    So is a patrol's turn for its other end, until it has taken a step since the last turn.
+    """
+    stepped = unit.moved_tick >= unit.leg_tick
+    if row.order == OrderType.PATROL and stepped and unit.goal_x | unit.goal_y:
         x, y = row.goal_x - chart.ward.origin_x, row.goal_y - chart.ward.origin_y
         if row.phase == Phase.MOVING and (x != unit.goal_x or y != unit.goal_y):
             return True
@@ -50,10 +56,18 @@ def _has_new_errand(chart: Chart, unit: Patient, row: Row) -> bool:
 @kernel
 def _note_mine_visit(chart: Chart, unit: Patient, row: Row) -> None:
     tick = chart.ward.tick
-    if row.flags & HIDDEN and not unit.flags & HIDDEN:
+    if row.flags & HIDDEN and not unit.flag_bits & HIDDEN:
         unit.earlier_entry_tick, unit.entry_tick = unit.entry_tick, tick
         unit.hunger = 0  # its time in the queue has been judged already
         chart.patients[_known(row.target)].entry_tick = tick
+
+
+@kernel
+def _note_window(chart: Chart, unit: Patient) -> None:
+    """A unit's claim to have no propulsion window counts only where that can be so."""
+    unit.window_unknown |= chart.ward.tick == 1 and chart.ward.joined_late
+    credible = unit.window_unknown or chart.natures[unit.kind].rooted
+    unit.rooted |= unit.wait == Wait.PROPULSION and credible and not unit.window_given
 
 
 @kernel
@@ -70,12 +84,14 @@ def _admit_unit(chart: Chart, unit: Patient, row: Row) -> None:
     if unit.x != unit.last_x or unit.y != unit.last_y:
         unit.moved_tick = tick
     _note_mine_visit(chart, unit, row)
-    unit.order, unit.phase, unit.wait, unit.flags = row.order, row.phase, row.wait, row.flags
+    unit.order, unit.phase, unit.wait, unit.flag_bits = row.order, row.phase, row.wait, row.flags
     unit.target, unit.goal_x, unit.goal_y = _known(row.target), 0, 0
     if row.goal_x | row.goal_y:
         unit.goal_x, unit.goal_y = row.goal_x - ward.origin_x, row.goal_y - ward.origin_y
-    unit.rooted |= row.wait == Wait.PROPULSION
+    _note_window(chart, unit)
     unit.was_solid, unit.solid = unit.solid, _is_solid(chart, unit)
+    if not unit.was_solid:
+        unit.solid_tick = tick
     chart.units[ward.units] = unit.id
     ward.units += 1
 
@@ -100,6 +116,8 @@ def _admit(chart: Chart, row: Row) -> None:
     patient.last_x, patient.last_y = (x, y) if new else (patient.x, patient.y)
     patient.x, patient.y, patient.seen_tick = x, y, ward.tick
     patient.id, patient.kind, patient.owner = row.id, row.kind, row.owner
+    patient.team = chart.teams[row.owner] if 0 <= row.owner < len(chart.teams) else NEUTRAL
+    patient.radius = chart.natures[row.kind].radius
     if row.hp != patient.hp:
         patient.hp, patient.hp_tick = row.hp, ward.tick
     if new:
@@ -110,7 +128,7 @@ def _admit(chart: Chart, row: Row) -> None:
     if chart.natures[row.kind].step:
         _admit_unit(chart, patient, row)
         return
-    patient.flags = row.flags
+    patient.flag_bits = row.flags
     if new:
         raise_sign(chart, Symptom.FIXTURE_ADDED, row.id, row.facing)
 
@@ -135,36 +153,22 @@ def admit(chart: Chart, rows: Table[Row]) -> int:
     return ward.signs
 
 
-@kernel
-def _fill_buckets(chart: Chart, fill: bool) -> None:
-    """Link the solid units into their buckets, or empty those buckets again."""
-    for place in range(chart.ward.units):
-        unit = chart.patients[chart.units[place]]
-        if unit.solid:
-            row, column = bucket_of(chart, unit.y), bucket_of(chart, unit.x)
-            unit.next = chart.buckets[row, column]
-            chart.buckets[row, column] = unit.id if fill else 0
-
-
 @entry
-def examine(chart: Chart) -> int:
-    """Run every detector, once the walls are up to date. Returns a count of signs."""
+def examine(chart: Chart) -> None:
+    """Run the detectors that every crowd policy shares, once the walls are up to date."""
     ward = chart.ward
     ward.signs = 0
-    _fill_buckets(chart, True)
     for place in range(ward.units):
         unit = chart.patients[chart.units[place]]
-        moved = max(unit.moved_tick, unit.placed_tick) == ward.tick
+        moved = has_moved(chart, unit)
         if moved:
             watch_jumps(chart, unit)
         if moved or ward.walls_changed:
             watch_walls(chart, unit)
-        if moved and unit.solid:
-            watch_overlaps(chart, unit)
         unit.travelling = is_travelling(chart, unit)
+        note_rest(chart, unit)
+        note_patrol(chart, unit)
         watch_stillness(chart, unit)
         watch_laps(chart, unit)
         watch_swerves(chart, unit)
         watch_hunger(chart, unit)
-    _fill_buckets(chart, False)
-    return ward.signs

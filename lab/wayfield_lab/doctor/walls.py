@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wayfield_lab.doctor.chart import Chart
+from wayfield_lab.doctor.chart import Box, Chart
 from wayfield_lab.doctor.ground import SIDE
 from wayfield_protocol.codes import DECK, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.entities import FACING_STEPS
@@ -10,8 +10,6 @@ from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Scenario
 from wayfield_protocol.shapes import Grid, corner_cell, covered, shape
 from wayfield_sim.compiler.store import as_array, zeros
-
-Box = tuple[int, int, int, int]  # west, south, east, north
 
 _CHANNELS = np.array([NO_WALK, NO_FLY, NO_SWIM, DECK], np.uint8)
 
