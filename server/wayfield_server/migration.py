@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.orders import parse_order
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import Note
 from wayfield_server.recording import Recorder, game_at
@@ -21,6 +22,9 @@ from wayfield_server.seats import Entry
 from wayfield_server.stage import Stage, recorded_answers, recorded_refusals
 from wayfield_server.store import Claim, Ticket, replay_name
 from wayfield_sim.rulesets import rules_version
+
+# New rules may bring the gold or the unit that an acknowledged order needs a little later.
+RETRY_TICKS = 100
 
 
 class LaterRulesError(InputError):
@@ -30,7 +34,12 @@ class LaterRulesError(InputError):
 class Migrated(NamedTuple):
     ticket: Ticket  # names the new replay, which is still a draft
     from_tick: int
-    refused: int  # orders that were acknowledged, but that today's rules refuse
+    refused: int  # orders that were acknowledged, but never ran under today's rules
+
+
+class _Try(NamedTuple):
+    entry: Entry
+    last_tick: int  # on which it may be given
 
 
 def needs_migration(replay: ReplayFile) -> bool:
@@ -46,7 +55,9 @@ def needs_migration(replay: ReplayFile) -> bool:
 def draft_migration(old: ReplayFile, claim: Claim, ticket: Ticket) -> Migrated:
     """Play from the last checkpoint to the last tick, giving each order at the tick that it had."""
     old.check()
-    start, name = max(old.checkpoints, default=old.first_tick), replay_name(ticket.terms.id)
+    start = max(old.checkpoints, default=old.first_tick)
+    # With the rules in it, the name is no earlier replay's, whatever the clock says.
+    name = replay_name(f"rules{rules_version(old.header.scenario)}-{ticket.terms.id}")
     stage = _new_stage(old, start, claim.new_draft(name))
     try:
         refused = _catch_up(stage, _entries(old, start), _notes(old, start), old.last_tick)
@@ -76,8 +87,8 @@ def _entries(old: ReplayFile, start: int) -> dict[int, list[Entry]]:
     entries = defaultdict(list)
     for tick, each in old.orders():
         answered = each.player is not None and tick < old.last_tick
-        if tick >= start and not (answered and (each.player, each.seq) in refusals):
-            entries[tick].append(Entry(each.player, each.seq, each.order))
+        if tick >= start and not (answered and (tick + 1, each.player, each.seq) in refusals):
+            entries[tick].append(Entry(each.player, each.seq, parse_order(each.order)))
     return entries
 
 
@@ -96,17 +107,37 @@ def _notes(old: ReplayFile, start: int) -> dict[int, list[Note]]:
 def _catch_up(
     stage: Stage, entries: dict[int, list[Entry]], notes: dict[int, list[Note]], last_tick: int
 ) -> int:
-    """Returns how many players' orders were refused. Today's rules may end the game early."""
-    refused = 0
+    """Returns how many acknowledged orders never ran. Today's rules may end the game early."""
+    unmet = sum(
+        entry.player is not None for tick in entries if tick < last_tick for entry in entries[tick]
+    )
+    late: list[_Try] = []
     while True:
         for note in notes[stage.tick]:
             stage.recorder.note(note.type, note.data)
-        given = entries[stage.tick]
         if stage.game.outcome is not None:
-            return refused
+            return unmet
         if stage.tick == last_tick:
-            for player, seq, order in given:
+            for player, seq, order in entries[last_tick]:
                 stage.recorder.order(player, order, seq)
-            return refused
-        refusals = zip(given, stage.step(given, observed=False), strict=True)
-        refused += sum(entry.player is not None and why is not None for entry, why in refusals)
+            return unmet
+        tries = late + [_Try(entry, stage.tick + RETRY_TICKS) for entry in entries[stage.tick]]
+        refusals = stage.step([each.entry for each in tries], observed=False)
+        results = [
+            pair for pair in zip(tries, refusals, strict=True) if pair[0].entry.player is not None
+        ]
+        unmet -= sum(refusal is None for _, refusal in results)
+        late = _to_retry(results, stage.tick)
+
+
+def _to_retry(results: list[tuple[_Try, str | None]], tick: int) -> list[_Try]:
+    """The refused orders that have time left, and whose units have taken no later order."""
+    late: list[_Try] = []
+    commanded: set[int] = set()
+    for attempt, refusal in reversed(results):
+        units = getattr(attempt.entry.order, "units", ())
+        if refusal is None:
+            commanded.update(units)
+        elif tick <= attempt.last_tick and commanded.isdisjoint(units):
+            late.append(attempt)
+    return late[::-1]

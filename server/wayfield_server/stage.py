@@ -131,10 +131,10 @@ def warm_up(scenario: AnyScenario) -> None:
     deltas.warm_up()
 
 
-def recorded_refusals(replay: ReplayFile) -> dict[tuple[int | None, int], str]:
-    """Why each refused order was, by its player and sequence number."""
+def recorded_refusals(replay: ReplayFile) -> dict[tuple[int, int | None, int], str]:
+    """Why each refused order was, by the tick of its answer, its player and its sequence number."""
     return {
-        (player, seq): reason
+        (note.tick, player, seq): reason
         for note in replay.notes
         if note.type == "refused"
         for player, seq, reason in note.data["orders"]
@@ -154,7 +154,7 @@ def recorded_answers(
         answers[player] += given
     for tick, each in replay.orders():
         if each.player is not None:
-            kept, refusal = answers[each.player], refusals.get((each.player, each.seq))
+            kept, refusal = answers[each.player], refusals.get((tick + 1, each.player, each.seq))
             if not kept or each.seq > kept[-1].seq:
                 kept.append(answer_for(each.seq, tick + 1, refusal))
     return answers

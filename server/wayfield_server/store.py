@@ -56,8 +56,8 @@ class Ticket(msgspec.Struct, frozen=True):
     answers: dict[int, tuple[Ack | Refused, ...]] = {}  # by player, from its earlier replays
 
 
-def replay_name(match_id: str) -> str:
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{match_id}.wfr"
+def replay_name(label: str) -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{label}.wfr"
 
 
 def _move(draft: Path, target: Path) -> None:
