@@ -367,6 +367,16 @@ def test_only_a_wisp_at_its_tree_passes_through_units(columns, expected):
     assert found(script, 4, scene(unit(600, 400, kind="wisp"), unit(640, 400))) == expected
 
 
+@pytest.mark.parametrize(("y", "expected"), [(47, []), (48, [("overlap", 1)])])
+def test_a_wisp_that_is_set_in_a_wall_passes_through_units_at_once(y, expected):
+    def script(stage, tick):
+        stage.set(2, flags=PASSING * (tick == 1))
+        stage.put(2, 130, y, "set_xy") if tick == 1 else stage.set(1, x=105)
+
+    entities = unit(90, 48), unit(300, 48, kind="wisp")
+    assert found(script, 2, scene(*entities, terrain=CORRIDOR)) == expected
+
+
 @pytest.mark.parametrize(("y", "kind"), [(48, "overlap"), (40, "in_wall")])
 @pytest.mark.parametrize(
     ("rings", "flags", "excused"), [(7, 0, True), (6, 0, False), (7, NO_PATHING, False)]

@@ -173,7 +173,7 @@ class Flood(Record):
     east: int
     north: int
     reach: int
-    stamp: int  # on `Chart.marks`
+    stamp: int  # on `Chart.marks`; it rises as each flood ends
     found: int  # nodes in `Chart.frontier`
     x: int  # the node that it is spreading from
     y: int
@@ -200,6 +200,7 @@ class Chart(Store):
     trails: Stack[np.int32]  # by id and tick: x and y, over the last `REST_TICKS`
     rim: Grid[np.int64]  # x and y of each direction
     marks: Stack[np.int32]  # by lattice, row and column
+    occupied: Grid[np.int32]  # cells near an obstacle, stamped like `marks`
     frontier: Vector[np.int32]
 
 
@@ -221,8 +222,10 @@ def make_chart(scenario: Scenario) -> Chart:
         trails=(IDS, REST_TICKS + 1, 2),
         rim=np.rint(RIM_SCALE * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.int64),
         marks=(2, ground.height, ground.width),
+        occupied=(ground.height, ground.width),
         frontier=2 * ground.height * ground.width + IDS * RIM_POINTS,
     )
+    chart.flood.stamp = 1
     ward = chart.ward
     ward.origin_x, ward.origin_y = (each * FINE for each in ground.origin)
     ward.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))

@@ -23,12 +23,21 @@ _BISECTIONS = 8
 
 
 @kernel
+def _mark_occupied(chart: Chart, x: int, y: int, reach: int) -> None:
+    height, width = chart.cells.shape
+    for row in range(max((y - reach) // SIDE, 0), min((y + reach) // SIDE + 1, height)):
+        for column in range(max((x - reach) // SIDE, 0), min((x + reach) // SIDE + 1, width)):
+            chart.occupied[row, column] = chart.flood.stamp
+
+
+@kernel
 def add_obstacle(chart: Chart, unit: Patient, other: Patient, bars: bool) -> None:
     """Give the next flood a rim round another unit, if the two collide at all."""
     shared = chart.natures[unit.kind].domains & chart.natures[other.kind].domains
     if other.id != unit.id and unit.solid and other.solid and shared:
         other.bars, other.rim_visited = bars, 0
         add_to_bucket(chart, other)
+        _mark_occupied(chart, other.x, other.y, unit.radius + other.radius + _HORIZON)
 
 
 @kernel
@@ -188,13 +197,13 @@ def _join_lattices(chart: Chart, unit: Patient, x: int, y: int, spread: int) -> 
 
 
 @kernel
-def _stand_on(chart: Chart, unit: Patient, x: int, y: int) -> bool:
+def _stand_on(chart: Chart, unit: Patient, x: int, y: int, in_the_open: bool) -> bool:
     """Make this the present node. False if the flood goes no farther from it."""
     flood = chart.flood
     if flood.seeks_room and not _is_near_goal(chart, x, y, SIDE):
         return False
     flood.x, flood.y = x, y
-    flood.near = gather(chart, x, y, unit.radius + _HORIZON)
+    flood.near = 0 if in_the_open else gather(chart, x, y, unit.radius + _HORIZON)
     _try_to_end(chart, unit, x, y)
     _join_rims(chart, unit, x, y)
     return True
@@ -206,7 +215,7 @@ def _spread_from_point(chart: Chart, unit: Patient, node: int) -> None:
     lattice, width = node % 2, chart.cells.shape[1]
     row, column = node // 2 // width, node // 2 % width
     x, y = column * SIDE + lattice * _HALF, row * SIDE + lattice * _HALF
-    if not _stand_on(chart, unit, x, y):
+    if not _stand_on(chart, unit, x, y, chart.occupied[row, column] != chart.flood.stamp):
         return
     for east, north in ((1, 0), (0, 1), (-1, 0), (0, -1)):
         dx, dy = east * SIDE, north * SIDE
@@ -235,7 +244,7 @@ def _leave_at_crossings(chart: Chart, unit: Patient, x: int, y: int, dx: int, dy
 @kernel
 def _spread_from_vertex(chart: Chart, unit: Patient, other: Patient, index: int) -> None:
     x, y = _vertex(chart, unit, other, index)
-    if not _stand_on(chart, unit, x, y):
+    if not _stand_on(chart, unit, x, y, False):
         return
     for neighbour in (index - 1, index + 1):
         to_x, to_y = _vertex(chart, unit, other, neighbour)
@@ -249,7 +258,7 @@ def _spread_from_vertex(chart: Chart, unit: Patient, other: Patient, index: int)
 @kernel
 def _set_out(chart: Chart, unit: Patient) -> None:
     """A unit that is wedged between others may have to back out before it sees any node."""
-    _stand_on(chart, unit, unit.x, unit.y)
+    _stand_on(chart, unit, unit.x, unit.y, False)
     _join_lattices(chart, unit, unit.x, unit.y, 3 * _HALF)
     for index in range(RIM_POINTS if chart.flood.near else 0):
         x = unit.x + _HALF * chart.rim[index, 0] // RIM_SCALE
@@ -269,7 +278,6 @@ def can_reach(chart: Chart, entity: int, box: Box, reach: int, seeks_room: bool)
     flood.west, flood.south, flood.east, flood.north = box
     flood.reach, flood.seeks_room, flood.arrived = reach, seeks_room, False
     flood.from_wall = not fits(chart, chart.natures[unit.kind], unit.x, unit.y)
-    flood.stamp += 1
     flood.found = done = 0
     _set_out(chart, unit)
     while done < flood.found and not flood.arrived:
@@ -281,4 +289,5 @@ def can_reach(chart: Chart, entity: int, box: Box, reach: int, seeks_room: bool)
             other = chart.patients[-node // RIM_POINTS]
             _spread_from_vertex(chart, unit, other, -node % RIM_POINTS)
     empty_buckets(chart)
+    flood.stamp += 1
     return flood.arrived

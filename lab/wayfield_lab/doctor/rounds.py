@@ -2,6 +2,7 @@
 
 from wayfield_lab.doctor.bodies import has_moved, watch_jumps, watch_walls
 from wayfield_lab.doctor.chart import IDS, NEUTRAL, Chart, Patient, Symptom, raise_sign
+from wayfield_lab.doctor.ground import fits
 from wayfield_lab.doctor.motion import (
     is_travelling,
     note_patrol,
@@ -32,7 +33,10 @@ def _is_solid(chart: Chart, unit: Patient) -> bool:
         return False
     if not unit.flag_bits & PASSING:
         return True
-    if chart.natures[unit.kind].lives_in_tree and (unit.lodged or unit.phase == Phase.CHOPPING):
+    nature = chart.natures[unit.kind]
+    if nature.lives_in_tree and (
+        unit.phase == Phase.CHOPPING or unit.lodged or not fits(chart, nature, unit.x, unit.y)
+    ):
         return False
     hauling = unit.order == OrderType.HARVEST or unit.order == OrderType.RETURN_RESOURCES
     at_tree = unit.phase == Phase.TO_TREE or unit.phase == Phase.CHOPPING
