@@ -75,6 +75,7 @@ _HAPPENED = {
     "build_started": "began to build {target}",
     "trained": "trained {target}",
     "displaced": "was moved clear of {target}",
+    "blocked": "found every way barred, first by {target}",
     "enclosed": "was walled in by {target}",
 }
 

@@ -120,6 +120,7 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
         facts.sentences += (
             _standing(facts, past, row) if scenario.kinds[facts.kind].movement else ()
         )
+        facts.sentences += _barrier(facts, past, row)
         facts.sentences += _jam(facts, past, chain)
     for each in facts.given_up[-_GIVEN_UP_SHOWN:]:
         gave_up = f"At tick {each.tick} it gave up {past.name(each.target)}"
@@ -188,6 +189,10 @@ def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         yield f"{stood}, and is {waiting}." if waiting else f"{stood}."
     elif waiting:
         yield f"It is {waiting}."
+    elif len(past.rows) > 1 and row["flags"] & IDLE and past.rows[-2][1]["flags"] & IDLE:
+        yield "It is making way for others, or going back to its place."
+    elif row["blocker"]:
+        yield f"It is on the move, but held up by {past.name(row['blocker'])}."
     elif len(past.rows) > 1:
         yield "It is on the move."
     if (shuffled := _shuffle_ticks(past, row)) > ticks + _SHUFFLE_TICKS_MIN:
@@ -207,6 +212,15 @@ def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         rows = past.last.rows
         queue = int(((rows["target"] == row["target"]) & (rows["wait"] == Wait.MINE)).sum())
         yield f"The queue there holds {counted(queue, 'worker')}."
+
+
+def _barrier(facts: Explanation, past: History, row: Row) -> Iterator[str]:
+    """What a `blocked` event said, if the unit has waited there ever since."""
+    since = past.within_since(_SHUFFLE_REACH * FINE)
+    told = [event for event in past.events if event.type == "blocked" and event.tick >= since]
+    if told and row["wait"] == Wait.UNIT:
+        found = f"At tick {told[-1].tick} it found its way barred by {past.name(told[-1].target)}"
+        yield f"{found}, which need not move. It keeps its order."
 
 
 def _jam(facts: Explanation, past: History, chain: list[Row]) -> Iterator[str]:

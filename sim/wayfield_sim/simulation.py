@@ -37,7 +37,7 @@ _EVENT_TYPES, _REASONS, _ORDER_TYPES = (
     for codes in (EventType, Reason, OrderType)
 )
 _PUBLIC_EVENTS = ("defeated", "match_over")
-_BY_ENTITY = ("entities", "fixtures", "walks", "solids", "memories", "routes.units")
+_BY_ENTITY = ("entities", "fixtures", "walks", "solids", "flows", "memories", "routes.units")
 _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
 

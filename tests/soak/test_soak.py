@@ -102,12 +102,23 @@ def test_every_storm_is_followed_by_a_silence_in_which_a_stall_can_show():
     assert storms > 8
 
 
-def test_seeds_vary_the_rules_but_not_the_crowd_policy():
+def test_seeds_vary_the_rules_and_take_turns_at_two_crowd_policies():
     scenarios = [Job(seed, 0).scenario() for seed in range(29) if seed % 10 != 9]
     for rule in ("routing", "path_work_budget", "victory", "worker_collision", "fog"):
         assert len({getattr(each.rules, rule) for each in scenarios}) > 1
     assert len({each.teams for each in scenarios}) > 2
-    assert {each.rules.crowd_policy for each in scenarios} == {"queue_pass_right"}
+    assert [each.rules.crowd_policy for each in scenarios[:8]] == ["flow", "queue_pass_right"] * 4
+
+
+def test_every_seed_and_map_plays_a_crowd_policy_that_is_named(wayfield, tmp_path):
+    jobs = [Job(seed, 0, crowd_policy="flow") for seed in (8, 9, 11)]
+    assert {job.scenario().rules.crowd_policy for job in jobs} == {"flow"}
+    (tmp_path / "jam.toml").write_text(JAM)
+    words = "soak", "--map", "jam.toml", "--matches", 1, "--seed", 4, "--shrink-seconds", 0
+    assert wayfield(*words, "--crowd-policy", "flow").returncode == 0
+    jammed = wayfield(*words, "--crowd-policy", "direct_wait")
+    assert jammed.returncode == 1 and "--crowd-policy direct_wait" in jammed.stdout
+    assert wayfield(*words, "--crowd-policy", "fluid").returncode == 2
 
 
 def test_a_failure_leaves_its_seed_replay_and_shrunk_scenario(wayfield, tmp_path):

@@ -20,6 +20,7 @@ from wayfield.cli.output import (
 )
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import TICKS_MAX
+from wayfield_protocol.scenario import CrowdPolicy
 
 _INTERRUPTED = 130
 _PLAIN_LINES = 10  # progress lines in all, where there is no terminal to redraw a bar
@@ -33,6 +34,10 @@ def soak(
     maps: Annotated[
         list[str] | None,
         typer.Option("--map", help="Play this, not generated maps. Repeat it for several."),
+    ] = None,
+    crowd_policy: Annotated[
+        CrowdPolicy | None,
+        typer.Option(help="Every seed plays this, not flow and queue_pass_right in turn."),
     ] = None,
     network: Annotated[
         bool, typer.Option("--network", help="Play through sockets and the fault proxy.")
@@ -62,12 +67,14 @@ def soak(
     from wayfield_maps.loading import load_scenario
 
     supplied = [load_scenario(each) for each in maps] if maps else (None,)
+    terms = network, check_every, shrink_seconds, crowd_policy
     jobs = (
-        Job(each, ticks, supplied[each % len(supplied)], network, check_every, shrink_seconds)
+        Job(each, ticks, supplied[each % len(supplied)], *terms)
         for each in range(seed, seed + matches)
     )
     again = ["wayfield", "soak", "--matches", "1", "--ticks", str(ticks)]
     again += (word for each in maps or () for word in ("--map", each))
+    again += ["--crowd-policy", crowd_policy] if crowd_policy else []
     report = Report(out, shlex.join(again + ["--network"] * network))
     finished = farm_out(run_job, jobs, processes=processes or _cores(), scheduler=scheduler)
     began, interrupted = time.monotonic(), False

@@ -11,7 +11,7 @@ from wayfield_sim.behaviours.reach import go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, fail, finish, pay, shortfall
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
-from wayfield_sim.movement.service import Status, change_goal, face, go_to_point
+from wayfield_sim.movement.service import Goal, Status, change_goal, face, go_to_point
 from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
 from wayfield_sim.world.fog import knows, sees
 from wayfield_sim.world.lifecycle import corner_of, create, enter, has_room
@@ -166,7 +166,7 @@ def build(world: World, unit: Entity) -> None:
         if fault:
             fail(world, unit, fault)
         return
-    status = go_to_point(world, unit, unit.goal_x, unit.goal_y)
+    status = go_to_point(world, unit, Goal.FIXTURE, unit.goal_x, unit.goal_y)
     if status == Status.CROWDED:
         fail(world, unit, Reason.MOVEMENT_BLOCKED)
     elif status != Status.UNDER_WAY and unit.moved_tick != world.clock.tick:

@@ -156,7 +156,7 @@ def attack_move(world: World, unit: Entity) -> None:
         unit.timer += 1
     if not fought:
         unit.phase = Phase.MOVING
-        end_walk(world, unit, go_to_point(world, unit, unit.goal_x, unit.goal_y))
+        end_walk(world, unit, go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y))
 
 
 @kernel
@@ -164,7 +164,7 @@ def patrol(world: World, unit: Entity) -> None:
     if _skirmish(world, unit, True):
         return
     unit.phase = Phase.MOVING
-    status = go_to_point(world, unit, unit.goal_x, unit.goal_y)
+    status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
     if status == Status.UNREACHABLE:
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
     elif status != Status.UNDER_WAY:

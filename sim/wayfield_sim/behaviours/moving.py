@@ -10,6 +10,7 @@ from wayfield_sim.geometry import length
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.service import (
+    Goal,
     Status,
     cancel,
     destination,
@@ -57,7 +58,7 @@ def give_up(world: World, unit: Entity) -> None:
 @kernel
 def move(world: World, unit: Entity) -> None:
     unit.phase = Phase.MOVING
-    end_walk(world, unit, go_to_point(world, unit, unit.goal_x, unit.goal_y))
+    end_walk(world, unit, go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y))
 
 
 @kernel

@@ -9,15 +9,15 @@ from wayfield_sim.movement.flooding import (
     first_met,
     is_open,
     lay_way,
-    look_for_a_chink,
     spread,
     start_flood,
     straighten,
     walls_near,
     window_place,
 )
+from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
-from wayfield_sim.movement.settling import is_all_but_there, is_walled_off, short_by
+from wayfield_sim.movement.settling import is_all_but_there, is_walled_off
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
 from wayfield_sim.routing.state import WAYPOINTS_MAX
 from wayfield_sim.world.crowd.survey import LANE_MAX, WINDOW, Walls
@@ -29,7 +29,6 @@ _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the rout
 _GAIN_MIN = 3  # lane points
 _FOLLOWER_GAIN_MIN = 2 * FINE_CELL
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
-_POCKET_SPOTS = 6
 _NOWHERE = -1
 
 
@@ -143,7 +142,7 @@ def _next_best(world: World, unit: Entity) -> int:
 
 
 @kernel
-def _best_spot(world: World, unit: Entity, moves_max: int, thorough: bool) -> tuple[int, int]:
+def _best_spot(world: World, unit: Entity, moves_max: int) -> tuple[int, int]:
     """Run the flood. Returns the spot from which the unit gets farthest, or 0, and its worth."""
     survey = world.survey
     place, best, best_worth = 1, 0, _NOWHERE
@@ -154,14 +153,11 @@ def _best_spot(world: World, unit: Entity, moves_max: int, thorough: bool) -> tu
             best, best_worth = place, worth
         spread(world, place)
         place += 1
-        if place == survey.search.spots <= _POCKET_SPOTS and thorough and not best:
-            thorough = False
-            look_for_a_chink(world, unit)
     return best, best_worth
 
 
 @kernel
-def bypass(world: World, unit: Entity, moves_max: int, walls: Walls, thorough: bool) -> Way:
+def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> Way:
     """Send the unit round whoever first obstructs its route, if it can get round."""
     survey = world.survey
     _, obstructed = first_in_the_way(world, unit, walls)
@@ -170,7 +166,7 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls, thorough: b
     start_flood(world, unit, 0, walls)
     survey.search.short = short_by(world, unit, unit.x, unit.y)
     _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
-    best, worth = _best_spot(world, unit, moves_max, thorough)
+    best, worth = _best_spot(world, unit, moves_max)
     way = Way.ROUND
     if not best and walls >= Walls.FIRM:
         best, worth, way = _next_best(world, unit), _NEAR_ENOUGH, Way.NEARER

@@ -1,23 +1,27 @@
 """A breadth-first flood from one unit, for which the units that stand about are walls too.
 
-It runs over the unit's own lattice and tests each move exactly, so what it finds can be walked.
+It runs over the unit's own lattice, and close round those that will not move. It tests each move
+exactly, so what it finds can be walked.
 """
 
+from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, TURN, along, length
+from wayfield_sim.geometry import FINE_CELL, TURN, along, angle_of, length, squared
 from wayfield_sim.movement.collision import blocker_of, on_map
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.routing.service import insert_waypoint
 from wayfield_sim.terrain.fit import leg_clear
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
-from wayfield_sim.world.crowd.survey import SPOTS_MAX, WINDOW, Walls
+from wayfield_sim.world.crowd.survey import RIM_POINTS, SPOTS_MAX, WINDOW, Walls
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.space import gather
+from wayfield_sim.world.space import Neighbour, gather, sort_near
 from wayfield_sim.world.store import World, traits_of
 
 _PIECE = 3 * FINE_CELL  # the longest step that `hits` takes without overflow
 _SHUFFLES = 16  # short steps from the start, for a unit too wedged to walk straight to any node
-_FINE_SHUFFLES = 128
+_RIM_SHARE = 112  # corners this part of the radius outside a disc keep the polygon's sides off it
+_RIM_MARGIN = FINE // 16
+_RIM_REACH = 3 * FINE_CELL // 2
 _LEG_SPOTS_MAX = 16
 
 
@@ -93,6 +97,28 @@ def _try_node(world: World, parent: int, column: int, row: int) -> None:
 
 
 @kernel
+def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
+    """Add the nearest corners of a polygon round a wall. They lead through any gap beside it."""
+    survey, spot, reach = world.survey, world.survey.spots[parent], wall.clearance + _RIM_REACH
+    if squared(wall.dx, wall.dy) > reach * reach:
+        return
+    if survey.rims[wall.id] >> RIM_POINTS != survey.search.stamp:
+        survey.rims[wall.id] = survey.search.stamp << RIM_POINTS
+    nearest = (angle_of(-wall.dx, -wall.dy) * RIM_POINTS + TURN // 2) // TURN
+    radius = wall.clearance + wall.clearance // _RIM_SHARE + _RIM_MARGIN
+    for corner in range(nearest - 1, nearest + 2):
+        bit = 1 << corner % RIM_POINTS
+        if survey.rims[wall.id] & bit:
+            continue
+        east, north = along(corner % RIM_POINTS * TURN // RIM_POINTS, radius)
+        dx, dy = wall.dx + east, wall.dy + north
+        free = squared(dx, dy) < _PIECE * _PIECE and not blocker_of(world, dx, dy)
+        if free and _ground_allows(world, spot.x, spot.y, spot.x + dx, spot.y + dy):
+            survey.rims[wall.id] |= bit
+            _add(world, spot.x + dx, spot.y + dy, parent)
+
+
+@kernel
 def spread(world: World, place: int) -> None:
     """Add the nodes that are one move from this spot."""
     spot = world.survey.spots[place]
@@ -102,19 +128,16 @@ def spread(world: World, place: int) -> None:
     _try_node(world, place, column, row)
     for way in range(len(STEP_X)):
         _try_node(world, place, column + STEP_X[way], row + STEP_Y[way])
+    if world.survey.search.walls >= Walls.FIRM:
+        sort_near(world.space)
+        for wall in range(world.space.extents.found):
+            _try_rim(world, place, world.space.near[wall])
 
 
 @kernel
 def _try_shuffle(world: World, unit: Entity, x: int, y: int) -> None:
     if is_open(world, unit.x, unit.y, x, y):
         _add(world, x, y, 0)
-
-
-@kernel
-def _shuffle_all_round(world: World, unit: Entity, ways: int) -> None:
-    for way in range(ways):
-        dx, dy = along(way * TURN // ways, 3 * FINE_CELL // 4)
-        _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
 
 
 @kernel
@@ -128,16 +151,12 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     search.stamp += 1
     first.x, first.y, first.parent, first.depth, search.spots = unit.x, unit.y, 0, 0, 1
     spread(world, 0)
-    _shuffle_all_round(world, unit, _SHUFFLES)
+    for way in range(_SHUFFLES):
+        dx, dy = along(way * TURN // _SHUFFLES, 3 * FINE_CELL // 4)
+        _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
     # A passage that the body exactly fills can be entered only from its own column or row.
     _try_shuffle(world, unit, place_of(world.terrain, search.layer, column), unit.y)
     _try_shuffle(world, unit, unit.x, place_of(world.terrain, search.layer, row))
-
-
-@kernel
-def look_for_a_chink(world: World, unit: Entity) -> None:
-    """Add finer first steps, to a flood that has died out in the pocket where it began."""
-    _shuffle_all_round(world, unit, _FINE_SHUFFLES)
 
 
 @kernel

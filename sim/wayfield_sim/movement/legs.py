@@ -4,11 +4,12 @@ from enum import IntEnum, auto
 
 from wayfield_protocol.codes import EventType, Reason, Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.geometry import FINE_CELL, length, squared
 from wayfield_sim.routing.service import queue_status
+from wayfield_sim.terrain.footprints import nearest_point
 from wayfield_sim.world.crowd.walk import WalkState
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, report, walk_of
+from wayfield_sim.world.store import World, report, traits_of, walk_of
 
 _ANCHOR_STEPS = 6
 _ANCHOR_RADIUS_MAX = 3 * FINE_CELL
@@ -42,6 +43,19 @@ def set_barred(world: World, unit: Entity, barred: bool) -> None:
         walk.state = WalkState.BARRED
     elif not barred and walk.state == WalkState.BARRED:
         walk.state = WalkState.WALKING
+
+
+@kernel
+def short_by(world: World, unit: Entity, x: int, y: int) -> int:
+    """How far this point is from any that would do for the unit's present walk."""
+    walk = walk_of(world, unit)
+    if walk.site:
+        site = world.fixtures[walk.site]
+        edge_x, edge_y = nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, x, y)
+        return length(edge_x - x, edge_y - y) - traits_of(world, unit).radius - walk.range
+    if walk.range:
+        return length(walk.quarry_x - x, walk.quarry_y - y) - walk.range
+    return length(walk.dest_x - x, walk.dest_y - y)
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Which units a search for a way round treats as walls."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.legs import is_walking, short_by
 from wayfield_sim.movement.occupancy import is_held_up, stands, stands_in_view
 from wayfield_sim.world.crowd.survey import Walls
-from wayfield_sim.world.crowd.walk import Activity
+from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, walk_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 
 @kernel
@@ -18,6 +18,21 @@ def can_give_way(world: World, asker: Entity, other: Entity) -> bool:
     return is_walking(world, other) or (
         walk_of(world, other).activity <= Activity.WAITING and other.team == asker.team
     )
+
+
+@kernel
+def is_solid_to(world: World, unit: Entity, other: Entity) -> bool:
+    """Under flow: enemies, units on hold, and friends at work in the walker's own goal.
+
+    To squeeze past one of the last would be to stop inside it.
+    """
+    walk, theirs = walk_of(world, unit), walk_of(world, other)
+    if other.team != unit.team or max(walk.activity, theirs.activity) == Activity.HOLDING:
+        return True
+    if theirs.activity != Activity.BUSY or is_walking(world, other) or not walk.range:
+        return False
+    clearance = traits_of(world, unit).radius + traits_of(world, other).radius
+    return walk.goal != Goal.LEADER and short_by(world, unit, other.x, other.y) < clearance
 
 
 @kernel
@@ -36,6 +51,8 @@ def is_wall(world: World, unit: Entity, other: Entity) -> bool:
         return stands_in_view(world, unit.team, other.id)
     if search.walls == Walls.HELD_UP:
         wall = is_held_up(world, other)
+    elif search.walls == Walls.SOLID:
+        wall = is_held_up(world, other) and is_solid_to(world, unit, other)
     else:
         wall = stands(world, other) and not (
             search.walls == Walls.FIRM and can_give_way(world, unit, other)

@@ -46,12 +46,12 @@ def _come_loose(world: World, unit: Entity, x: int, y: int) -> Status:
 
 
 @kernel
-def go_to_point(world: World, unit: Entity, x: int, y: int) -> Status:
+def go_to_point(world: World, unit: Entity, goal: Goal, x: int, y: int) -> Status:
     """Walk to a point, or as near as the terrain allows, at the pace of the unit's group."""
     if unit.lodged:
         return _come_loose(world, unit, x, y)
     if not walk_of(world, unit).has_dest:
-        _set_goal(world, unit, Goal.POINT, 0, 0)
+        _set_goal(world, unit, goal, 0, 0)
         if not _head_near(world, unit, x, y):
             return Status.UNREACHABLE
         if unit.group > 1:
@@ -63,9 +63,9 @@ def go_to_point(world: World, unit: Entity, x: int, y: int) -> Status:
 def go_into_square(world: World, unit: Entity, x: int, y: int, range: int) -> Status:
     """Walk until within `range` of a point on both axes."""
     if unit.lodged or unit.no_pathing:
-        return go_to_point(world, unit, x, y)
+        return go_to_point(world, unit, Goal.FIXTURE, x, y)
     traits = traits_of(world, unit)
-    if not _set_goal(world, unit, Goal.POINT, 0, 0).has_dest:
+    if not _set_goal(world, unit, Goal.FIXTURE, 0, 0).has_dest:
         west, east = max(0, x - range), min(world.settings.width - 1, x + range)
         south, north = max(0, y - range), min(world.settings.height - 1, y + range)
         found, x, y = closest_in_rect(

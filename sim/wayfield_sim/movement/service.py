@@ -14,7 +14,7 @@ from wayfield_sim.movement.bodies import (
     set_passing,
     update_solidity,
 )
-from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking
+from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
 from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.requests import (
@@ -24,7 +24,7 @@ from wayfield_sim.movement.requests import (
     go_to_fixture,
     go_to_point,
 )
-from wayfield_sim.movement.settling import is_walled_off, short_by
+from wayfield_sim.movement.settling import is_walled_off
 from wayfield_sim.movement.stepping import face
 from wayfield_sim.movement.travel import cancel, has_stepped
 from wayfield_sim.world.crowd.walk import Activity, Goal

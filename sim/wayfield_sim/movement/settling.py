@@ -4,27 +4,14 @@ from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length
 from wayfield_sim.movement.detours import point_on_route
+from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.terrain.fit import line_clear
-from wayfield_sim.terrain.footprints import nearest_point
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of, walk_of
 
 _SETTLE_MARGIN = 8 * FINE
 _CROWD_SAMPLES_MAX = 48
-
-
-@kernel
-def short_by(world: World, unit: Entity, x: int, y: int) -> int:
-    """How far this point is from any that would do for the unit's present walk."""
-    walk = walk_of(world, unit)
-    if walk.site:
-        site = world.fixtures[walk.site]
-        edge_x, edge_y = nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, x, y)
-        return length(edge_x - x, edge_y - y) - traits_of(world, unit).radius - walk.range
-    if walk.range:
-        return length(walk.quarry_x - x, walk.quarry_y - y) - walk.range
-    return length(walk.dest_x - x, walk.dest_y - y)
 
 
 @kernel

@@ -30,7 +30,7 @@ def face(world: World, unit: Entity, x: int, y: int) -> None:
 
 
 @kernel
-def _may_veer(world: World, unit: Entity, angle: int) -> bool:
+def may_veer(world: World, unit: Entity, angle: int) -> bool:
     """Ration swerves, which double back or undo the last sharp turn, so that nobody shivers."""
     walk = walk_of(world, unit)
     turn = turn_between(walk.course, angle)
@@ -55,7 +55,7 @@ def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     walk = walk_of(world, unit)
     if walk.step_tick == world.clock.tick:
         return False
-    if turn_to(world, unit, angle) >= unit.window or not _may_veer(world, unit, angle):
+    if turn_to(world, unit, angle) >= unit.window or not may_veer(world, unit, angle):
         solid_of(world, unit).last_blocker = 0  # it has a step to take, so it must not rest
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False

@@ -16,6 +16,7 @@ from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
+from wayfield_sim.world.crowd.flow import make_crowd
 from wayfield_sim.world.crowd.survey import make_survey
 from wayfield_sim.world.fixed import AT_SEA, IN_AIR, ON_GROUND, Outline, Policy, Traits
 from wayfield_sim.world.idsets import WORDS
@@ -109,10 +110,11 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
         events=EVENTS_MAX + 1,
         hulls=make_hulls(),
         survey=make_survey(),
+        crowd=make_crowd(),
         tasks=SELECTION_MAX,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
-        **dict.fromkeys(("entities", "fixtures", "walks", "solids", "shares", "rows"), CAPACITY),
-        **dict.fromkeys(("decks", "depots", "bystanders"), CAPACITY),
+        **dict.fromkeys(("entities", "fixtures", "walks", "solids", "flows"), CAPACITY),
+        **dict.fromkeys(("shares", "rows", "decks", "depots", "bystanders"), CAPACITY),
         **dict.fromkeys(_ID_SETS, WORDS),
     )
     _settle(world, scenario, seed)

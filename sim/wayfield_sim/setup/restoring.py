@@ -29,7 +29,7 @@ def rebuild(world: World) -> None:
     prepare_routing(world)
     rebuild_routes(world.routes, world.terrain)
     digests = world.digests
-    digests.entities = digests.fixtures = digests.walks = digests.solids = 0
+    digests.entities = digests.fixtures = digests.walks = digests.solids = digests.flows = 0
     world.tally.ranks_changed = True
     commit(world)
 

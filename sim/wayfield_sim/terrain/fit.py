@@ -6,12 +6,23 @@ from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.bits import wrapping_multiply, wrapping_subtract
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid
-from wayfield_sim.geometry import CELL_SHIFT, FINE_CELL, HALF_CELL, cell_of, centre_of, length
+from wayfield_sim.geometry import (
+    CELL_SHIFT,
+    FINE_CELL,
+    HALF_CELL,
+    cell_of,
+    centre_of,
+    clamp,
+    divide,
+    length,
+    squared,
+)
 from wayfield_sim.terrain.clearance import need_clearance
 from wayfield_sim.terrain.layout import Terrain
 
 SLACK = FINE // 4  # what a slanting leg keeps from a corner, since steps along it are rounded
 _PIECE = 2 * FINE_CELL  # how much of a line is examined at once near a wall
+_CORNER_MARGIN = FINE  # so that the straight way to a point beside a corner may miss it
 _SLOPE_SHIFT = 30
 _ROUNDING = 2  # how far a point computed on a line may be from it
 
@@ -23,7 +34,7 @@ def on_map(terrain: Terrain, x: int, y: int) -> bool:
 
 
 @kernel
-def _leeway(terrain: Terrain, body: int, x: int, y: int) -> int:
+def leeway(terrain: Terrain, body: int, x: int, y: int) -> int:
     """How far along each axis the body is surely free to move. Negative means look closer."""
     own = terrain.bodies[body]
     clearance = terrain.clearance[own.move_class, cell_of(y) + 1, cell_of(x) + 1]
@@ -119,7 +130,7 @@ def _trace_clear(
     slope_x, slope_y = (dx << _SLOPE_SHIFT) // span, (dy << _SLOPE_SHIFT) // span
     done, x, y = 0, x0, y0
     while done < span:
-        free = _leeway(terrain, body, x, y) - slack - _ROUNDING
+        free = leeway(terrain, body, x, y) - slack - _ROUNDING
         done = min(done + (free if free > 0 else _PIECE), span)
         if done == span:
             next_x, next_y = x0 + dx, y0 + dy
@@ -136,9 +147,40 @@ def _trace_clear(
 def fits(terrain: Terrain, body: int, x: int, y: int) -> bool:
     if not on_map(terrain, x, y):
         return False
-    return _leeway(terrain, body, x, y) >= 0 or _piece_clear(
+    return leeway(terrain, body, x, y) >= 0 or _piece_clear(
         terrain, body, (x, y, 0, 0), (x, y, x, y), 0
     )
+
+
+@kernel
+def _nearest_wall(terrain: Terrain, body: int, x: int, y: int) -> tuple[int, int]:
+    """From the nearest blocked point to this one; the body's radius or more if it overlaps none."""
+    own = terrain.bodies[body]
+    grid, best_x, best_y = terrain.clearance[own.move_class], own.radius, 0
+    east = min(cell_of(x + own.radius), terrain.extent.width)
+    north = min(cell_of(y + own.radius), terrain.extent.height)
+    for row in range(max(cell_of(y - own.radius), -1), north + 1):
+        for column in range(max(cell_of(x - own.radius), -1), east + 1):
+            if not grid[row + 1, column + 1]:
+                dx = x - clamp(x, column << CELL_SHIFT, (column + 1) << CELL_SHIFT)
+                dy = y - clamp(y, row << CELL_SHIFT, (row + 1) << CELL_SHIFT)
+                if squared(dx, dy) < squared(best_x, best_y):
+                    best_x, best_y = dx, dy
+    return best_x, best_y
+
+
+@kernel
+def out_of_walls(terrain: Terrain, body: int, x: int, y: int) -> tuple[int, int]:
+    """Move a body straight out of the two walls that it overlaps most. It may still not fit."""
+    radius = terrain.bodies[body].radius
+    need_clearance(terrain, terrain.bodies[body].move_class)
+    for _ in range(2):
+        dx, dy = _nearest_wall(terrain, body, x, y)
+        if not 0 < squared(dx, dy) < radius * radius:
+            break
+        distance, wanted = length(dx, dy), radius + (_CORNER_MARGIN if dx and dy else 0)
+        x, y = x - dx + divide(dx * wanted, distance), y - dy + divide(dy * wanted, distance)
+    return x, y
 
 
 @kernel
@@ -147,7 +189,7 @@ def line_clear(terrain: Terrain, body: int, x0: int, y0: int, x1: int, y1: int) 
     if not on_map(terrain, x0, y0):
         return False
     dx, dy = x1 - x0, y1 - y0
-    if _leeway(terrain, body, x0, y0) > max(abs(dx), abs(dy)):
+    if leeway(terrain, body, x0, y0) > max(abs(dx), abs(dy)):
         return True
     return on_map(terrain, x1, y1) and _trace_clear(terrain, body, x0, y0, dx, dy, 0)
 

@@ -4,7 +4,9 @@ from wayfield_protocol.codes import OrderType
 from wayfield_sim.compiler.bits import fold_words, wrapping_add, wrapping_subtract
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.digest import share
+from wayfield_sim.world.crowd.flow import Rest
 from wayfield_sim.world.crowd.solid import is_making_room
+from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.fog import refresh_memories
 from wayfield_sim.world.idsets import exclude, following, include
 from wayfield_sim.world.records import NEUTRAL, Entity
@@ -31,16 +33,22 @@ def _digest(world: World, entity: Entity) -> None:
         return
     words = fold_words(world.walks[row])
     digests.walks, shares.walk = _renewed(digests.walks, shares.walk, words, row)
-    words = fold_words(world.solids[row])
-    digests.solids, shares.crowd = _renewed(digests.solids, shares.crowd, words, row)
+    if world.settings.policy == Policy.FLOW:
+        words = fold_words(world.flows[row])
+        digests.flows, shares.crowd = _renewed(digests.flows, shares.crowd, words, row)
+    else:
+        words = fold_words(world.solids[row])
+        digests.solids, shares.crowd = _renewed(digests.solids, shares.crowd, words, row)
 
 
 @kernel
 def is_awake(world: World, entity: Entity) -> bool:
     """An entity with nothing to do sleeps, and costs a tick nothing."""
-    return entity.alive and (
-        entity.order != OrderType.NONE or is_making_room(world.solids[entity.id])
-    )
+    if not entity.alive or entity.order != OrderType.NONE:
+        return entity.alive
+    if world.settings.policy == Policy.FLOW:
+        return world.flows[entity.id].rest != Rest.SETTLED
+    return is_making_room(world.solids[entity.id])
 
 
 @kernel

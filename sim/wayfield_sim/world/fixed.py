@@ -15,6 +15,7 @@ class Policy(IntEnum):
     QUEUE_PASS_RIGHT = 0
     ALTERNATING_SLIDE = auto()
     DIRECT_WAIT = auto()
+    FLOW = auto()
 
 
 class Settings(Record):

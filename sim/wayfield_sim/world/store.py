@@ -25,6 +25,7 @@ from wayfield_sim.compiler.store import (
 from wayfield_sim.routing.hulls import Hulls
 from wayfield_sim.routing.service import Routes
 from wayfield_sim.terrain.grid import Terrain
+from wayfield_sim.world.crowd.flow import Crowd, Flow
 from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
@@ -91,6 +92,7 @@ class Digests(Record):
     queues: int
     walks: int
     solids: int
+    flows: int
 
 
 class Shares(Record):
@@ -135,6 +137,7 @@ class World(Store):
     routes: Routes
     walks: Annotated[Table[Walk], Used("clock.rows"), Running("digests.walks")]
     solids: Annotated[Table[Solid], Used("clock.rows"), Running("digests.solids")]
+    flows: Annotated[Table[Flow], Used("clock.rows"), Running("digests.flows")]
 
     # Fixed by the scenario.
     settings: Derived[Settings]
@@ -166,6 +169,7 @@ class World(Store):
     events: Derived[Table[Happening]]
     hulls: Derived[Hulls]
     survey: Derived[Survey]
+    crowd: Derived[Crowd]
     tasks: Derived[Table[Task]]  # one for each unit of the order being applied
     spare_task: Derived[Task]
     formation: Derived[Formation]
@@ -193,6 +197,11 @@ def walk_of(world: World, unit: Entity) -> Walk:
 @kernel
 def solid_of(world: World, unit: Entity) -> Solid:
     return world.solids[unit.id]
+
+
+@kernel
+def flow_of(world: World, unit: Entity) -> Flow:
+    return world.flows[unit.id]
 
 
 @kernel

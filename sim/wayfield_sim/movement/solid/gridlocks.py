@@ -3,11 +3,10 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.bypass import first_in_the_way
-from wayfield_sim.movement.legs import is_barred, is_walking, set_barred
+from wayfield_sim.movement.legs import is_barred, is_walking, set_barred, short_by
 from wayfield_sim.movement.obstacles import can_give_way
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, pay_for_search
-from wayfield_sim.movement.settling import short_by
 from wayfield_sim.movement.solid.leading import claim_to_lead, lead_on, take_the_lead
 from wayfield_sim.movement.solid.priority import CYCLE_LENGTH_MAX
 from wayfield_sim.movement.solid.ways_round import go_round

@@ -12,7 +12,7 @@ from wayfield_sim.world.store import World, solid_of
 def go_round(world: World, unit: Entity, moves_max: int, walls: Walls) -> bool:
     """Send the unit round whoever first obstructs its route, if it can get round."""
     solid = solid_of(world, unit)
-    way = bypass(world, unit, moves_max, walls, walls == Walls.FIRM and solid.tries > 0)
+    way = bypass(world, unit, moves_max, walls)
     if walls == Walls.FIRM and (way == Way.NONE or way == Way.NEARER):
         solid.lead_tick = world.clock.tick  # with no way to the goal, leading would be in vain
         solid.stands_back |= way == Way.NEARER

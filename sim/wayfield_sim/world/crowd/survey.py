@@ -5,20 +5,23 @@ from enum import IntEnum, auto
 import numpy as np
 
 from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
+from wayfield_sim.world.records import CAPACITY
 
 WINDOW = 256  # nodes along each side of the square that a flood may cover
 SPOTS_MAX = 24_000
 HUDDLE_MAX = 25  # a leader, and those that it presses at once
+RIM_POINTS = 24  # round each unit that is a wall
 LANE_MAX = 128  # points, a cell apart
 
 
 class Walls(IntEnum):
-    """Which units a search goes round. Each takes in those below it."""
+    """Which units a search goes round. Down to FIRM, each takes in those below it."""
 
     HELD_UP = 0  # walkers that are getting nowhere
     STALLED = auto()  # walkers that have long been
     STANDING = auto()  # friends that could be asked aside
     FIRM = auto()  # enemies, and units that are busy or on hold
+    SOLID = auto()  # under flow: those that it can neither push nor squeeze past
 
 
 class Spot(Record):
@@ -56,6 +59,7 @@ class Survey(Store):
     spots: Table[Spot]  # the first is where the unit stands
     seen: Grid[np.int64]  # the stamp of the last flood to reach each node
     beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
+    rims: Vector[np.int64]  # [unit]: stamp << RIM_POINTS | a bit for each point reached round it
     lane: Table[LanePoint]
     huddle: Vector[np.int64]
 
@@ -65,6 +69,7 @@ def make_survey() -> Survey:
         spots=SPOTS_MAX,
         seen=(WINDOW, WINDOW),
         beside=(WINDOW, WINDOW),
+        rims=CAPACITY,
         lane=LANE_MAX,
         huddle=HUDDLE_MAX,
     )

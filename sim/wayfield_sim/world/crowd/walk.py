@@ -17,8 +17,8 @@ class WalkState(IntEnum):
 class Goal(IntEnum):
     """What a leg leads to."""
 
-    POINT = 0
-    FIXTURE = auto()  # to touch
+    POINT = 0  # or beside those who stand there
+    FIXTURE = auto()  # or the site of one, which it must really get to
     FOE = auto()  # to bring into range
     LEADER = auto()  # to get as near to as may be
 

@@ -1,0 +1,138 @@
+"""The flow crowd model's state, its tuning, and the scratch of one tick."""
+
+from enum import IntEnum, auto
+from typing import Annotated
+
+from wayfield_protocol.limits import FINE
+from wayfield_sim.compiler.store import Record, Store, Table, Within, hints
+from wayfield_sim.geometry import degrees
+from wayfield_sim.world.idsets import WORDS, IdSet
+from wayfield_sim.world.records import CAPACITY, STEP_MAX, Count, Id, X, Y
+
+WHOLE_SHIFT = 8
+WHOLE = 1 << WHOLE_SHIFT  # shares, and the length of a direction, count parts of this
+PAIRS_EACH_MAX = 16
+
+Signed = Annotated[int, Within(-1 << 31, 1 << 31)]
+Move = Annotated[int, Within(-STEP_MAX, STEP_MAX + 1)]
+
+
+class Rest(IntEnum):
+    """How it is with a unit that has no step of its own to take."""
+
+    SETTLED = 0
+    CROWDED = auto()  # it may overlap another
+    DISPLACED = auto()  # walkers have pushed it from its place
+
+
+class Flow(Record):
+    """Its row's index is the unit's id."""
+
+    squeeze: Count  # rises in each tick with too little progress, and falls in each other
+    lag: Count  # how much farther it has to go than it once had
+    last_dx: Move
+    last_dy: Move
+    blocker: Id  # the unit that last hindered it, or that bars its way
+    rest: Rest
+    place_x: X  # where it stood before it was displaced
+    place_y: Y
+    rest_tick: Count  # it takes no step back to its place before this
+
+
+class FlowTuning(Record):
+    avoid_turn: int = degrees(30)  # away from a unit that is oncoming or standing
+    avoid_steps: int = 2  # how far ahead that is noticed
+    oncoming: int = -WHOLE // 2  # the cosine between two headings, below which they are opposed
+    same_way: int = WHOLE // 2  # and above which they are alike
+    pace_min: int = 3 * WHOLE // 10  # behind a unit that is going the same way
+    rounds: int = 4
+    stiffness: int = 3 * WHOLE // 4  # the share of an overlap that one round removes
+    inertia: int = WHOLE // 4  # the share of its last move that a jostled walker keeps
+    slop: int = FINE  # a pair is parted by this much more than it overlaps
+    gain_min: int = WHOLE // 5  # the share of its step that counts as progress
+    lag_steps_max: int = 4
+    squeeze_ticks: int = 8  # from full contact distance to none
+    squeeze_delay: int = 0  # before it begins to shrink
+    queue_ticks: int = 12  # the same, against friends who are going the same way
+    settle_ticks: int = 2  # without progress, before it stops short of a taken place
+    search_ticks: int = 4  # or searches for a way round
+    hull_ticks: int = 32  # in one place, after which the hull router is no longer tried
+    give_up_ticks: int = 56
+    return_ticks: int = 5  # from the last push to the first step back
+    return_ticks_max: int = 32  # without progress, before it stays where it is
+    leash_radii: int = 4  # how far walkers may push a unit from its place
+    skew: int = WHOLE // 4  # sideways, between two at rest, lest they wedge across a passage
+    wedged_ticks: int = 16  # overlapped at rest for this long, even a unit on hold is moved
+
+
+class Firmness(IntEnum):
+    """Of two that overlap, the less firm is moved. Equals share the move by area."""
+
+    RETURNING = 0
+    FREE = auto()
+    BUSY = auto()
+    HOLDING = auto()
+    PINNED = auto()  # in a wall, or already moved in this tick
+
+
+class Agent(Record):
+    """A unit that moves in this tick, or is near one that does. Its row's index is its id."""
+
+    x: Signed
+    y: Signed
+    dx: Signed  # its move so far
+    dy: Signed
+    push_x: Signed  # in this round
+    push_y: Signed
+    own_x: Signed  # the step that it would take alone
+    own_y: Signed
+    way_x: Signed  # the direction of its walk, if it has one
+    way_y: Signed
+    speed: Signed  # of its last move, in that direction
+    distance: Signed  # to the point that it is stepping to, or 0
+    reach: Signed  # the longest move that it may make
+    radius: Signed
+    team: Signed
+    squeeze: Signed
+    blocker: Signed
+    firmness: Firmness
+    steps: bool  # it is walking, and not barred or awaiting its route
+    holds: bool
+    works: bool
+    near_solid: bool
+    near_wall: bool
+    turning: bool  # its propulsion window keeps it from its own step
+    checked: bool  # the terrain allows the move so far
+    pressed: bool  # it touches a unit that is on the move
+    overlaps: bool  # at rest, with another at rest
+
+
+class Pair(Record):
+    one: Signed
+    other: Signed
+    contact: Signed  # the distance that they are kept to
+    share: Signed  # of each push, that goes to `one`
+    skew: Signed
+
+
+class Totals(Record):
+    pairs: int
+    reach: int  # the longest of any mover
+
+
+class Crowd(Store):
+    """Nothing but the tuning outlives a tick."""
+
+    tuning: FlowTuning
+    totals: Totals
+    agents: Table[Agent]
+    pairs: Table[Pair]
+    movers: IdSet  # those that look at their neighbours
+    listed: IdSet  # they and their neighbours
+
+
+def make_crowd() -> Crowd:
+    crowd = Crowd(agents=CAPACITY, pairs=CAPACITY * PAIRS_EACH_MAX, movers=WORDS, listed=WORDS)
+    for name in hints(FlowTuning):
+        setattr(crowd.tuning, name, getattr(FlowTuning, name))
+    return crowd
