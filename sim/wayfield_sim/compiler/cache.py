@@ -1,27 +1,22 @@
-"""The on-disk cache of machine code, keyed so that it cannot go stale.
-
-numba's own key covers only the entry's file. Ours covers every project module that the entry
-imports, however indirectly, and no path or time, so checkouts and installs share their work.
-"""
+"""The on-disk cache: each entry's machine code, and the bitcode of each kernel in it."""
 
 import os
-import re
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numba
 import platformdirs
 import xxhash
 from filelock import FileLock
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 
-_IMPORT = re.compile(rb"^(?:from|import) (wayfield_[\w.]+)(?: import ([\w, ]+|\([^)]*\)))?", re.M)
+from wayfield_sim.compiler.keys import program_key
+
+_CHECKSUM_BYTES = 8
 _UNUSED_SECONDS_MAX = 14 * 24 * 3600
 _announced = False
 
@@ -32,34 +27,25 @@ def cache_root() -> Path:
     return Path(chosen or platformdirs.user_cache_dir("wayfield")) / "kernels"
 
 
-@cache
-def _source(path: str) -> bytes:
-    return Path(path).read_bytes()
-
-
-def _imported(source: bytes) -> Iterator[str]:
-    """The files of the project modules that this source names, as `from p import m` may too."""
-    for module, names in _IMPORT.findall(source):
-        for suffix in (b"", *(b"." + name for name in re.findall(rb"\w+", names))):
-            if path := getattr(sys.modules.get((module + suffix).decode()), "__file__", None):
-                yield path
-
-
-def source_key(function: Callable[..., Any]) -> str:
-    """A digest of all that the function's machine code depends on."""
-    paths = [function.__code__.co_filename]
-    for path in paths:
-        paths += [new for new in dict.fromkeys(_imported(_source(path))) if new not in paths]
-    config = numba.config
-    settings = (numba.__version__, sys.version, config.BOUNDSCHECK, config.CPU_NAME, config.OPT)
-    return xxhash.xxh3_64_hexdigest(b"\0".join([repr(settings).encode(), *map(_source, paths)]))
+def cached_fragment(key: str, translate: Callable[[], bytes]) -> bytes:
+    """One kernel's bitcode, which is translated if the cache has no sound copy."""
+    path = cache_root() / f"fragment-{key}"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        checksum, bitcode = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum == xxhash.xxh3_64_digest(bitcode):
+            path.touch()
+            return bitcode
+    bitcode = translate()
+    path.write_bytes(xxhash.xxh3_64_digest(bitcode) + bitcode)
+    return bitcode
 
 
 class _Locator:
     """Tells numba which folder holds one entry's code."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.folder = cache_root() / f"{function.__name__}-{source_key(function)}"
+        self.folder = cache_root() / f"{function.__name__}-{program_key(function)}"
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], _: str) -> "_Locator":
@@ -82,7 +68,7 @@ class _Files(CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
-class SourceKeyedCache(FunctionCache):  # type: ignore[misc]
+class EntryCache(FunctionCache):  # type: ignore[misc]
     """One entry's cache."""
 
     _impl_class = _Files
@@ -113,6 +99,7 @@ def _announce() -> None:
 
 
 def _prune() -> None:
-    for folder in cache_root().glob("*-*"):
-        if time.time() - folder.stat().st_mtime > _UNUSED_SECONDS_MAX:
-            shutil.rmtree(folder, ignore_errors=True)
+    for path in cache_root().glob("*-*"):
+        with suppress(OSError):  # another process may be pruning too
+            if time.time() - path.stat().st_mtime > _UNUSED_SECONDS_MAX:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -1,18 +1,19 @@
 """`@kernel` and `@entry`: integer-only functions compiled for their annotated types.
 
 A kernel is called by other kernels; an entry is called from Python. Left to itself numba
-optimises each function again inside every caller. Here a kernel is only translated, and each
-entry is optimised once, as a whole program. Compiled code cannot allocate or hold a float.
+optimises each function again inside every caller. Here a kernel is only translated, to a
+fragment that is cached by itself, and each entry is optimised once, as a whole program.
+Compiled code cannot allocate or hold a float.
 """
 
 import inspect
 from collections.abc import Callable
-from functools import cache, update_wrapper
+from functools import cache, partial, update_wrapper
 from typing import Any, ParamSpec, TypeVar, cast
 
 from llvmlite import binding as llvm
 from numba import config, types
-from numba.core import compiler
+from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import AnalysisPass, register_pass
@@ -22,7 +23,8 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from wayfield_sim.compiler.cache import SourceKeyedCache
+from wayfield_sim.compiler.cache import EntryCache, cached_fragment
+from wayfield_sim.compiler.keys import KERNELS, SYMBOL_PREFIX, kernel_key, symbol
 from wayfield_sim.compiler.native import native_type
 from wayfield_sim.compiler.store import hints
 
@@ -50,35 +52,56 @@ register_pass(mutates_CFG=False, analysis_only=True)(_IntegersOnly)
 
 
 class _Fragment(JITCodeLibrary):  # type: ignore[misc]
-    """One kernel's unoptimised code, and the libraries that it calls."""
+    """One kernel's code, with the parts of numba's own library that it uses."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def finalize(self) -> None:
-        self._finalized = True
+    def bitcode(self, mangled_name: str, name: str) -> bytes:
+        """The code with one function exported, by a name that no process has a say in."""
+        module = self._final_module
+        for library in dict.fromkeys(self._linking_libraries):
+            module.link_in(library._get_module_for_linking(), preserve=True)
+        module.get_function(mangled_name).name = name
+        _keep_private(module, {name})
+        builder = self._codegen._pass_builder(opt=1)
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(module, builder)
+        return bytes(module.as_bitcode())
+
+
+def _keep_private(module: Any, exported: set[str]) -> None:
+    for each in (*module.functions, *module.global_variables):
+        if not each.is_declaration and each.name not in exported:
+            each.linkage = llvm.Linkage.internal
+
+
+def _kernels_called(module: Any) -> list[str]:
+    names = (each.name for each in module.functions if each.is_declaration)
+    return [name for name in names if name.startswith(SYMBOL_PREFIX)]
 
 
 class _Program(JITCodeLibrary):  # type: ignore[misc]
     """An entry with every kernel that it reaches, each linked once and private to it."""
 
-    _linking_libraries: list[Any]
-
     def finalize(self) -> None:
-        reached = list(dict.fromkeys(self._linking_libraries))
-        for library in reached:
-            if isinstance(library, _Fragment):
-                reached += [
-                    new for new in dict.fromkeys(library._linking_libraries) if new not in reached
-                ]
-        own = {each.name for each in self._final_module.functions if not each.is_declaration}
-        for library in reached:
-            if isinstance(library, _Fragment):
-                self._final_module.link_in(library._final_module, preserve=True)
-        for function in self._final_module.functions:
-            if not function.is_declaration and function.name not in own:
-                function.linkage = llvm.Linkage.internal
-        self._linking_libraries = [each for each in reached if not isinstance(each, _Fragment)]
+        module = self._final_module
+        own = {
+            each.name
+            for each in (*module.functions, *module.global_variables)
+            if not each.is_declaration
+        }
+        wanted = _kernels_called(module)
+        for name in wanted:
+            function = KERNELS[name]
+            bitcode = cached_fragment(kernel_key(function), partial(_translate, function))
+            fragment = llvm.parse_bitcode(bitcode)
+            wanted += [each for each in _kernels_called(fragment) if each not in wanted]
+            module.link_in(fragment)
+        _keep_private(module, own)
         super().finalize()
 
     def _optimize_final_module(self) -> None:
@@ -107,15 +130,14 @@ def _signature(function: Callable[..., Any]) -> Any:
     return native_type(declared["return"])(*arguments).replace(pysig=parameters)
 
 
-@cache
-def _translate(function: Callable[..., Any]) -> Any:
+def _translate(function: Callable[..., Any]) -> bytes:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt = False
     flags.error_model = "numpy"
     flags.boundscheck = bool(config.BOUNDSCHECK)
     signature = _signature(function)
-    return compiler.compile_extra(
+    result = compiler.compile_extra(
         cpu_target.typing_context,
         cpu_target.target_context,
         function,
@@ -125,6 +147,8 @@ def _translate(function: Callable[..., Any]) -> Any:
         {},
         pipeline_class=_Pipeline,
     )
+    library: _Fragment = result.library
+    return library.bitcode(result.fndesc.mangled_name, symbol(function))
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
@@ -143,10 +167,15 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
             return None if any(each is None for each in convertible) else signature
 
     def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        callee = _translate(function)
-        context.add_linking_libs([callee.library])
-        return context.call_internal(builder, callee.fndesc, signature, args)
+        convention, types = context.call_conv, (signature.return_type, signature.args)
+        shape = convention.get_function_type(*types)
+        callee = cgutils.get_or_insert_function(builder.module, shape, symbol(function))
+        status, result = convention.call_function(builder, callee, *types, args)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
 
+    KERNELS[symbol(function)] = function
     infer_global(function, types.Function(Call))
     lower_builtin(function, types.VarArg(types.Any))(call)
     return function
@@ -169,7 +198,7 @@ class Entry:
             if self._compiled is None:
                 options = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy"}
                 dispatcher = CPUDispatcher(self._function, {}, options, pipeline_class=_Pipeline)
-                dispatcher._cache = SourceKeyedCache(self._function)
+                dispatcher._cache = EntryCache(self._function)
                 signature = _signature(self._function)
                 with dispatcher._cache.sole_writer():
                     dispatcher.compile(signature.return_type(*signature.args))
