@@ -136,6 +136,18 @@ def test_two_units_in_a_wall_may_rest_overlapped(second_y, expected):
     assert found(script, 80, flow(unit(100, 48), unit(200, 48), terrain=CORRIDOR)) == expected
 
 
+@pytest.mark.parametrize(("ticks", "expected"), [(125, []), (135, OVERLAP)])
+def test_the_rest_is_counted_from_when_one_of_two_comes_out_of_the_wall(ticks, expected):
+    def script(stage, tick):
+        if tick == 1:
+            stage.put(1, 600, 47, "set_xy")
+            stage.put(2, 610, 47, "set_xy")
+        elif tick == 80:
+            stage.set(2, y=48)
+
+    assert found(script, ticks, flow(unit(100, 48), unit(200, 48), terrain=CORRIDOR)) == expected
+
+
 @pytest.mark.parametrize(
     ("others", "owner", "expected"),
     [(7, 0, OVERLAP), (8, 0, []), (1, 1, [])],

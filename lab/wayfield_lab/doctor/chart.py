@@ -103,6 +103,7 @@ class Patient(Record):
     placed_tick: int  # put somewhere by the engine, which must look for room
     forced_tick: int  # put somewhere by a script, legal or not
     solid_tick: int  # became solid
+    lodged_tick: int  # was last in a wall
     leg_tick: int  # got a new errand
     order_key: int  # of the last order that it was given
 

@@ -93,12 +93,19 @@ def _have_stayed_overlapped(chart: Chart, unit: Patient, other: Patient) -> bool
 
 
 @kernel
+def _were_both_lodged(chart: Chart, unit: Patient, other: Patient) -> bool:
+    """Ticks for which both were in a wall do not count, as neither could have been pushed."""
+    since = max(chart.ward.tick - REST_TICKS, 0)
+    return min(unit.lodged_tick, other.lodged_tick) > since
+
+
+@kernel
 def _watch_rest(chart: Chart, unit: Patient) -> None:
     for place in range(gather(chart, unit.x, unit.y, unit.radius)):
         other = chart.patients[chart.near[place]]
         if (
             collide(chart, unit, other)
-            and not (unit.lodged and other.lodged)
+            and not _were_both_lodged(chart, unit, other)
             and _has_long_stood_solid(chart, other)
             and _have_stayed_overlapped(chart, unit, other)
         ):
@@ -115,6 +122,8 @@ def watch_overlaps(chart: Chart) -> int:
         unit = chart.patients[chart.units[place]]
         spot = chart.trails[unit.id][tick % (REST_TICKS + 1)]
         spot[0], spot[1] = unit.x, unit.y
+        if unit.lodged:
+            unit.lodged_tick = tick
     for place in range(chart.ward.units):
         unit = chart.patients[chart.units[place]]
         if unit.solid and has_moved(chart, unit):
