@@ -54,4 +54,5 @@ def hashes(sim, until=TICKS):
 
 
 if __name__ == "__main__":
-    print(*hashes(wayfield.Simulation(busy_scenario(), seed=3)))
+    for policy in ("queue_pass_right", "flow"):
+        print(*hashes(wayfield.Simulation(busy_scenario(crowd_policy=policy), seed=3)))

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 import wayfield
+from wayfield_protocol.codes import OrderType
 from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
 from wayfield_protocol.limits import FINE
 
@@ -38,7 +39,10 @@ def terrain(width, height, *patches):
 class Stage:
     """A simulation that fails the test on a wall, an overlap or a lost resource."""
 
+    policy = "queue_pass_right"
+
     def __init__(self, entities, ground=None, players=(), kinds=None, seed=1, **rules):
+        rules.setdefault("crowd_policy", self.policy)
         scenario = {"entity": entities, "rules": rules, "player": list(players)}
         scenario |= {"terrain": ground} if ground else {"size": [64, 48]}
         scenario |= {"kinds": kinds} if kinds else {}
@@ -135,7 +139,10 @@ class Stage:
         assert self.wealth() == self._wealth
 
     def _observe(self):
-        """No overlap may begin or deepen between solid units, unless a script makes it."""
+        """No overlap may begin or deepen between solid units, unless a script makes it.
+
+        Under flow, friends who are not on hold may overlap.
+        """
         rows = self.sim.observe()
         self.tracks.append(rows)
         solid = rows[
@@ -148,7 +155,14 @@ class Stage:
         clash = (apart < np.add.outer(radii, radii) ** 2) & (
             np.bitwise_and.outer(domains, domains) > 0
         )
+        if self.sim.scenario.rules.crowd_policy == "flow":
+            teams = np.array([*self.sim.scenario.teams, -1])[solid["owner"]]
+            holds = solid["order"] == OrderType.HOLD
+            soft = np.equal.outer(teams, teams) & ~np.logical_or.outer(holds, holds)
+        else:
+            soft = np.zeros_like(clash)
         ids = solid["id"].tolist()
+        firm = {(ids[i], ids[j]) for i, j in np.argwhere(np.triu(clash & ~soft, 1))}
         overlaps = {(ids[i], ids[j]): apart[i, j] for i, j in np.argwhere(np.triu(clash, 1))}
         placed = (
             {e.entity for e in self.events if e.type == "teleported" and e.tick == self.sim.tick}
@@ -157,7 +171,7 @@ class Stage:
         )
         settled = self._solid - placed
         for pair, now in overlaps.items():
-            if settled.issuperset(pair):
+            if pair in firm and settled.issuperset(pair):
                 assert now >= self.overlaps.get(pair, math.inf), (
                     f"{pair} overlap at {self.sim.tick}"
                 )

@@ -40,7 +40,7 @@ def test_another_process_agrees(straight, setting):
     environment = os.environ | dict([setting.split("=")])
     command = [sys.executable, "-m", "tests.sim.busy"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    assert done.stdout.split() == straight
+    assert done.stdout.split() == straight + hashes(busy(crowd_policy="flow"))
 
 
 def test_run_agrees_with_step(straight):
@@ -64,9 +64,11 @@ def test_questions_change_nothing(straight):
         assert sim.state_hash() == expected
 
 
-@pytest.mark.parametrize(("routing", "first"), [("auto", 0), ("field", 1)])
-def test_a_save_at_any_tick_carries_on_the_same(routing, first):
-    expected, sim = hashes(busy(routing=routing)), busy(first, routing=routing)
+@pytest.mark.parametrize(
+    ("rules", "first"), [({}, 0), ({"routing": "field"}, 1), ({"crowd_policy": "flow"}, 0)]
+)
+def test_a_save_at_any_tick_carries_on_the_same(rules, first):
+    expected, sim = hashes(busy(**rules)), busy(first, **rules)
     for tick in range(first, TICKS - 3, 2):
         copy = wayfield.Simulation.restore(sim.save())
         assert copy.state_hash() == sim.state_hash()

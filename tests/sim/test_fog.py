@@ -8,6 +8,8 @@ from wayfield_protocol.entities import REMEMBERED
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.world.vision import TILE_SHIFT, look_from, make_vision
 
+pytestmark = pytest.mark.usefixtures("each_model")
+
 WIDE = terrain(160, 48)
 
 

@@ -9,6 +9,8 @@ import wayfield
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Phase, Wait
 
+pytestmark = pytest.mark.usefixtures("each_model")
+
 RICH = [{"gold": 2000, "lumber": 1000}, {}]
 QUICK = {name: {"build_ticks": 20} for name in ("farm", "peasant", "frigate", "footman")}
 

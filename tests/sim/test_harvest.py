@@ -10,6 +10,8 @@ from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Phase, Wait
 from wayfield_protocol.codes import RouterKind
 
+pytestmark = pytest.mark.usefixtures("each_model")
+
 HALL, MINE = thing("town_hall", 384, 768, 0), thing("gold_mine", 1408, 768)
 TREE = thing("tree", 1024, 768)
 

@@ -7,6 +7,8 @@ import wayfield
 from tests.sim.stage import Stage, peasant, terrain, thing
 from wayfield_sim.world.records import CAPACITY
 
+pytestmark = pytest.mark.usefixtures("each_model")
+
 
 def test_a_script_removes_a_worker_from_inside_a_mine():
     stage = Stage([peasant(300, 300), peasant(260, 300), thing("gold_mine", 600, 300)])

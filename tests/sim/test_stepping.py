@@ -7,6 +7,8 @@ from tests.sim.stage import Stage, peasant, terrain, thing
 from wayfield import Wait
 from wayfield_sim.movement.placing import UNSTUCK_CANDIDATES, spiral_on
 
+pytestmark = pytest.mark.usefixtures("each_model")
+
 WALL = terrain(64, 48, ("#", 30, 0, 32, 40))
 
 

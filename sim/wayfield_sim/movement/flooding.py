@@ -182,3 +182,14 @@ def lay_way(world: World, last: int, skipped: int) -> None:
         if skipped <= 0:
             insert_waypoint(world.routes, world.survey.search.unit, spots[last].x, spots[last].y)
         last, skipped = spots[last].parent, skipped - 1
+
+
+@kernel
+def has_flooded(world: World, x: int, y: int, cells: int) -> bool:
+    """Whether the last flood reached a node within this many cells of a point."""
+    survey, (column, row) = world.survey, window_place(world, x, y)
+    for north in range(max(row - cells, 0), min(row + cells + 1, WINDOW)):
+        for east in range(max(column - cells, 0), min(column + cells + 1, WINDOW)):
+            if survey.seen[north, east] == survey.search.stamp:
+                return True
+    return False

@@ -15,19 +15,29 @@ SPOTS_MIN = 128  # charged for any search
 
 
 @kernel
-def has_budget(world: World, unit: Entity) -> bool:
-    """Units that are sealed in search widely and in vain, so they get only what is left over.
-
-    Of those, the one that has waited longest is the first to be let in.
-    """
+def _debt(world: World, unit: Entity) -> int:
     team, tick = world.teams[unit.team], world.clock.tick
     team.flood_debt = max(team.flood_debt - (tick - team.flood_tick) * _SPOTS_PER_TICK, 0)
     team.flood_tick = tick
-    spare = min(
-        _SPOTS_PER_TICK + max(tick - walk_of(world, unit).flood_tick, 0) * _SPARE_PER_TICK,
-        _SPARE_MAX,
-    )
-    return team.flood_debt < (spare if is_barred(world, unit) else _OVERDRAFT)
+    return team.flood_debt
+
+
+@kernel
+def may_flood(world: World, unit: Entity) -> bool:
+    """Whether the unit's team can pay for a search that is short, or likely to succeed."""
+    return _debt(world, unit) < _OVERDRAFT
+
+
+@kernel
+def has_budget(world: World, unit: Entity) -> bool:
+    """Units that are barred search widely and in vain, so they get only what is left over.
+
+    Of those, the one that has waited longest is the first to be let in.
+    """
+    if not is_barred(world, unit):
+        return may_flood(world, unit)
+    overdue = max(world.clock.tick - walk_of(world, unit).flood_tick, 0)
+    return _debt(world, unit) < min(_SPOTS_PER_TICK + overdue * _SPARE_PER_TICK, _SPARE_MAX)
 
 
 @kernel

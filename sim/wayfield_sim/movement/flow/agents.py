@@ -1,9 +1,8 @@
 """Listing the units that take part in a tick's contacts."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import along, clamp, length, squared, step_along
-from wayfield_sim.terrain.fit import leeway
-from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Firmness, Rest
+from wayfield_sim.geometry import along, length, squared, step_along
+from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Firmness, FlowTuning, Rest
 from wayfield_sim.world.crowd.walk import Activity, WalkState
 from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity
@@ -15,7 +14,7 @@ def _firmness(world: World, unit: Entity) -> Firmness:
     walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
     if unit.lodged or unit.moved_tick == world.clock.tick:
         return Firmness.PINNED
-    if walk.state != WalkState.STANDING or walk.stuck >= tuning.wedged_ticks:
+    if walk.state != WalkState.STANDING:
         return Firmness.FREE
     if walk.activity == Activity.HOLDING:
         return Firmness.HOLDING
@@ -30,19 +29,18 @@ def _firmness(world: World, unit: Entity) -> Firmness:
 def enlist(world: World, unit: Entity) -> Agent:
     """The unit's agent, with no step of its own yet."""
     agent, walk, flow = world.crowd.agents[unit.id], walk_of(world, unit), flow_of(world, unit)
-    traits, walks = traits_of(world, unit), walk.state != WalkState.STANDING
+    traits = traits_of(world, unit)
     include(world.crowd.listed, unit.id)
     agent.x, agent.y, agent.radius, agent.team = unit.x, unit.y, traits.radius, unit.team
     agent.dx = agent.dy = agent.push_x = agent.push_y = agent.own_x = agent.own_y = 0
-    agent.way_x, agent.way_y = along(walk.heading, WHOLE * walks)
-    agent.reach, agent.firmness = traits.step, _firmness(world, unit)
-    agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
+    agent.reach, agent.body, agent.firmness = traits.step, traits.body, _firmness(world, unit)
+    agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
     agent.holds = walk.activity == Activity.HOLDING
-    agent.works = walk.activity == Activity.BUSY and not walks
+    agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
+    agent.displaced = flow.rest >= Rest.DISPLACED
     agent.near_solid = agent.near_wall = True  # until it has looked
-    agent.steps = agent.turning = agent.checked = agent.pressed = agent.overlaps = False
-    if unit.moved_tick == world.clock.tick - 1:
-        agent.speed = (flow.last_dx * agent.way_x + flow.last_dy * agent.way_y) >> WHOLE_SHIFT
+    agent.steps = agent.turning = agent.pushed = agent.heedless = False
+    agent.pressed = agent.overlaps = False
     return agent
 
 
@@ -52,13 +50,32 @@ def join(world: World, unit: Entity, east: int, north: int, reach: int) -> Agent
     agent, totals = enlist(world, unit), world.crowd.totals
     include(world.crowd.movers, unit.id)
     totals.reach = max(totals.reach, agent.reach)
-    agent.near_wall = (
-        leeway(world.terrain, traits_of(world, unit).body, unit.x, unit.y) <= agent.reach
-    )
     if east or north:
         agent.distance, agent.squeeze = length(east, north), flow_of(world, unit).squeeze
+        agent.stride = min(agent.distance, reach)
         agent.own_x, agent.own_y = step_along(east, north, agent.distance, reach)
     return agent
+
+
+@kernel
+def join_as_walker(world: World, unit: Entity, east: int, north: int, reach: int) -> None:
+    agent, flow = join(world, unit, east, north, reach), flow_of(world, unit)
+    agent.way_x, agent.way_y = along(walk_of(world, unit).heading, WHOLE)
+    agent.steps, agent.waited = True, flow.waited
+    agent.heedless = flow.waited >= world.crowd.tuning.patience_ticks
+    if unit.moved_tick == world.clock.tick - 1:
+        agent.speed = (flow.last_dx * agent.way_x + flow.last_dy * agent.way_y) >> WHOLE_SHIFT
+
+
+@kernel
+def alignment(one: Agent, other: Agent) -> int:
+    """The cosine between two walkers' headings; 0 unless both walk."""
+    return (one.way_x * other.way_x + one.way_y * other.way_y) >> WHOLE_SHIFT
+
+
+@kernel
+def in_one_stream(tuning: FlowTuning, one: Agent, other: Agent) -> bool:
+    return one.steps and other.steps and alignment(one, other) > tuning.same_way
 
 
 @kernel
@@ -66,15 +83,3 @@ def withdraw(world: World, unit: Entity) -> None:
     """Take back the step that the unit has asked for in this tick, if any."""
     exclude(world.crowd.movers, unit.id)
     exclude(world.crowd.listed, unit.id)
-
-
-@kernel
-def note_progress(world: World, unit: Entity, gain: int, step: int) -> None:
-    """Progress is ground that the unit has not won before, so going to and fro makes none."""
-    walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
-    if (gain - flow.lag) * WHOLE >= step * tuning.gain_min:
-        walk.stuck, flow.squeeze = 0, max(flow.squeeze - 1, 0)
-    else:
-        walk.stuck += 1
-        flow.squeeze = min(flow.squeeze + 1, tuning.queue_ticks + tuning.squeeze_ticks)
-    flow.lag = clamp(flow.lag - gain, 0, tuning.lag_steps_max * traits_of(world, unit).step)

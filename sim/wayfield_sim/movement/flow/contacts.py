@@ -4,9 +4,9 @@ from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, degrees, length, squared, step_along
 from wayfield_sim.terrain.fit import out_of_walls
-from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Crowd, Firmness, Pair
+from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Crowd, Firmness, Pair
 from wayfield_sim.world.idsets import following
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World
 
 _GOLDEN_ANGLE = degrees(137.5)  # spreads units that stand on one point evenly round it
 
@@ -23,13 +23,20 @@ def _part(crowd: Crowd, pair: Pair) -> None:
     if not distance:
         (east, north), distance = along((pair.one + pair.other) * _GOLDEN_ANGLE, FINE), FINE
     scale = depth // distance
-    east, north = east * WHOLE - north * pair.skew, north * WHOLE + east * pair.skew
-    push_x, push_y = east * scale >> 2 * WHOLE_SHIFT, north * scale >> 2 * WHOLE_SHIFT
+    push_x, push_y = east * scale >> WHOLE_SHIFT, north * scale >> WHOLE_SHIFT
     back_x, back_y = push_x * pair.share >> WHOLE_SHIFT, push_y * pair.share >> WHOLE_SHIFT
     one.push_x, one.push_y = one.push_x - back_x, one.push_y - back_y
     other.push_x, other.push_y = other.push_x + push_x - back_x, other.push_y + push_y - back_y
-    one.pressed |= other.distance != 0
-    other.pressed |= one.distance != 0
+    one.pressed |= other.steps
+    other.pressed |= one.steps
+
+
+@kernel
+def keep_out_of_walls(world: World, agent: Agent) -> None:
+    if agent.near_wall:
+        x, y = out_of_walls(world.terrain, agent.body, agent.x + agent.dx, agent.y + agent.dy)
+        if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
+            agent.dx, agent.dy = x - agent.x, y - agent.y
 
 
 @kernel
@@ -42,12 +49,9 @@ def _give_way(world: World, unit: int) -> None:
         return
     if squared(dx, dy) > agent.reach * agent.reach:
         dx, dy = step_along(dx, dy, length(dx, dy) + 1, agent.reach)
-    if agent.near_wall:
-        body = traits_of(world, world.entities[unit]).body
-        x, y = out_of_walls(world.terrain, body, agent.x + dx, agent.y + dy)
-        if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
-            dx, dy = x - agent.x, y - agent.y
-    agent.dx, agent.dy, agent.checked = dx, dy, False
+    agent.dx, agent.dy, agent.pushed = dx, dy, True
+    if world.crowd.tuning.walls:
+        keep_out_of_walls(world, agent)
 
 
 @kernel

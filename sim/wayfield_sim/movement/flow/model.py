@@ -6,7 +6,7 @@ from wayfield_sim.movement.flow.resting import rest, stay_here
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.world.crowd.flow import Rest
-from wayfield_sim.world.crowd.walk import Activity
+from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.idsets import includes
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, flow_of, walk_of
@@ -24,6 +24,7 @@ def _is_shut_out(world: World, unit: Entity) -> bool:
         return True
     activity = walk_of(world, other).activity
     stays = activity == Activity.IDLE or activity == Activity.HOLDING
+    stays &= walk.goal != Goal.LEADER
     return stays and is_barred(world, unit) and is_all_but_there(world, unit, unit.x, unit.y)
 
 
@@ -39,7 +40,8 @@ def end_turn(world: World, unit: Entity) -> bool:
 @kernel
 def begin_leg(world: World, unit: Entity) -> None:
     stay_here(world, unit)
-    flow_of(world, unit).blocker = 0
+    flow = flow_of(world, unit)
+    flow.blocker, flow.stops_short = 0, False
 
 
 @kernel
@@ -47,6 +49,7 @@ def halt(world: World, unit: Entity) -> None:
     withdraw(world, unit)
     if is_walking(world, unit):
         stay_here(world, unit)
+        flow_of(world, unit).waited = 0
 
 
 @kernel

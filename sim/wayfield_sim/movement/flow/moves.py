@@ -2,75 +2,122 @@
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import angle_of, length, squared
+from wayfield_sim.geometry import (
+    UNIT_SHIFT,
+    along,
+    angle_of,
+    clamp,
+    cosine,
+    length,
+    sine,
+    squared,
+    step_along,
+)
 from wayfield_sim.movement.collision import is_free
-from wayfield_sim.movement.flow.agents import note_progress
-from wayfield_sim.movement.flow.contacts import separate
+from wayfield_sim.movement.flow.agents import alignment
+from wayfield_sim.movement.flow.contacts import keep_out_of_walls, separate
 from wayfield_sim.movement.flow.resting import note_rest
 from wayfield_sim.movement.flow.solids import look_for_solids, sidestep
 from wayfield_sim.movement.flow.wishes import wish
 from wayfield_sim.movement.stepping import may_veer
-from wayfield_sim.world.crowd.flow import WHOLE_SHIFT, Agent
+from wayfield_sim.terrain.fit import leeway
+from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent
 from wayfield_sim.world.idsets import following, includes
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, flow_of, walk_of
+from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
 
 
 @kernel
-def _smoothed(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
+def _smooth(world: World, unit: Entity, agent: Agent) -> None:
     """A pushed walker keeps some of its last move, and a push too slight to see moves nobody."""
-    flow, tuning, dx, dy = flow_of(world, unit), world.crowd.tuning, agent.dx + 0, agent.dy + 0
-    if agent.checked:
-        return dx, dy
+    flow, tuning = flow_of(world, unit), world.crowd.tuning
     if agent.steps and unit.moved_tick == world.clock.tick - 1:
-        dx += (flow.last_dx - dx) * tuning.inertia >> WHOLE_SHIFT
-        dy += (flow.last_dy - dy) * tuning.inertia >> WHOLE_SHIFT
-    return (0, 0) if 4 * squared(dx, dy) < tuning.slop * tuning.slop else (dx, dy)
+        agent.dx += (flow.last_dx - agent.dx) * tuning.inertia >> WHOLE_SHIFT
+        agent.dy += (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
+    keep_out_of_walls(world, agent)
+    if 4 * squared(agent.dx, agent.dy) < tuning.slop * tuning.slop:
+        agent.dx = agent.dy = 0
 
 
 @kernel
 def _legal_move(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
-    dx, dy = _smoothed(world, unit, agent)
-    if not (dx or dy) or not (agent.near_solid or (agent.near_wall and not agent.checked)):
+    """The move if it is free; else as much of it as lies along the walker's way; else a slide."""
+    dx, dy = agent.dx + 0, agent.dy + 0
+    if not (dx or dy) or not (agent.near_solid or (agent.near_wall and agent.pushed)):
         return dx, dy
     world.space.extents.found = 0
     if agent.near_solid:
         look_for_solids(world, unit, agent.reach + 1)
-    return (dx, dy) if is_free(world, unit, dx, dy) else sidestep(world, unit, dx, dy, True)
+    if is_free(world, unit, dx, dy):
+        return dx, dy
+    onward = (dx * agent.way_x + dy * agent.way_y) >> WHOLE_SHIFT
+    if onward > world.crowd.tuning.slop:
+        east, north = step_along(agent.own_x, agent.own_y, agent.stride, onward)
+        if is_free(world, unit, east, north):
+            return east, north
+    return sidestep(world, unit, dx, dy, True)
 
 
 @kernel
 def _move(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
-    """Returns the move that was made."""
+    """Returns the move that was made. One that may not swerve yet keeps to its course."""
+    walk, flow = walk_of(world, unit), flow_of(world, unit)
+    if agent.pushed:
+        _smooth(world, unit, agent)
     dx, dy = _legal_move(world, unit, agent)
     if not (dx or dy):
         return 0, 0
-    walk, flow = walk_of(world, edit(world, unit.id)), flow_of(world, unit)
     angle = angle_of(dx, dy)
-    if not may_veer(world, unit, angle):
-        return 0, 0
-    walk.course, flow.last_dx, flow.last_dy = angle, dx, dy
+    if may_veer(world, unit, angle):
+        walk.course = angle
+    else:
+        onward = (dx * cosine(walk.course) + dy * sine(walk.course)) >> UNIT_SHIFT
+        dx, dy = along(walk.course, onward)
+        look_for_solids(world, unit, agent.reach + 1)
+        if onward < world.crowd.tuning.slop or not is_free(world, unit, dx, dy):
+            return 0, 0
+    flow.last_dx, flow.last_dy = dx, dy
     move_to(world, unit, unit.x + dx, unit.y + dy)
     return dx, dy
 
 
 @kernel
+def _note_progress(world: World, unit: Entity, gain: int, step: int) -> None:
+    """Progress is ground that the unit has not won before, so going to and fro makes none."""
+    walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
+    if (gain - flow.lag) * WHOLE >= step * tuning.gain_min:
+        walk.stuck, flow.squeeze = 0, max(flow.squeeze - 1, 0)
+    else:
+        walk.stuck, flow.squeeze = walk.stuck + 1, min(flow.squeeze + 1, tuning.squeeze_ticks)
+    flow.lag = clamp(flow.lag - gain, 0, tuning.lag_steps_max * traits_of(world, unit).step)
+
+
+@kernel
+def _note_wait(world: World, unit: Entity, agent: Agent, moved: bool) -> None:
+    """In a queue, a walker has waited only as long as the one ahead of it."""
+    flow, ahead = flow_of(world, unit), world.crowd.agents[agent.blocker]
+    if ahead.team == agent.team and ahead.steps and alignment(agent, ahead) > 0:
+        flow.waited = min(flow.waited, ahead.waited)
+    fresh = walk_of(world, unit).anchor_tick == world.clock.tick
+    flow.waited, flow.blocker = 0 if fresh else flow.waited + 1, agent.blocker
+    if walk_of(world, unit).stuck:
+        unit.blocker = agent.blocker
+    if not (moved or unit.wait):
+        unit.wait = Wait.UNIT if unit.blocker else Wait.TURNING
+
+
+@kernel
 def _note_step(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> None:
-    walk, flow = walk_of(world, unit), flow_of(world, unit)
-    straight = dx == agent.own_x and dy == agent.own_y
-    walk.clear_steps = walk.clear_steps + 1 if straight else 0
-    flow.blocker = 0 if straight else agent.blocker + 0
-    if agent.turning:
+    walk = walk_of(world, unit)
+    if dx == agent.own_x and dy == agent.own_y:
+        walk.clear_steps += 1
+        _note_progress(world, unit, agent.stride, agent.stride)
         return
-    gain = step = length(agent.own_x, agent.own_y)
-    if not straight:
+    walk.clear_steps = 0
+    if not agent.turning:
         gain = agent.distance - length(walk.aim_x - unit.x, walk.aim_y - unit.y)
-    note_progress(world, unit, gain, step)
-    if walk.stuck and agent.steps:
-        unit.blocker = flow.blocker
-        if not (dx or dy or unit.wait):
-            unit.wait = Wait.UNIT if unit.blocker else Wait.TURNING
+        _note_progress(world, unit, gain, agent.stride)
 
 
 @kernel
@@ -79,6 +126,11 @@ def end_tick(world: World) -> None:
     index = following(crowd.movers, 0, rows)
     if not index:
         return
+    while index:
+        agent = crowd.agents[index]
+        agent.near_wall = leeway(world.terrain, agent.body, agent.x, agent.y) <= agent.reach
+        index = following(crowd.movers, index, rows)
+    index = following(crowd.movers, 0, rows)
     while index:
         wish(world, world.entities[index])
         index = following(crowd.movers, index, rows)
@@ -90,7 +142,9 @@ def end_tick(world: World) -> None:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:
                 _note_step(world, unit, agent, dx, dy)
-            if not agent.steps:
+            if agent.steps:
+                _note_wait(world, unit, agent, dx != 0 or dy != 0)
+            else:
                 note_rest(world, unit, agent)
         index = following(crowd.listed, index, rows)
     for word in range((rows >> 6) + 1):

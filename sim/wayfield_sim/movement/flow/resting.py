@@ -2,14 +2,21 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import angle_of
+from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
-from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.occupancy import is_vacant, stands
+from wayfield_sim.movement.search_budget import SPOTS_MIN, may_flood
 from wayfield_sim.world.crowd.flow import Agent, Firmness, Rest
+from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.crowd.walk import Activity, WalkState
 from wayfield_sim.world.lifecycle import is_solid
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
+
+_LEAVE_TICKS = 4
+_FREE_PLACE_SPOTS_MAX = 1024
 
 
 @kernel
@@ -32,39 +39,80 @@ def _is_place_taken(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _leave(world: World, unit: Entity) -> None:
+    """Set off on the first straight part of the way to the nearest free place, if there is one."""
+    flow, survey = flow_of(world, unit), world.survey
+    survey.search.work = SPOTS_MIN
+    start_flood(world, unit, 0, Walls.SOLID)
+    place = 1
+    while place < min(survey.search.spots, _FREE_PLACE_SPOTS_MAX):
+        spot = survey.spots[place]
+        if is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y):
+            straighten(world, place)
+            while spot.parent:
+                spot = survey.spots[spot.parent]
+            stay_here(world, unit)
+            flow.rest, flow.place_x, flow.place_y = Rest.LEAVING, spot.x, spot.y
+            break
+        spread(world, place)
+        place += 1
+    world.teams[unit.team].flood_debt += survey.search.work
+
+
+@kernel
+def _is_wedged(world: World, unit: Entity) -> bool:
+    """One at work or on hold waits twice as long, so that the other goes first."""
+    flow, tuning = flow_of(world, unit), world.crowd.tuning
+    firm = walk_of(world, unit).activity >= Activity.BUSY and not is_walking(world, unit)
+    due = (world.clock.tick + unit.id) % _LEAVE_TICKS == 0 and not unit.lodged
+    return due and flow.waited >= tuning.wedged_ticks * (1 + firm) and may_flood(world, unit)
+
+
+@kernel
+def _step_to_place(world: World, unit: Entity) -> None:
+    walk, flow = walk_of(world, unit), flow_of(world, unit)
+    east, north = flow.place_x - unit.x, flow.place_y - unit.y
+    walk.aim_x, walk.aim_y, walk.heading = flow.place_x, flow.place_y, angle_of(east, north)
+    agent = join(world, unit, east, north, traits_of(world, unit).step // 2)
+    agent.firmness, agent.heedless = Firmness.RETURNING, flow.rest == Rest.LEAVING
+
+
+@kernel
 def rest(world: World, unit: Entity) -> None:
     """The end of the turn of a unit that is not settled, and has asked for no step."""
     walk, flow, tick = walk_of(world, unit), flow_of(world, unit), world.clock.tick
     if not is_solid(unit):
         flow.rest = Rest.SETTLED
         return
-    if flow.rest == Rest.DISPLACED and flow.rest_tick <= tick:
-        in_vain = walk.stuck >= world.crowd.tuning.return_ticks_max or not unit.window
-        if in_vain or unit.moved_tick == tick or _is_place_taken(world, unit):
-            stay_here(world, unit)
-        else:
-            east, north = flow.place_x - unit.x, flow.place_y - unit.y
-            walk.aim_x, walk.aim_y, walk.heading = flow.place_x, flow.place_y, angle_of(east, north)
-            step = traits_of(world, unit).step // 2
-            join(world, unit, east, north, step).firmness = Firmness.RETURNING
+    if flow.rest == Rest.CROWDED and _is_wedged(world, unit):
+        _leave(world, unit)
+    if flow.rest != Rest.CROWDED and flow.rest_tick <= tick:
+        in_vain = walk.stuck >= world.crowd.tuning.return_ticks_max or unit.moved_tick == tick
+        if flow.rest == Rest.DISPLACED:
+            in_vain = in_vain or not unit.window or _is_place_taken(world, unit)
+        if not in_vain:
+            _step_to_place(world, unit)
             return
-    if flow.rest == Rest.DISPLACED or flow.rest_tick <= tick:
+        stay_here(world, unit)
+    if flow.rest != Rest.CROWDED or flow.rest_tick <= tick:
         join(world, unit, 0, 0, 0)
 
 
 @kernel
 def note_rest(world: World, unit: Entity, agent: Agent) -> None:
-    """After the tick's moves. Only a push from one that is on the move leaves a place to go to."""
+    """After the tick's moves. Of two whose places overlap, each stays where it is moved to."""
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     moved = unit.x != agent.x or unit.y != agent.y
     at_ease = walk.state == WalkState.STANDING and walk.activity <= Activity.WAITING
-    if at_ease and agent.pressed and not agent.distance and (moved or flow.rest == Rest.DISPLACED):
-        if flow.rest != Rest.DISPLACED:
-            flow.rest, flow.place_x, flow.place_y, walk.stuck = Rest.DISPLACED, agent.x, agent.y, 0
+    if agent.displaced:
+        there = unit.x == flow.place_x and unit.y == flow.place_y
+        if there or not (at_ease or flow.rest == Rest.LEAVING):
+            stay_here(world, unit)
+        elif agent.pressed and flow.rest == Rest.DISPLACED:
+            flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
+    elif at_ease and moved and not agent.overlaps:
+        flow.rest, flow.place_x, flow.place_y, walk.stuck = Rest.DISPLACED, agent.x, agent.y, 0
         flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
-    elif flow.rest != Rest.DISPLACED:
+    else:
         flow.rest = Rest.CROWDED if moved or agent.overlaps else Rest.SETTLED
-        if walk.state == WalkState.STANDING:
-            walk.stuck = walk.stuck + 1 if agent.overlaps else 0
-    elif not at_ease or (unit.x == flow.place_x and unit.y == flow.place_y):
-        stay_here(world, unit)
+        flow.waited = flow.waited + 1 if agent.overlaps else 0

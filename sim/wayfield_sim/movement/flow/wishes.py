@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import along, angle_of, length, squared
+from wayfield_sim.geometry import along, angle_of, squared
 from wayfield_sim.movement.collision import (
     blocker_of,
     is_free,
@@ -10,7 +10,7 @@ from wayfield_sim.movement.collision import (
     overlaps,
     terrain_allows,
 )
-from wayfield_sim.movement.flow.agents import enlist
+from wayfield_sim.movement.flow.agents import alignment, enlist, in_one_stream
 from wayfield_sim.movement.flow.solids import look_for_solids, sidestep
 from wayfield_sim.movement.obstacles import is_solid_to
 from wayfield_sim.movement.stepping import turn_to
@@ -24,31 +24,30 @@ from wayfield_sim.world.store import World, walk_of
 _ID_BITS = 18
 _NOBODY = 1 << 62
 _REPLAN_TICKS = 4
-_SKEW_SHIFT = 4  # the skew changes sides every 16 ticks
-
-
-@kernel
-def _alignment(one: Agent, other: Agent) -> int:
-    return (one.way_x * other.way_x + one.way_y * other.way_y) >> WHOLE_SHIFT
 
 
 @kernel
 def _contact(tuning: FlowTuning, one: Agent, other: Agent) -> int:
     """The distance that two friends keep, which the squeeze of either shrinks."""
-    queues = _alignment(one, other) > tuning.same_way
-    ticks = max(one.squeeze, other.squeeze)
-    ticks -= tuning.queue_ticks if queues else tuning.squeeze_delay
-    if ticks <= 0:
-        return one.radius + other.radius
-    return (
-        (one.radius + other.radius) * max(tuning.squeeze_ticks - ticks, 0) // tuning.squeeze_ticks
-    )
+    clearance, ticks = one.radius + other.radius, max(one.squeeze, other.squeeze)
+    if one.heedless or other.heedless:
+        return 0
+    if not ticks or in_one_stream(tuning, one, other):
+        return clearance
+    return clearance - clearance * ticks // tuning.squeeze_ticks
 
 
 @kernel
-def _share(one: Agent, other: Agent) -> int:
+def _share(tuning: FlowTuning, one: Agent, other: Agent) -> int:
+    """In a stream the one behind gives way, so no pressure builds up to make an arch at a gap."""
     if one.firmness != other.firmness:
         return WHOLE * (one.firmness < other.firmness)
+    if in_one_stream(tuning, one, other):
+        ahead = (other.x - one.x) * (one.way_x + other.way_x) + (other.y - one.y) * (
+            one.way_y + other.way_y
+        )
+        share = tuning.rear_share if one.near_wall or other.near_wall else tuning.open_share
+        return share if ahead > 0 else WHOLE - share
     if one.radius == other.radius:
         return WHOLE // 2
     return WHOLE * other.radius * other.radius // squared(one.radius, other.radius)
@@ -59,11 +58,10 @@ def _add_pair(world: World, unit: int, seen: Neighbour, contact: int) -> None:
     crowd = world.crowd
     one, other, pair = crowd.agents[unit], crowd.agents[seen.id], crowd.pairs[crowd.totals.pairs]
     crowd.totals.pairs += 1
-    pair.one, pair.other, pair.contact, pair.skew = unit, seen.id, contact, 0
-    pair.share = _share(one, other)
-    if not (one.distance or other.distance) and overlaps(seen):
+    pair.one, pair.other, pair.contact = unit, seen.id, contact
+    pair.share = _share(crowd.tuning, one, other)
+    if not (one.steps or other.steps or one.displaced or other.displaced) and overlaps(seen):
         one.overlaps = other.overlaps = True
-        pair.skew = crowd.tuning.skew * (1 - 2 * (world.clock.tick >> _SKEW_SHIFT & 1))
 
 
 @kernel
@@ -101,17 +99,19 @@ def _look_ahead(world: World, agent: Agent, stride: int) -> tuple[int, int]:
         if not (0 < ahead < agent.distance + seen.clearance and abs(left) < seen.clearance):
             continue
         gap = ahead - seen.clearance + abs(left) * abs(left) // seen.clearance
-        key, alignment = gap << _ID_BITS | seen.id, _alignment(agent, other)
+        key, cosine = gap << _ID_BITS | seen.id, alignment(agent, other)
         nearest = min(nearest, key)
-        if alignment > tuning.same_way:
+        if cosine > 0:
             room = min(room, gap + other.speed)
-        elif (alignment < tuning.oncoming or not other.steps) and key < nearest_avoided:
+        elif (cosine < tuning.oncoming or not other.steps) and key < nearest_avoided:
             on_the_right = left < (-seen.clearance // 3 if other.steps else 0)
             if gap < tuning.avoid_steps * stride and ahead < agent.distance:
                 nearest_avoided, side = key, 1 if on_the_right else -1
     if nearest >> _ID_BITS < stride:
         agent.blocker = nearest & ((1 << _ID_BITS) - 1)
-    if agent.squeeze >= tuning.squeeze_delay + tuning.squeeze_ticks:
+    if agent.heedless:
+        return 0, stride
+    if agent.squeeze >= tuning.squeeze_ticks:
         side = 0
     return side, max(room, stride * tuning.pace_min >> WHOLE_SHIFT)
 
@@ -152,7 +152,7 @@ def wish(world: World, unit: Entity) -> None:
     dx, dy, heading = agent.own_x + 0, agent.own_y + 0, walk_of(world, unit).heading
     angle = heading + 0
     if agent.steps:
-        stride = length(dx, dy)
+        stride = agent.stride
         side, room = _look_ahead(world, agent, stride)
         if side or room < stride:
             angle += side * tuning.avoid_turn
@@ -163,9 +163,10 @@ def wish(world: World, unit: Entity) -> None:
             dx, dy = legal_x, legal_y
             straight = (dx == agent.own_x and dy == agent.own_y) or not (dx or dy)
             angle = heading + 0 if straight else angle_of(dx, dy)
-    shuffles = not agent.steps and agent.distance <= tuning.leash_radii * agent.radius
+    near = agent.distance <= tuning.leash_radii * agent.radius
+    shuffles = not agent.steps and (near or not unit.window)
     if shuffles or turn_to(world, unit, angle) < unit.window:
-        agent.dx, agent.dy, agent.checked = dx, dy, True
+        agent.dx, agent.dy = dx, dy
     else:
-        agent.turning = not unit.window or (angle == heading and bool(dx or dy))
-        unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
+        agent.turning = angle == heading and bool(dx or dy)
+        unit.wait = Wait.TURNING

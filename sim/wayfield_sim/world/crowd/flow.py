@@ -23,6 +23,7 @@ class Rest(IntEnum):
     SETTLED = 0
     CROWDED = auto()  # it may overlap another
     DISPLACED = auto()  # walkers have pushed it from its place
+    LEAVING = auto()  # no push has got it clear of another, so it is going to a free place
 
 
 class Flow(Record):
@@ -30,39 +31,41 @@ class Flow(Record):
 
     squeeze: Count  # rises in each tick with too little progress, and falls in each other
     lag: Count  # how much farther it has to go than it once had
+    waited: Count  # ticks for which it has walked in one place, or rested inside another
     last_dx: Move
     last_dy: Move
-    blocker: Id  # the unit that last hindered it, or that bars its way
+    blocker: Id  # the unit that was last in its way, or that bars it
+    stops_short: bool  # its way round ends as near to its goal as it can get
     rest: Rest
-    place_x: X  # where it stood before it was displaced
+    place_x: X  # where it is to go back to, or on to
     place_y: Y
-    rest_tick: Count  # it takes no step back to its place before this
+    rest_tick: Count  # it takes no step there before this
 
 
 class FlowTuning(Record):
     avoid_turn: int = degrees(30)  # away from a unit that is oncoming or standing
     avoid_steps: int = 2  # how far ahead that is noticed
     oncoming: int = -WHOLE // 2  # the cosine between two headings, below which they are opposed
-    same_way: int = WHOLE // 2  # and above which they are alike
-    pace_min: int = 3 * WHOLE // 10  # behind a unit that is going the same way
+    same_way: int = -WHOLE // 4  # and above which they are one stream
+    pace_min: int = WHOLE  # behind a unit of its own stream
     rounds: int = 4
     stiffness: int = 3 * WHOLE // 4  # the share of an overlap that one round removes
-    inertia: int = WHOLE // 4  # the share of its last move that a jostled walker keeps
-    slop: int = FINE  # a pair is parted by this much more than it overlaps
-    gain_min: int = WHOLE // 5  # the share of its step that counts as progress
+    rear_share: int = WHOLE  # of a push within a stream
+    inertia: int = WHOLE // 4  # the share of its last move that a pushed walker keeps
+    slop: int = FINE // 2  # a pair is parted by this much more than it overlaps
+    gain_min: int = WHOLE // 2  # the share of its step that counts as progress
     lag_steps_max: int = 4
-    squeeze_ticks: int = 8  # from full contact distance to none
-    squeeze_delay: int = 0  # before it begins to shrink
-    queue_ticks: int = 12  # the same, against friends who are going the same way
-    settle_ticks: int = 2  # without progress, before it stops short of a taken place
+    squeeze_ticks: int = 8  # from the full contact distance to none
+    patience_ticks: int = 40  # in one place, after which a walker heeds no friend
+    settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
-    hull_ticks: int = 32  # in one place, after which the hull router is no longer tried
     give_up_ticks: int = 56
     return_ticks: int = 5  # from the last push to the first step back
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
-    skew: int = WHOLE // 4  # sideways, between two at rest, lest they wedge across a passage
-    wedged_ticks: int = 16  # overlapped at rest for this long, even a unit on hold is moved
+    wedged_ticks: int = 16  # resting inside another, before it leaves for a free place
+    walls: int = 1
+    open_share: int = WHOLE
 
 
 class Firmness(IntEnum):
@@ -86,14 +89,17 @@ class Agent(Record):
     push_y: Signed
     own_x: Signed  # the step that it would take alone
     own_y: Signed
+    stride: Signed  # and its length
     way_x: Signed  # the direction of its walk, if it has one
     way_y: Signed
     speed: Signed  # of its last move, in that direction
     distance: Signed  # to the point that it is stepping to, or 0
     reach: Signed  # the longest move that it may make
     radius: Signed
+    body: Signed
     team: Signed
     squeeze: Signed
+    waited: Signed
     blocker: Signed
     firmness: Firmness
     steps: bool  # it is walking, and not barred or awaiting its route
@@ -102,9 +108,11 @@ class Agent(Record):
     near_solid: bool
     near_wall: bool
     turning: bool  # its propulsion window keeps it from its own step
-    checked: bool  # the terrain allows the move so far
-    pressed: bool  # it touches a unit that is on the move
-    overlaps: bool  # at rest, with another at rest
+    pushed: bool
+    heedless: bool  # of friends
+    displaced: bool
+    pressed: bool  # it touches a walker
+    overlaps: bool  # in its place, with another in its own
 
 
 class Pair(Record):
@@ -112,7 +120,6 @@ class Pair(Record):
     other: Signed
     contact: Signed  # the distance that they are kept to
     share: Signed  # of each push, that goes to `one`
-    skew: Signed
 
 
 class Totals(Record):

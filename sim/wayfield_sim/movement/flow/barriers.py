@@ -1,0 +1,129 @@
+"""A walker that solid units stop: it searches for a way round them, or stands barred."""
+
+from wayfield_protocol.codes import RouterKind
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import FINE_CELL, cell_of
+from wayfield_sim.movement.bypass import Way, bypass, first_in_the_way
+from wayfield_sim.movement.detours import detour, may_detour
+from wayfield_sim.movement.flooding import has_flooded
+from wayfield_sim.movement.flow.resting import stay_here
+from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
+from wayfield_sim.movement.obstacles import choose_walls, is_wall
+from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
+from wayfield_sim.movement.settling import is_all_but_there
+from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
+from wayfield_sim.world.crowd.walk import Goal, WalkState
+from wayfield_sim.world.lifecycle import is_solid
+from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import gather, sort_near
+from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
+
+_LOOK_TICKS = 4  # between two looks along its route; twice that while it is barred
+_SHARING_RANGE = 24 * FINE_CELL
+_GOAL_MARGIN_CELLS = 16
+
+
+@kernel
+def _bar(world: World, unit: Entity, barrier: int) -> None:
+    """Have the unit stand barred by another, or with 0 walk on."""
+    flow = flow_of(world, unit)
+    flow.blocker, flow.stops_short = barrier, False
+    if is_barred(world, unit) != (barrier != 0):
+        set_barred(world, unit, barrier != 0)
+        stay_here(world, unit)
+        flow.waited = 0
+
+
+@kernel
+def _tell(world: World, unit: Entity) -> None:
+    """Report that there is no way, unless the unit is near enough to be content."""
+    goal = walk_of(world, unit).goal
+    if (
+        goal == Goal.FIXTURE
+        or goal == Goal.FOE
+        or not is_all_but_there(world, unit, unit.x, unit.y)
+    ):
+        report_blocked(world, unit, flow_of(world, unit).blocker)
+
+
+@kernel
+def _is_shut_in_too(world: World, searcher: Entity, other: Entity) -> bool:
+    """Whether a search that failed for one unit would fail for another of the same body."""
+    ours, theirs = walk_of(world, searcher), walk_of(world, other)
+    if not has_flooded(world, other.x, other.y, 0):
+        return False
+    same_place = ours.site != 0 or (ours.dest_x == theirs.dest_x and ours.dest_y == theirs.dest_y)
+    if same_place and ours.site == theirs.site and ours.range == theirs.range:
+        return True
+    cells = cell_of(theirs.range) + _GOAL_MARGIN_CELLS
+    return not has_flooded(world, theirs.dest_x, theirs.dest_y, cells)
+
+
+@kernel
+def _share_failure(world: World, unit: Entity) -> None:
+    """Spare barred friends the same search. One of them makes the next."""
+    traits, near = traits_of(world, unit), world.space.near
+    found = gather(world.space, unit.id, unit.x, unit.y, 0, traits.domains, _SHARING_RANGE)
+    sort_near(world.space)
+    for place in range(found):
+        other = world.entities[near[place].id]
+        alike = other.team == unit.team and traits_of(world, other).body == traits.body
+        if alike and is_barred(world, other) and _is_shut_in_too(world, unit, other):
+            walk_of(world, edit(world, other.id)).flood_tick = walk_of(world, unit).flood_tick - 1
+            _tell(world, other)
+
+
+@kernel
+def _search(world: World, unit: Entity, barrier: int) -> None:
+    """The hull router first, unless the unit has long been in one place; then a flood."""
+    waited = world.clock.tick - walk_of(world, unit).anchor_tick
+    world.survey.search.work, way = SPOTS_MIN, Way.ROUND
+    fresh = waited < world.crowd.tuning.patience_ticks and not is_barred(world, unit)
+    if not (fresh and may_detour(world, unit) and detour(world, unit, Walls.SOLID)):
+        way = bypass(world, unit, SPOTS_MAX, Walls.SOLID)
+    pay_for_search(world, unit)
+    _bar(world, unit, barrier if way == Way.NONE else 0)
+    flow_of(world, unit).stops_short = way == Way.NEARER or way == Way.BY_A_WALL
+    if way == Way.NONE:
+        _tell(world, unit)
+        _share_failure(world, unit)
+
+
+@kernel
+def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
+    """If a solid unit is on the route, go round it, or stand barred until a search is due."""
+    touches = not is_barred(world, unit) and _is_blocker_a_wall(world, unit)
+    unit.blocker = flow_of(world, unit).blocker * touches
+    barrier = first_in_the_way(world, unit, Walls.SOLID)[0]
+    due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
+    if barrier and due and has_budget(world, unit):
+        _search(world, unit, barrier)
+    else:
+        _bar(world, unit, barrier)
+    unit.blocker = 0
+
+
+@kernel
+def _is_blocker_a_wall(world: World, unit: Entity) -> bool:
+    """Whether the unit that was last in the walker's way is one to go round."""
+    other = world.entities[flow_of(world, unit).blocker]
+    choose_walls(world, unit, 0, Walls.SOLID)
+    return other.alive and is_solid(other) and is_wall(world, unit, other)
+
+
+@kernel
+def heed_barriers(world: World, unit: Entity) -> None:
+    """Behind a barred friend a walker waits too, and leaves the search to those in front."""
+    walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
+    turn = world.clock.tick + unit.id
+    if walk.state == WalkState.BARRED:
+        if turn % (2 * _LOOK_TICKS) == 0 or not _is_blocker_a_wall(world, unit):
+            _look_along_route(world, unit, True)
+    elif flow.stops_short and world.routes.units[unit.id].router != RouterKind.HULL:
+        _look_along_route(world, unit, False)
+    elif walk.stuck >= tuning.search_ticks and _is_blocker_a_wall(world, unit):
+        _look_along_route(world, unit, True)
+    elif turn % _LOOK_TICKS == 0:
+        queues = walk.stuck > 0 and is_barred(world, world.entities[flow.blocker])
+        if queues or flow.waited >= tuning.patience_ticks:
+            _look_along_route(world, unit, not queues)

@@ -1,0 +1,217 @@
+"""Units among other units, where friends are soft. `Stage` checks enemies and holds each tick."""
+
+import math
+
+import numpy as np
+import pytest
+
+import wayfield
+from benchmarks import finish_lines
+from tests.sim.stage import Stage, block, peasant, terrain, thing
+from wayfield import Wait
+from wayfield_lab.doctor.diagnosis import diagnose
+from wayfield_lab.playing import Camera
+from wayfield_lab.why import explain
+from wayfield_protocol.codes import Phase, RouterKind
+
+pytestmark = pytest.mark.usefixtures("flow")
+
+CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
+
+
+def frames(stage, ticks):
+    camera = Camera(stage.sim, stage.sim.scenario)
+    return [camera.frame(), *(camera.frame(stage.sim.step()) for _ in range(ticks))]
+
+
+def overlaps(sim, share=1):
+    units = sim.entities()
+    units = units[units["radius"] > 0]
+    points = np.column_stack([units["x"], units["y"]])
+    return finish_lines.overlapping(points, units["radius"], share)
+
+
+@pytest.mark.parametrize("case", finish_lines.CASES.values(), ids=finish_lines.CASES)
+def test_a_crowd_crosses_its_line_in_time_and_comes_to_rest_apart(case):
+    run = finish_lines.race(case, sim := case.simulation(50))
+    assert run.ticks <= case.ticks_max and run.deep_pairs <= finish_lines.DEEP_PAIRS_MAX
+    finish_lines.come_to_rest(sim)
+    assert overlaps(sim) == 0 and not any(sim.world.awake)
+
+
+def test_an_army_marches_through_idle_friends_who_all_go_back():
+    sims = finish_lines.MARCH.simulation(50), finish_lines.MARCH_ALONE.simulation(50)
+    slower, strays = finish_lines.march(*sims)
+    assert slower <= 2.4 and strays == 0
+
+
+def test_only_the_bundled_maps_and_those_that_ask_for_it_flow():
+    policies = [
+        wayfield.load_scenario(each).rules.crowd_policy
+        for each in ("two-fords", "crater-lake", {"size": [8, 8]})
+    ]
+    assert policies == ["flow", "flow", "queue_pass_right"]
+
+
+def test_an_idle_friend_in_a_corridor_is_squeezed_past_and_goes_back():
+    stage = Stage([peasant(300, 656), peasant(900, 656)], CORRIDOR)
+    stage.order("move", 1, to=[1800, 656])
+    stage.settle(120)
+    stage.step(20)
+    assert (stage.at(1), stage.at(2)) == ((1800, 656), (900, 656))
+    pushed = stage.track(2)
+    assert 900 < pushed[:, 0].max() < 1000 and np.hypot(*np.diff(pushed, axis=0).T).max() <= 19
+
+
+def test_a_zero_window_stops_a_units_own_steps_but_not_a_push():
+    stage = Stage([peasant(700, 656), peasant(900, 656)], CORRIDOR)
+    stage.script("set_prop_window", 2, value=0)
+    stage.order("move", 2, to=[100, 656])
+    stage.order("move", 1, to=[1800, 656])
+    stage.settle(120, [1])
+    rested = stage.at(2)
+    stage.step(20)
+    assert stage.at(2) == rested != (900, 656) and stage[2]["wait"] == Wait.PROPULSION
+
+
+def test_a_friend_at_work_is_squeezed_past_and_never_moved():
+    ground = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21), (".", 28, 21, 32, 25))
+    tree = thing("tree", 960, 736, amount=500)
+    stage = Stage(
+        [peasant(300, 656), peasant(960, 656), tree],
+        ground,
+        kinds={"peasant": {"lumber_load": 500}},
+    )
+    stage.order("harvest", 2, target=3)
+    stage.order("move", 1, to=[1800, 656])
+    stage.settle(150, [1])
+    assert stage.at(1) == (1800, 656) and (stage.track(2) == (960, 656)).all()
+    assert set(stage.history(2, "phase")) == {Phase.CHOPPING}
+
+
+def test_allies_are_friends():
+    stage = Stage([peasant(300, 656), peasant(900, 656, 1)], CORRIDOR, [{"team": 0}, {"team": 0}])
+    stage.order("move", 1, to=[1800, 656])
+    stage.settle(120)
+    assert stage.at(1) == (1800, 656)
+
+
+@pytest.mark.parametrize("owner", [0, 1, None])
+def test_a_hold_an_enemy_or_a_neutral_is_named_once_and_the_order_is_kept(owner):
+    stage = Stage([peasant(300, 656), peasant(900, 656, owner)], CORRIDOR)
+    if owner == 0:
+        stage.order("hold", 2)
+    stage.order("move", 1, to=[1800, 656])
+    stage.step(600)
+    (blocked,) = stage.of("blocked")
+    assert (blocked.entity, blocked.target) == (1, 2) and blocked.tick < 60
+    assert stage.at(2) == (900, 656) and stage[1]["wait"] == Wait.UNIT
+    stage.script("remove", target=2)
+    stage.settle(60)
+    assert stage.at(1) == (1800, 656)
+
+
+def test_why_names_the_barrier():
+    stage = Stage([peasant(300, 656), peasant(900, 656, 1)], CORRIDOR)
+    stage.order("move", 1, to=[1800, 656])
+    told = explain(stage.sim.scenario, frames(stage, 100), 1)
+    assert told.blockers == [2] and "barred by peasant 2" in " ".join(told.sentences)
+
+
+def test_an_army_behind_a_plug_waits_apart_and_goes_on_when_it_is_gone():
+    stage = Stage([*block("peasant", 200, 450, 6, 60, 44), peasant(660, 656, 1)], CORRIDOR)
+    stage.order("move", list(range(1, 61)), to=[1700, 656])
+    stage.step(250)
+    assert {event.entity for event in stage.of("blocked")} == set(range(1, 61))
+    assert overlaps(stage.sim, 0.75) == 0
+    stage.script("remove", target=61)
+    stage.settle(400)
+    assert (stage.sim.entities()["x"] > 1280).all()
+
+
+def test_the_hull_router_takes_a_unit_out_of_a_cup_of_enemies():
+    back = [peasant(900, 560 + 32 * i, 1) for i in range(14)]
+    sides = [peasant(868 - 32 * i, y, 1) for i in range(6) for y in (560, 976)]
+    stage = Stage([peasant(500, 768), *back, *sides])
+    stage.order("move", 1, to=[1300, 768])
+    stage.settle(200)
+    assert stage.at(1) == (1300, 768) and RouterKind.HULL in stage.history(1, "router")
+    assert not stage.of("blocked")
+
+
+@pytest.mark.parametrize("gap", [30, 34, 36, 45, 56])
+@pytest.mark.parametrize("offset", [0, 7, 19])
+def test_a_far_gap_in_a_line_of_holds_is_found_if_the_body_fits_it(gap, offset):
+    middle = 1100 + offset
+    ys = [middle + side * (gap / 2 + 16 + 40 * n) for side in (-1, 1) for n in range(30)]
+    line = [peasant(900 + offset, y) for y in ys if 16 <= y <= 1520]
+    stage = Stage([peasant(700, 300), *line])
+    stage.order("hold", list(range(2, len(line) + 2)))
+    stage.order("move", 1, to=[1100, 300])
+    stage.step(200)
+    assert (stage.at(1) == (1100, 300), bool(stage.of("blocked"))) == (gap > 32, gap < 32)
+
+
+def test_enemy_columns_pass_each_other_where_there_is_room_for_two():
+    ground = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 23))
+    squads = block("peasant", 300, 600, 3, 6, 40) + block("peasant", 1500, 600, 3, 6, 40, 1)
+    stage = Stage(squads, ground)
+    stage.order("move", list(range(1, 7)), to=[1750, 688])
+    stage.order("move", list(range(7, 13)), 1, to=[150, 688])
+    stage.settle(300)
+    assert [stage.at(unit)[0] > 960 for unit in range(1, 13)] == [True] * 6 + [False] * 6
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_forty_units_sent_to_one_point_by_a_cliff_settle_apart_and_stay(together):
+    stage = Stage(block("peasant", 100, 500, 5, 40, 48), terrain(64, 48, ("#", 44, 0, 64, 48)))
+    everyone = list(range(1, 41))
+    for units in [everyone] if together else everyone:
+        stage.order("move", units, to=[1380, 700])
+    stage.settle(150)
+    stage.step(40)
+    before = stage.sim.entities()
+    stage.step(30)
+    assert (stage.sim.entities() == before).all() and len(stage.of("order_done")) == 40
+    assert max(stage.distance(unit, (1380, 700)) for unit in everyone) < 400
+    assert overlaps(stage.sim) == 0
+
+
+def test_two_that_stand_abreast_in_a_passage_too_narrow_for_that_move_along_it():
+    ground = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 23))
+    stage = Stage([thing("footman", 200, 200, 0), thing("footman", 400, 200, 0)], ground)
+    stage.script("set_xy", 1, to=[900, 671])
+    stage.script("set_xy", 2, to=[900, 705])
+    stage.step(60)
+    assert overlaps(stage.sim) == 0
+
+
+def test_units_that_are_told_to_hold_while_they_overlap_get_clear_first():
+    stage = Stage(block("peasant", 100, 100, 4, 8, 50))
+    stage.script("set_xy", list(range(1, 9)), to=[600, 600])
+    stage.order("hold", list(range(1, 9)))
+    assert diagnose(stage.sim.scenario, frames(stage, 100)) == [] and overlaps(stage.sim) == 0
+
+
+def test_a_siege_surrounds_its_target_and_does_not_stack():
+    farm = thing("farm", 1400, 768, 1)
+    stage = Stage([farm, *block("footman", 200, 400, 5, 40, 70)], kinds={"farm": {"hp": 50_000}})
+    stage.order("attack", list(range(2, 42)), target=1)
+    assert diagnose(stage.sim.scenario, frames(stage, 600)) == []
+    fighting = stage.sim.entities()[stage.sim.entities()["phase"] == Phase.FIGHTING]
+    sides = {(x > 1400, y > 768) for x, y in fighting[["x", "y"]].tolist()}
+    assert len(sides) == 4 and overlaps(stage.sim, 0.75) == 0
+
+
+def test_nobody_outruns_its_speed_or_its_turn_rate_in_a_crush():
+    case = finish_lines.CASES["pass"]
+    sim = case.simulation(51)
+    kinds = [sim.scenario.kinds[name] for name in sim.entities()["kind"]]
+    steps, turns = np.array([(k.speed / 10, math.degrees(k.turn_rate)) for k in kinds]).T
+    before = sim.entities()
+    for _ in range(200):
+        sim.step()
+        now = sim.entities()
+        assert (np.hypot(now["x"] - before["x"], now["y"] - before["y"]) <= steps + 0.02).all()
+        assert (abs((now["facing"] - before["facing"] + 180) % 360 - 180) <= turns + 1.5).all()
+        before = now
