@@ -10,7 +10,7 @@ from typing import NamedTuple
 import wayfield
 from benchmarks.hosting import ServerProcess
 from benchmarks.report import Row, show
-from wayfield_lab.verify import verify
+from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.replay_file import ReplayFile
 
 KILLS = 50

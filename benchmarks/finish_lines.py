@@ -16,7 +16,7 @@ from scipy.spatial import cKDTree
 
 import wayfield
 from benchmarks.report import Row, show
-from wayfield_lab.render import Drawing
+from wayfield_lab.replays.render import Drawing
 from wayfield_protocol.limits import CELL, FINE, TICKS_PER_SECOND
 from wayfield_protocol.replay_file import ReplayFile
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import wayfield
 from benchmarks.report import DATA, Row, show, spread, timed
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.verify import verify
+from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.limits import TICKS_PER_SECOND
 from wayfield_protocol.replay_file import ReplayFile
 

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from wayfield_client.game import connect as connect
     from wayfield_client.lobby import lobby as lobby
     from wayfield_client.views import View as View
-    from wayfield_lab.replay import open_replay as open_replay
-    from wayfield_lab.replay import record as record
+    from wayfield_lab.replays.replay import open_replay as open_replay
+    from wayfield_lab.replays.replay import record as record
     from wayfield_maps.loading import load_scenario as load_scenario
     from wayfield_protocol.codes import OrderType as OrderType
     from wayfield_protocol.codes import Phase as Phase
@@ -53,8 +53,8 @@ _HOMES = {
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
     "lobby": "wayfield_client.lobby",
-    "open_replay": "wayfield_lab.replay",
-    "record": "wayfield_lab.replay",
+    "open_replay": "wayfield_lab.replays.replay",
+    "record": "wayfield_lab.replays.replay",
 }
 
 __all__ = ["orders", *_HOMES]

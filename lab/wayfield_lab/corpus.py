@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from wayfield_lab.replay import record
-from wayfield_lab.shrink import Case
+from wayfield_lab.replays.replay import record
+from wayfield_lab.shrink.search import Case
 from wayfield_maps.loading import load_scenario
 from wayfield_maps.writing import scenario_toml
 from wayfield_protocol.rulesets import AnyScenario

@@ -9,7 +9,7 @@ import msgpack
 import msgspec
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.later import known_part
+from wayfield_protocol.forward_compat import known_part
 from wayfield_protocol.limits import KINDS_MAX, SELECTION_MAX
 from wayfield_protocol.messages import EXACT_MAX, ClientMessage, ServerMessage
 from wayfield_protocol.text import printable

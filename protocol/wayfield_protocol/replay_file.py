@@ -11,8 +11,8 @@ from typing import Any, BinaryIO, NamedTuple
 from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.forward_compat import stored_scenario
 from wayfield_protocol.kinds import Kinds
-from wayfield_protocol.later import stored_scenario
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
 from wayfield_protocol.replay_format import (
     FORMAT_VERSION,

@@ -1,4 +1,4 @@
-"""Secrets, allowances, and the refusal that either can end in."""
+"""Secrets, rate limits, and the refusal that either can end in."""
 
 import hashlib
 import hmac
@@ -29,7 +29,7 @@ def unlocks(secret: str, kept: str, salt: str = "") -> bool:
     return bool(kept) and hmac.compare_digest(digest(secret, salt), kept)
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket that holds two seconds' worth. The caller says what time it is."""
 
     def __init__(self, per_second: float) -> None:

@@ -7,7 +7,7 @@ _DEBT_SECONDS_MAX = 2.0
 _GOLDEN = 0.6180339887498949
 
 
-class Metronome:
+class TickSchedule:
     """Drift-free: each tick is due a period after the last was due, not after it ran.
 
     No tick is skipped. A match that falls behind runs them back to back, but forgives itself any
@@ -28,7 +28,7 @@ class Metronome:
     def stop(self) -> None:
         self.due = None
 
-    def beat(self, now: float) -> float:
+    def begin_tick(self, now: float) -> float:
         """Note that the due tick begins now, and return how late that is."""
         assert self.due is not None
         late = now - self.due

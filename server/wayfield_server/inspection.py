@@ -20,13 +20,13 @@ from wayfield_protocol.messages import Reply, Request
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied
-from wayfield_server.hub import Hub
 from wayfield_server.logs import log_failure
 from wayfield_server.match import Match
+from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.peer import Link
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.session import Session
-from wayfield_server.stage import Stage
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 
 UNITS_MAX = 64
 _WAITING_MAX = 4
@@ -55,7 +55,7 @@ class Inspector(Protocol):
     def look(
         self,
         scenario: AnyScenario,
-        game: Game,
+        game: GameEngine,
         frames: Sequence[Frame],
         player: int | None,
         query: Query,
@@ -71,8 +71,10 @@ class _Tagged(msgspec.Struct):
 class ViewerSession(Session):
     """A session that also answers `inspect`, one query at a time."""
 
-    def __init__(self, inspector: Inspector, hub: Hub, link: Link, encoding: Encoding) -> None:
-        super().__init__(hub, link, encoding)
+    def __init__(
+        self, inspector: Inspector, registry: MatchRegistry, link: Link, encoding: Encoding
+    ) -> None:
+        super().__init__(registry, link, encoding)
         self._inspector = inspector
         self._turn = asyncio.Lock()
         self._waiting = 0
@@ -107,12 +109,14 @@ class ViewerSession(Session):
         self._reply(query.ref, work, lambda answer: Inspected(query.ref, answer))  # type: ignore[arg-type, return-value]
 
     async def _inspect(self, match: Match, player: int | None, query: Query) -> object:
-        services = self._hub.services
+        services = self._registry.services
         try:
             async with self._turn:
                 await asyncio.sleep(self._rested_at - time.monotonic())
                 began = time.monotonic()
-                finish = await match.driver.ask(lambda stage: self._look(stage, player, query))
+                finish = await match.tick_loop.ask(
+                    lambda recorded: self._look(recorded, player, query)
+                )
                 answer = await services.on_query_thread(finish)
                 now = time.monotonic()
                 self._rested_at = now + min(_REST_PER_WORK * (now - began), _REST_SECONDS_MAX)
@@ -122,11 +126,13 @@ class ViewerSession(Session):
         finally:
             self._waiting -= 1
 
-    def _look(self, stage: Stage, player: int | None, query: Query) -> Callable[[], object]:
+    def _look(
+        self, recorded: RecordedGame, player: int | None, query: Query
+    ) -> Callable[[], object]:
         """A fault in a query must not end the match, as any other job's would."""
         try:
-            frames = stage.recent_frames()
-            return self._inspector.look(stage.scenario, stage.game, frames, player, query)
+            frames = recorded.recent_frames()
+            return self._inspector.look(recorded.scenario, recorded.game, frames, player, query)
         except InputError as error:
             raise Denied("malformed", str(error)) from None
         except Exception as error:

@@ -19,15 +19,21 @@ from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.rulesets import AnyScenario, public_scenario
 from wayfield_server.access import Denied
 from wayfield_server.diagnostics import Diagnostics
-from wayfield_server.driver import Driver
 from wayfield_server.logs import log, log_failure
 from wayfield_server.migration import draft_migration, needs_migration
 from wayfield_server.peer import Peer
+from wayfield_server.recorded_game import RecordedGame, recorded_answers
+from wayfield_server.replay_folder import (
+    MatchConfig,
+    MatchLock,
+    ResumeInfo,
+    SeatHolder,
+    replay_name,
+)
+from wayfield_server.roster import Roster
 from wayfield_server.seats import Seat
 from wayfield_server.services import Services
-from wayfield_server.stage import Stage, recorded_answers
-from wayfield_server.store import Claim, Holder, Terms, Ticket, replay_name
-from wayfield_server.table import Table
+from wayfield_server.tick_loop import TickLoop
 
 SHUTDOWN = "shutdown"  # the one ending that leaves a match to be resumed
 
@@ -40,39 +46,45 @@ class Summary(NamedTuple):
     stocks: tuple[Resources, ...] = ()
 
 
-async def _under_todays_rules(services: Services, claim: Claim, ticket: Ticket) -> Ticket:
-    """A ticket whose replay can be carried on, with its ruleset compiled."""
-    folder = services.store.folder
-    await services.on_disk_thread(claim.publish_draft, folder / ticket.replay)
-    old = await services.on_setup_thread(ReplayFile, folder / ticket.replay)
+async def _under_todays_rules(
+    services: Services, lock: MatchLock, resume_info: ResumeInfo
+) -> ResumeInfo:
+    """A resume file whose replay can be carried on, with its ruleset compiled."""
+    folder = services.replays.folder
+    await services.on_disk_thread(lock.publish_draft, folder / resume_info.replay)
+    old = await services.on_setup_thread(ReplayFile, folder / resume_info.replay)
     await asyncio.shield(services.warm(old.header.scenario))
     if needs_migration(old):
-        ticket, tick, refused = await services.on_setup_thread(draft_migration, old, claim, ticket)
-        await services.on_disk_thread(claim.write, ticket)
-        await services.on_disk_thread(claim.publish_draft, folder / ticket.replay)
+        resume_info, tick, refused = await services.on_setup_thread(
+            draft_migration, old, lock, resume_info
+        )
+        await services.on_disk_thread(lock.write, resume_info)
+        await services.on_disk_thread(lock.publish_draft, folder / resume_info.replay)
         log(
             "match_migrated",
             level=logging.WARNING if refused else logging.INFO,
-            match=ticket.terms.id,
+            match=resume_info.config.id,
             old_replay=old.path,
-            replay=folder / ticket.replay,
+            replay=folder / resume_info.replay,
             from_tick=tick,
             refused=refused,
         )
-    return ticket
+    return resume_info
 
 
 class Match:
-    def __init__(self, services: Services, terms: Terms, scenario: AnyScenario, seed: int) -> None:
+    def __init__(
+        self, services: Services, config: MatchConfig, scenario: AnyScenario, seed: int
+    ) -> None:
         self._services = services
-        self.terms = terms
+        self.config = config
         self.scenario = scenario
         self._seed = seed
-        self.table = Table(services, scenario.teams[: terms.players], self.changed)
-        self.driver = Driver(services, terms, self.table)
-        self.replay = services.store.folder / replay_name(terms.id)
-        self._stage: Stage | None = None
-        self._claim: Claim | None = None
+        self.roster = Roster(services, scenario.teams[: config.players], self.changed)
+        self.tick_loop = TickLoop(services, config, self.roster)
+        self.replay = services.replays.folder / replay_name(config.id)
+        self._recorded: RecordedGame | None = None
+        self._lock: MatchLock | None = None
         self._failure: BaseException | None = None
         self._syncing: asyncio.Future[None] | None = None
         self._synced = (0, 0)
@@ -81,19 +93,19 @@ class Match:
         self._timer = services.loop.call_later(1, self._each_second)
 
     @classmethod
-    async def recover(cls, services: Services, claim: Claim, ticket: Ticket) -> "Match":
+    async def recover(cls, services: Services, lock: MatchLock, resume_info: ResumeInfo) -> "Match":
         """The match as its replay left it, with every player away."""
-        ticket = await _under_todays_rules(services, claim, ticket)
-        path = services.store.folder / ticket.replay
-        stage = await services.on_setup_thread(Stage.recover, path)
+        resume_info = await _under_todays_rules(services, lock, resume_info)
+        path = services.replays.folder / resume_info.replay
+        recorded = await services.on_setup_thread(RecordedGame.recover, path)
         replay = await services.on_setup_thread(ReplayFile, path)
-        answers = await services.on_setup_thread(recorded_answers, replay, ticket.answers)
+        answers = await services.on_setup_thread(recorded_answers, replay, resume_info.answers)
 
-        match = cls(services, ticket.terms, replay.header.scenario, replay.header.seed)
-        match.replay, match._claim, match.table.started = path, claim, True
-        match._use(stage)
-        seats = match.table.seats
-        for seat, holder in zip(seats, ticket.holders, strict=True):
+        match = cls(services, resume_info.config, replay.header.scenario, replay.header.seed)
+        match.replay, match._lock, match.roster.started = path, lock, True
+        match._use(recorded)
+        seats = match.roster.seats
+        for seat, holder in zip(seats, resume_info.holders, strict=True):
             seat.name, seat.token_digest = holder.name, holder.token_digest
             seat.away_since = services.loop.time()
             seat.answers = {answer.seq: answer for answer in answers.get(seat.player, ())}
@@ -103,7 +115,7 @@ class Match:
                 seats[note.data["player"]].token_digest = ""
                 seats[note.data["player"]].away_since = None
             elif note.type == "control":
-                match.driver.set_clock(note.data["paused"], note.data["speed"])
+                match.tick_loop.set_clock(note.data["paused"], note.data["speed"])
         match.changed()
         return match
 
@@ -111,36 +123,36 @@ class Match:
 
     @property
     def state(self) -> str:
-        if self.driver.ending:
+        if self.tick_loop.ending:
             return "over"
-        if self._stage is None:
-            return "starting" if self.table.started else "lobby"
-        return "paused" if self.driver.paused else "running"
+        if self._recorded is None:
+            return "starting" if self.roster.started else "lobby"
+        return "paused" if self.tick_loop.paused else "running"
 
     def info(self) -> MatchInfo:
-        terms = self.terms
+        config = self.config
         return MatchInfo(
-            id=terms.id,
-            name=terms.name,
-            map=terms.map,
+            id=config.id,
+            name=config.name,
+            map=config.map,
             state=self.state,
-            tick=self.driver.tick,
-            mode=terms.mode,
-            speed=self.driver.speed,
-            deadline_ms=terms.deadline_ms,
-            ticks=terms.ticks,
-            open=terms.open,
-            locked=bool(terms.password_digest),
-            observers=terms.observers,
-            seats=tuple(seat.info(self.table.started) for seat in self.table.seats),
+            tick=self.tick_loop.tick,
+            mode=config.mode,
+            speed=self.tick_loop.speed,
+            deadline_ms=config.deadline_ms,
+            ticks=config.ticks,
+            open=config.open,
+            locked=bool(config.password_digest),
+            observers=config.observers,
+            seats=tuple(seat.info(self.roster.started) for seat in self.roster.seats),
         )
 
     def changed(self) -> None:
-        if self.table.started and self.table.deserted:
-            self.driver.end("abandoned")
-        elif not self.driver.ending:
-            self.table.audience.tell(Status(self.info()))
-            self.driver.wake()
+        if self.roster.started and self.roster.deserted:
+            self.tick_loop.end("abandoned")
+        elif not self.tick_loop.ending:
+            self.roster.subscribers.tell(Status(self.info()))
+            self.tick_loop.wake()
 
     # What its clients do.
 
@@ -148,62 +160,64 @@ class Match:
         """Greet a peer that has been given a seat, or that will observe."""
         player, last_seq = (seat.player, seat.last_seq) if seat else (None, 0)
         peer.send(Joined(ref, self.info(), public_scenario(self.scenario), player, token, last_seq))
-        log("joined", match=self.terms.id, player=player, name=peer.name, address=peer.link.address)
+        log(
+            "joined", match=self.config.id, player=player, name=peer.name, address=peer.link.address
+        )
         if seat:
             self.changed()
         else:
-            self.table.audience.add(peer, None)
-            self.driver.wake()
+            self.roster.subscribers.add(peer, None)
+            self.tick_loop.wake()
 
     def release(self, peer: Peer, for_good: bool) -> None:
-        if seat := self.table.seat_of(peer):
-            log("left" if for_good else "away", match=self.terms.id, player=seat.player)
-            if for_good and self.table.started:
+        if seat := self.roster.seat_of(peer):
+            log("left" if for_good else "away", match=self.config.id, player=seat.player)
+            if for_good and self.roster.started:
                 self._note("left", {"player": seat.player})
-        self.table.release(peer, for_good)
+        self.roster.release(peer, for_good)
 
     def route(self, player: int | None, unit: int, to: Point) -> asyncio.Future[list[Point]]:
-        def find(stage: Stage) -> list[Point]:
+        def find(recorded: RecordedGame) -> list[Point]:
             try:
-                return stage.game.route(player, unit, to)
+                return recorded.game.route(player, unit, to)
             except ValueError as error:
                 raise Denied("no_route", str(error)) from None
 
         self.require_started()
-        return self.driver.ask(find)
+        return self.tick_loop.ask(find)
 
     def control(self, request: Control) -> asyncio.Future[Any] | None:
         """Do an admin's bidding. The future, if any, finishes once it is done and recorded."""
-        driver, action = self.driver, request.action
-        log("control", match=self.terms.id, action=action)
+        tick_loop, action = self.tick_loop, request.action
+        log("control", match=self.config.id, action=action)
         if action == "end":
-            driver.end("ended")
+            tick_loop.end("ended")
             return None
         self.require_started()
-        paused = driver.paused if action == "speed" else action != "resume"
-        speed = request.speed if action == "speed" else driver.speed
+        paused = tick_loop.paused if action == "speed" else action != "resume"
+        speed = request.speed if action == "speed" else tick_loop.speed
         data: dict[str, Any] = {"action": action, "paused": paused, "speed": speed}
         if action == "step":
             data["ticks"] = request.ticks
-        recorded = self._record("control", data)
-        driver.set_clock(paused, speed)
+        written = self._record("control", data)
+        tick_loop.set_clock(paused, speed)
         self.changed()
         if action == "step":
-            return asyncio.gather(recorded, driver.take_steps(request.ticks))
+            return asyncio.gather(written, tick_loop.take_steps(request.ticks))
         if action != "speed":
-            driver.cancel_steps()
-        return recorded
+            tick_loop.cancel_steps()
+        return written
 
     def require_started(self) -> None:
-        if not self.table.started:
+        if not self.roster.started:
             raise Denied("not_started", "the match has not started")
 
     def _record(self, type: str, data: dict[str, Any]) -> asyncio.Future[Any]:
-        def write(stage: Stage) -> None:
-            stage.recorder.note(type, data)
+        def write(recorded: RecordedGame) -> None:
+            recorded.recorder.note(type, data)
             self._notes += 1
 
-        return self.driver.ask(write)
+        return self.tick_loop.ask(write)
 
     def _note(self, type: str, data: dict[str, Any]) -> None:
         """Record something that nobody waits for, and that does not matter if the match ends."""
@@ -214,12 +228,12 @@ class Match:
 
     async def run(self) -> Summary:
         try:
-            if not self.table.started:
+            if not self.roster.started:
                 await self._gather()
-            if self._stage is None and not self.driver.ending:
+            if self._recorded is None and not self.tick_loop.ending:
                 await self._start()
-            if self._stage is not None:
-                await self.driver.play(self._stage)
+            if self._recorded is not None:
+                await self.tick_loop.play(self._recorded)
         except Exception as error:
             self._fail(error)
         return await self._finish()
@@ -227,59 +241,63 @@ class Match:
     async def _gather(self) -> None:
         """Wait until every seat is ready. The open match waits only so long for that."""
         loop, starts_by = self._services.loop, math.inf
-        while not self.driver.ending:
-            if not self.table.full:
+        while not self.tick_loop.ending:
+            if not self.roster.full:
                 starts_by = math.inf
-            elif all(seat.ready for seat in self.table.seats) or loop.time() >= starts_by:
-                self.table.started = True
+            elif all(seat.ready for seat in self.roster.seats) or loop.time() >= starts_by:
+                self.roster.started = True
                 self.changed()
                 return
-            elif self.terms.open:
+            elif self.config.open:
                 starts_by = min(starts_by, loop.time() + self._services.settings.ready_seconds)
-            await self.driver.sleep(starts_by)
+            await self.tick_loop.sleep(starts_by)
 
     async def _start(self) -> None:
         warming = self._services.warm(self.scenario)
-        warming.add_done_callback(lambda _: self.driver.wake())
+        warming.add_done_callback(lambda _: self.tick_loop.wake())
         while not warming.done():
-            if self.driver.ending:
+            if self.tick_loop.ending:
                 return
-            await self.driver.sleep(math.inf)
+            await self.tick_loop.sleep(math.inf)
         warming.result()
-        holders = tuple(Holder(seat.name, seat.token_digest) for seat in self.table.seats)
-        self._use(await self._services.on_setup_thread(self._create_stage, holders))
-        self._claim = await self._services.on_disk_thread(self._services.store.claim, self.terms.id)
-        ticket = Ticket(self.terms, holders, self.replay.name)
-        await self._services.on_disk_thread(self._claim.write, ticket)
-        log("match_started", match=self.terms.id, map=self.terms.map, replay=self.replay)
+        holders = tuple(SeatHolder(seat.name, seat.token_digest) for seat in self.roster.seats)
+        self._use(await self._services.on_setup_thread(self._create_game, holders))
+        self._lock = await self._services.on_disk_thread(
+            self._services.replays.lock, self.config.id
+        )
+        resume_info = ResumeInfo(self.config, holders, self.replay.name)
+        await self._services.on_disk_thread(self._lock.write, resume_info)
+        log("match_started", match=self.config.id, map=self.config.map, replay=self.replay)
         self.changed()
 
-    def _create_stage(self, holders: tuple[Holder, ...]) -> Stage:
-        terms, track = self.terms, self._services.settings.record_track
-        meta = {"match": terms.id, "name": terms.name, "mode": terms.mode}
+    def _create_game(self, holders: tuple[SeatHolder, ...]) -> RecordedGame:
+        config, track = self.config, self._services.settings.record_track
+        meta = {"match": config.id, "name": config.name, "mode": config.mode}
         players = {"players": [holder.name for holder in holders]}
-        return Stage.create(self.replay, self.scenario, self._seed, track, {**meta, **players})
+        return RecordedGame.create(
+            self.replay, self.scenario, self._seed, track, {**meta, **players}
+        )
 
-    def _use(self, stage: Stage) -> None:
+    def _use(self, recorded: RecordedGame) -> None:
         settings = self._services.settings
         if settings.log_route_waits or settings.log_harvest:
-            stage.diagnostics = Diagnostics(
-                self.terms.id, self.scenario, settings.log_route_waits, settings.log_harvest
+            recorded.diagnostics = Diagnostics(
+                self.config.id, self.scenario, settings.log_route_waits, settings.log_harvest
             )
-        self._stage, self.driver.tick = stage, stage.tick
+        self._recorded, self.tick_loop.tick = recorded, recorded.tick
 
     def _each_second(self) -> None:
         now = self._services.loop.time()
         self._timer = self._services.loop.call_later(1, self._each_second)
-        self.table.expire(now)
-        if self.table.started or self.table.audience or self.terms.open:
+        self.roster.expire(now)
+        if self.roster.started or self.roster.subscribers or self.config.open:
             self._empty_since = now
         elif now - self._empty_since >= self._services.settings.rejoin_seconds:
-            self.driver.end("abandoned")
-        written = (self.driver.tick, self._notes)
-        if self._stage and written != self._synced and self._syncing is None:
+            self.tick_loop.end("abandoned")
+        written = (self.tick_loop.tick, self._notes)
+        if self._recorded and written != self._synced and self._syncing is None:
             self._synced = written
-            self._syncing = self._services.on_disk_thread(self._stage.recorder.sync)
+            self._syncing = self._services.on_disk_thread(self._recorded.recorder.sync)
             self._syncing.add_done_callback(self._after_sync)
 
     def _after_sync(self, syncing: asyncio.Future[None]) -> None:
@@ -288,39 +306,41 @@ class Match:
             self._fail(error)
 
     def _fail(self, error: BaseException) -> None:
-        log_failure("match_failed", error, match=self.terms.id, tick=self.driver.tick)
+        log_failure("match_failed", error, match=self.config.id, tick=self.tick_loop.tick)
         self._failure = self._failure or error
-        self.driver.end("failed")
+        self.tick_loop.end("failed")
 
     async def _finish(self) -> Summary:
         """Close the replay first, so that whoever hears of the end can read all of it."""
         self._timer.cancel()
-        self.driver.break_promises()
-        reason = "failed" if self._failure else str(self.driver.ending)
+        self.tick_loop.fail_pending()
+        reason = "failed" if self._failure else str(self.tick_loop.ending)
         try:
             summary = await self._services.on_disk_thread(self._close, reason)
         except Exception as error:
             self._fail(error)
             summary = Summary(self._over("failed"))
         if reason != SHUTDOWN:
-            self.table.audience.tell(summary.over)
+            self.roster.subscribers.tell(summary.over)
         self._services.metrics.finished.labels(summary.over.reason).inc()
-        log("match_over", match=self.terms.id, tick=self.driver.tick, reason=summary.over.reason)
-        self.table.clear()
-        self._stage = None
+        log(
+            "match_over", match=self.config.id, tick=self.tick_loop.tick, reason=summary.over.reason
+        )
+        self.roster.clear()
+        self._recorded = None
         return summary
 
     def _close(self, reason: str) -> Summary:
         try:
-            if self._stage:
-                self._stage.recorder.close(reason)
-                self._stage.recorder.sync()
+            if self._recorded:
+                self._recorded.recorder.close(reason)
+                self._recorded.recorder.sync()
         finally:
-            if self._claim:
-                (self._claim.release if reason == SHUTDOWN else self._claim.discard)()
-        if self._stage is None or self._failure:
+            if self._lock:
+                (self._lock.release if reason == SHUTDOWN else self._lock.discard)()
+        if self._recorded is None or self._failure:
             return Summary(self._over(reason))
-        game = self._stage.game
+        game = self._recorded.game
         stocks = tuple(map(game.resources, range(len(self.scenario.players))))
         winners = game.outcome.winners if game.outcome else ()
         return Summary(self._over(reason, winners), game.state_hash(), stocks)
@@ -331,4 +351,4 @@ class Match:
             message = f"the server could not write the replay: {self._failure.strerror}"
         elif self._failure:
             message = "the server met an internal error"
-        return Over(self.terms.id, self.driver.tick, reason, winners, message)
+        return Over(self.config.id, self.tick_loop.tick, reason, winners, message)

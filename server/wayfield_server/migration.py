@@ -1,9 +1,9 @@
 """Moving a stopped match from a replay of earlier rules to a new one under today's.
 
-The old replay is only read. A crash at any point leaves a ticket that names one whole replay:
+The old replay is only read. A crash at any point leaves a resume file that names one whole replay:
 
 1. Write the new replay as a draft in `.live/`. Until step 2, a restart writes it afresh.
-2. Replace the ticket with one that names the new replay.
+2. Replace the resume file with one that names the new replay.
 3. Move the draft into the replays folder. After step 2, a restart does this if need be.
 """
 
@@ -17,10 +17,10 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.orders import parse_order
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import Note
+from wayfield_server.recorded_game import RecordedGame, recorded_answers, recorded_refusals
 from wayfield_server.recording import Recorder, game_at
-from wayfield_server.seats import Entry
-from wayfield_server.stage import Stage, recorded_answers, recorded_refusals
-from wayfield_server.store import Claim, Ticket, replay_name
+from wayfield_server.replay_folder import MatchLock, ResumeInfo, replay_name
+from wayfield_server.seats import QueuedOrder
 from wayfield_sim.rulesets import rules_version
 
 # New rules may bring the gold or the unit that an acknowledged order needs a little later.
@@ -32,13 +32,13 @@ class LaterRulesError(InputError):
 
 
 class Migrated(NamedTuple):
-    ticket: Ticket  # names the new replay, which is still a draft
+    resume_info: ResumeInfo  # names the new replay, which is still a draft
     from_tick: int
     refused: int  # orders that were acknowledged, but never ran under today's rules
 
 
 class _Try(NamedTuple):
-    entry: Entry
+    queued: QueuedOrder
     last_tick: int  # on which it may be given
 
 
@@ -52,44 +52,44 @@ def needs_migration(replay: ReplayFile) -> bool:
     return recorded < present
 
 
-def draft_migration(old: ReplayFile, claim: Claim, ticket: Ticket) -> Migrated:
+def draft_migration(old: ReplayFile, lock: MatchLock, resume_info: ResumeInfo) -> Migrated:
     """Play from the last checkpoint to the last tick, giving each order at the tick that it had."""
     old.check()
     start = max(old.checkpoints, default=old.first_tick)
     # With the rules in it, the name is no earlier replay's, whatever the clock says.
-    name = replay_name(f"rules{rules_version(old.header.scenario)}-{ticket.terms.id}")
-    stage = _new_stage(old, start, claim.new_draft(name))
+    name = replay_name(f"rules{rules_version(old.header.scenario)}-{resume_info.config.id}")
+    recorded = _new_game(old, start, lock.new_draft(name))
     try:
-        refused = _catch_up(stage, _entries(old, start), _notes(old, start), old.last_tick)
+        refused = _catch_up(recorded, _orders(old, start), _notes(old, start), old.last_tick)
     finally:
-        stage.recorder.close("migrated")
-    stage.recorder.sync()
+        recorded.recorder.close("migrated")
+    recorded.recorder.sync()
     # Orders of the last tick had no answer yet. The new replay will give them theirs.
     answers = {
         player: tuple(each for each in given if (each.tick or 0) <= old.last_tick)
-        for player, given in recorded_answers(old, ticket.answers).items()
+        for player, given in recorded_answers(old, resume_info.answers).items()
     }
-    return Migrated(replace(ticket, replay=name, answers=answers), start, refused)
+    return Migrated(replace(resume_info, replay=name, answers=answers), start, refused)
 
 
-def _new_stage(old: ReplayFile, start: int, path: Path) -> Stage:
+def _new_game(old: ReplayFile, start: int, path: Path) -> RecordedGame:
     header, game = old.header, game_at(old, start)
     meta = header.meta | {"continues": old.path.name}
     recorder = Recorder.create(
         path, game, header.scenario, header.seed, track=header.track, meta=meta
     )
-    return Stage(game, recorder, header.scenario)
+    return RecordedGame(game, recorder, header.scenario)
 
 
-def _entries(old: ReplayFile, start: int) -> dict[int, list[Entry]]:
+def _orders(old: ReplayFile, start: int) -> dict[int, list[QueuedOrder]]:
     """The orders to give again, by tick. One that a player was told is refused must not run now."""
     refusals = recorded_refusals(old)
-    entries = defaultdict(list)
+    orders = defaultdict(list)
     for tick, each in old.orders():
         answered = each.player is not None and tick < old.last_tick
         if tick >= start and not (answered and (tick + 1, each.player, each.seq) in refusals):
-            entries[tick].append(Entry(each.player, each.seq, parse_order(each.order)))
-    return entries
+            orders[tick].append(QueuedOrder(each.player, each.seq, parse_order(each.order)))
+    return orders
 
 
 def _notes(old: ReplayFile, start: int) -> dict[int, list[Note]]:
@@ -105,29 +105,34 @@ def _notes(old: ReplayFile, start: int) -> dict[int, list[Note]]:
 
 
 def _catch_up(
-    stage: Stage, entries: dict[int, list[Entry]], notes: dict[int, list[Note]], last_tick: int
+    recorded: RecordedGame,
+    orders: dict[int, list[QueuedOrder]],
+    notes: dict[int, list[Note]],
+    last_tick: int,
 ) -> int:
     """Returns how many acknowledged orders never ran. Today's rules may end the game early."""
     unmet = sum(
-        entry.player is not None for tick in entries if tick < last_tick for entry in entries[tick]
+        queued.player is not None for tick in orders if tick < last_tick for queued in orders[tick]
     )
     late: list[_Try] = []
     while True:
-        for note in notes[stage.tick]:
-            stage.recorder.note(note.type, note.data)
-        if stage.game.outcome is not None:
+        for note in notes[recorded.tick]:
+            recorded.recorder.note(note.type, note.data)
+        if recorded.game.outcome is not None:
             return unmet
-        if stage.tick == last_tick:
-            for player, seq, order in entries[last_tick]:
-                stage.recorder.order(player, order, seq)
+        if recorded.tick == last_tick:
+            for player, seq, order in orders[last_tick]:
+                recorded.recorder.order(player, order, seq)
             return unmet
-        tries = late + [_Try(entry, stage.tick + RETRY_TICKS) for entry in entries[stage.tick]]
-        refusals = stage.step([each.entry for each in tries], observed=False)
+        tries = late + [
+            _Try(queued, recorded.tick + RETRY_TICKS) for queued in orders[recorded.tick]
+        ]
+        refusals = recorded.step([each.queued for each in tries], observed=False)
         results = [
-            pair for pair in zip(tries, refusals, strict=True) if pair[0].entry.player is not None
+            pair for pair in zip(tries, refusals, strict=True) if pair[0].queued.player is not None
         ]
         unmet -= sum(refusal is None for _, refusal in results)
-        late = _to_retry(results, stage.tick)
+        late = _to_retry(results, recorded.tick)
 
 
 def _to_retry(results: list[tuple[_Try, str | None]], tick: int) -> list[_Try]:
@@ -135,7 +140,7 @@ def _to_retry(results: list[tuple[_Try, str | None]], tick: int) -> list[_Try]:
     late: list[_Try] = []
     commanded: set[int] = set()
     for attempt, refusal in reversed(results):
-        units = getattr(attempt.entry.order, "units", ())
+        units = getattr(attempt.queued.order, "units", ())
         if refusal is None:
             commanded.update(units)
         elif tick <= attempt.last_tick and commanded.isdisjoint(units):

@@ -30,7 +30,7 @@ from wayfield_protocol.replay_format import (
 )
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.tracks import TrackWriter
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
 
 SEGMENT_TICKS = 600  # the most that a seek or a recovery has to play through
@@ -44,7 +44,7 @@ class Recorder:
     After a failed write, such as on a full disk, the file reads as cut and takes no more.
     """
 
-    def __init__(self, path: Path, file: FileIO, game: Game, header: Header) -> None:
+    def __init__(self, path: Path, file: FileIO, game: GameEngine, header: Header) -> None:
         self.path = path
         self._file = file
         self._game = game
@@ -56,7 +56,7 @@ class Recorder:
     def create(
         cls,
         path: str | PathLike[str],
-        game: Game,
+        game: GameEngine,
         scenario: AnyScenario,
         seed: int,
         *,
@@ -171,7 +171,7 @@ def upgrade_advice(replay: ReplayFile) -> str | None:
     )
 
 
-def game_at(replay: ReplayFile, tick: int) -> Game:
+def game_at(replay: ReplayFile, tick: int) -> GameEngine:
     """The game at tick 0 or at one of the replay's checkpoints."""
     if tick not in replay.checkpoints:
         if tick:
@@ -187,14 +187,14 @@ def game_at(replay: ReplayFile, tick: int) -> Game:
     return game
 
 
-def play(replay: ReplayFile, game: Game) -> Iterator[tuple[Step, list[Event]]]:
+def play(replay: ReplayFile, game: GameEngine) -> Iterator[tuple[Step, list[Event]]]:
     """Give the game the replay's orders. Yields its present tick, then each one that it reaches."""
     for step in replay.steps(game.tick):
         _submit(replay, game, step.orders)
         yield step, game.step() if step.stamp.tick > game.tick else []
 
 
-def _submit(replay: ReplayFile, game: Game, orders: Sequence[RecordedOrder]) -> None:
+def _submit(replay: ReplayFile, game: GameEngine, orders: Sequence[RecordedOrder]) -> None:
     try:
         for each in orders:
             game.submit(each.player, each.order)
@@ -205,7 +205,7 @@ def _submit(replay: ReplayFile, game: Game, orders: Sequence[RecordedOrder]) -> 
 class Resumed(NamedTuple):
     """A match as it was when its replay stopped."""
 
-    game: Game
+    game: GameEngine
     recorder: Recorder
     header: Header
     sequences: dict[int | None, int]  # each player's highest sequence number

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from wayfield_protocol.messages import Ack, Refused, SeatInfo
 from wayfield_protocol.orders import Order
-from wayfield_server.access import Allowance
+from wayfield_server.access import TokenBucket
 from wayfield_server.peer import Peer
 
 ANSWERS_KEPT = 4096
 
 
-class Entry(NamedTuple):
+class QueuedOrder(NamedTuple):
     """An order on its way into a step. A script's has no player."""
 
     player: int | None
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 class Seat:
     player: int
     team: int
-    allowance: Allowance
+    rate_limit: TokenBucket
     name: str = ""
     token_digest: str = ""  # empty while nobody holds the seat
     peer: Peer | None = None

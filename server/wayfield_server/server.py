@@ -1,4 +1,4 @@
-"""A hub behind its two ports."""
+"""A registry behind its two ports."""
 
 import asyncio
 import errno
@@ -9,23 +9,23 @@ from typing import NamedTuple
 from aiohttp import web
 
 from wayfield_protocol.errors import InputError
-from wayfield_server.hub import Hub
+from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.settings import Settings
 from wayfield_server.tcp import TcpLink
 from wayfield_server.web import make_app
 
 Extension = Callable[[web.Application], None]
-"""Adds routes before the HTTP side starts. It finds the hub at `app[web.HUB]`."""
+"""Adds routes before the HTTP side starts. It finds the registry at `app[web.REGISTRY]`."""
 
 
 class Server(NamedTuple):
-    hub: Hub
+    registry: MatchRegistry
     address: str  # HOST:PORT
     http_address: str
 
     @property
     def viewer_url(self) -> str:
-        scheme = "https" if self.hub.settings.tls else "http"
+        scheme = "https" if self.registry.settings.tls else "http"
         host, port = self.http_address.rsplit(":", 1)
         return f"{scheme}://{'localhost' if host in ('0.0.0.0', '[::]') else host}:{port}/"
 
@@ -35,18 +35,18 @@ async def serving(
     settings: Settings, extensions: Iterable[Extension] = ()
 ) -> AsyncIterator[Server]:
     """Host matches for the length of the block, and close every replay at its end."""
-    hub = Hub(settings)
-    app = make_app(hub)
+    registry = MatchRegistry(settings)
+    app = make_app(registry)
     for extend in extensions:
         extend(app)
     async with AsyncExitStack() as stack:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        stack.push_async_callback(hub.close)
+        stack.push_async_callback(registry.close)
         with _binding(settings.host, settings.port, "--port"):
             listener = await asyncio.get_running_loop().create_server(
-                lambda: TcpLink(hub),
+                lambda: TcpLink(registry),
                 settings.host,
                 settings.port,
                 backlog=settings.max_connections,
@@ -59,10 +59,10 @@ async def serving(
             await web.TCPSite(
                 runner, settings.host, settings.http_port, ssl_context=settings.tls
             ).start()
-        hub.start()
+        registry.start()
         await listener.start_serving()
         yield Server(
-            hub, _address(*listener.sockets[0].getsockname()), _address(*runner.addresses[0])
+            registry, _address(*listener.sockets[0].getsockname()), _address(*runner.addresses[0])
         )
 
 

@@ -10,9 +10,9 @@ from typing import TypeVar, TypeVarTuple
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
 from wayfield_server.clock import Load
 from wayfield_server.metrics import Metrics
+from wayfield_server.recorded_game import warm_up
+from wayfield_server.replay_folder import ReplayFolder
 from wayfield_server.settings import Settings
-from wayfield_server.stage import warm_up
-from wayfield_server.store import Store
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -26,7 +26,7 @@ class Services:
         self.loop = asyncio.get_running_loop()
         self.metrics = Metrics()
         self.load = Load()
-        self.store = Store(settings.replays)
+        self.replays = ReplayFolder(settings.replays)
         self.numbers = count()
         self._ticks = ThreadPoolExecutor(max(4, os.cpu_count() or 1), "tick")
         self._setup = ThreadPoolExecutor(2, "setup")

@@ -1,6 +1,6 @@
 """One client's conversation, whatever carries it.
 
-A transport makes `Session(hub, link, encoding)` for each connection, and then calls:
+A transport makes `Session(registry, link, encoding)` for each connection, and then calls:
 
     heard()            whenever any bytes arrive, even part of a message
     receive(payload)   with each whole message, of at most CLIENT_FRAME_BYTES_MAX
@@ -17,48 +17,50 @@ from typing import Any, TypeVar
 from wayfield_protocol import messages as wire
 from wayfield_protocol.encodings import BadMessage, Encoding
 from wayfield_protocol.framing import SERVER_FRAME_BYTES_MAX
-from wayfield_server.access import Allowance, Denied, unlocks
-from wayfield_server.hub import Hub
+from wayfield_server.access import Denied, TokenBucket, unlocks
 from wayfield_server.logs import log_failure
 from wayfield_server.match import Match
+from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.peer import Link, Peer
 from wayfield_server.seats import Seat
 
 T = TypeVar("T")
 
 _ROUTES_WAITING_MAX = 64
-_WRONG_SECRET_SECONDS = 0.2  # of the request allowance, which keeps guessing slow
+_WRONG_SECRET_SECONDS = 0.2  # of the request limit, which keeps guessing slow
 
 
 class Session(Peer):
-    def __init__(self, hub: Hub, link: Link, encoding: Encoding) -> None:
-        super().__init__(link, encoding, hub.metrics)
-        self._hub = hub
-        self._settings = hub.settings
-        self._loop = hub.services.loop
+    def __init__(self, registry: MatchRegistry, link: Link, encoding: Encoding) -> None:
+        super().__init__(link, encoding, registry.metrics)
+        self._registry = registry
+        self._settings = registry.settings
+        self._loop = registry.services.loop
         self._greeted = False
         self._match_id = ""  # not the match itself, which an idle client would keep in memory
         self._created: list[str] = []
         self._creating = 0
         self._replies: set[asyncio.Future[Any]] = set()
-        self._requests = Allowance(hub.settings.requests_per_second)
+        self._requests = TokenBucket(registry.settings.requests_per_second)
         self._silent_beats = self._stalled_beats = self._taken_bytes = 0
         self._ping: tuple[int, float] | None = None  # the one being timed
         self._nonce = 0
-        self._timer = self._loop.call_later(hub.settings.timeout_seconds, self._hello_is_late)
-        hub.peers.add(self)
-        if len(hub.peers) > hub.settings.max_connections:
-            self.drop("server_full", f"the limit is {hub.settings.max_connections} connections")
+        self._timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
+        registry.peers.add(self)
+        if len(registry.peers) > registry.settings.max_connections:
+            self.drop(
+                "server_full", f"the limit is {registry.settings.max_connections} connections"
+            )
 
     @property
     def match(self) -> Match | None:
         """The match that it plays in or watches."""
-        match = self._hub.matches.get(self._match_id)
-        return match if match and self in match.table.audience else None
+        match = self._registry.matches.get(self._match_id)
+        return match if match and self in match.roster.subscribers else None
 
     @property
     def seat(self) -> Seat | None:
-        return match.table.seat_of(self) if (match := self.match) else None
+        return match.roster.seat_of(self) if (match := self.match) else None
 
     def heard(self) -> None:
         self._silent_beats = 0
@@ -80,7 +82,7 @@ class Session(Peer):
     def closed(self) -> None:
         super().closed()
         self._timer.cancel()
-        self._hub.peers.discard(self)
+        self._registry.peers.discard(self)
         if match := self.match:
             match.release(self, for_good=False)
 
@@ -142,7 +144,7 @@ class Session(Peer):
             self.drop("bad_hello", "the first message must be `hello`")
         elif hello.protocol != wire.VERSION:
             self.drop("bad_version", f"this server speaks protocol version {wire.VERSION}")
-        elif not self._hub.admits(hello.password):
+        elif not self._registry.admits(hello.password):
             self.drop("bad_password", "wrong server password")
         else:
             self._greeted, self.name = True, hello.name
@@ -188,10 +190,12 @@ class Session(Peer):
 
     def _on_list(self, request: wire.ListMatches) -> None:
         self._require_reading()
-        self.send(wire.Matches(request.ref, self._hub.listing(), self._hub.catalogue.names))
+        self.send(
+            wire.Matches(request.ref, self._registry.listing(), self._registry.catalogue.names)
+        )
 
     def _on_create(self, request: wire.Create) -> None:
-        self._created = [each for each in self._created if each in self._hub.matches]
+        self._created = [each for each in self._created if each in self._registry.matches]
         if len(self._created) + self._creating >= self._settings.max_matches_each:
             limit = self._settings.max_matches_each
             raise Denied("too_many_matches", f"the limit is {limit} matches for each connection")
@@ -200,40 +204,40 @@ class Session(Peer):
 
     async def _create(self, request: wire.Create) -> wire.Created:
         try:
-            match, admin_token = await self._hub.create(request)
+            match, admin_token = await self._registry.create(request)
         finally:
             self._creating -= 1
-        self._created.append(match.terms.id)
+        self._created.append(match.config.id)
         return wire.Created(request.ref, match.info(), admin_token)
 
     def _on_join(self, request: wire.Join) -> None:
         match = self._match_to_enter(request.match)
         if request.token:
-            seat, token = match.table.retake(self, request.token), request.token
+            seat, token = match.roster.retake(self, request.token), request.token
         else:
             _require_password(match, request.password)
-            seat, token = match.table.take(self, request.seat)
-        self._match_id = match.terms.id
+            seat, token = match.roster.take(self, request.seat)
+        self._match_id = match.config.id
         match.admit(self, request.ref, seat, token)
 
     def _on_spectate(self, request: wire.Spectate) -> None:
         match = self._match_to_enter(request.match)
         if request.admin_token:
             self._require_admin(match, request.admin_token)
-        elif not match.terms.observers:
+        elif not match.config.observers:
             raise Denied("no_observers", "this match does not allow observers")
         else:
             _require_password(match, request.password)
-        self._match_id = match.terms.id
+        self._match_id = match.config.id
         match.admit(self, request.ref, None)
 
     def _match_to_enter(self, match_id: str) -> Match:
         if self.match:
             raise Denied("already_joined", "leave this connection's match first")
         self._require_reading()
-        if over := self._hub.results.get(match_id):
+        if over := self._registry.results.get(match_id):
             self.send(over)
-        return self._hub.find(match_id) if match_id else self._hub.open_match()
+        return self._registry.find(match_id) if match_id else self._registry.open_match()
 
     def _require_reading(self) -> None:
         if self.link.backlog > self._settings.buffer_bytes:
@@ -242,7 +246,7 @@ class Session(Peer):
     def _on_leave(self, request: wire.Leave) -> None:
         match = self._joined()
         match.release(self, for_good=True)
-        self.send(wire.Ok(request.ref, match.driver.tick))
+        self.send(wire.Ok(request.ref, match.tick_loop.tick))
 
     def _joined(self) -> Match:
         if match := self.match:
@@ -260,7 +264,7 @@ class Session(Peer):
     def _on_order(self, message: wire.Submit) -> None:
         match, seat = self.match, self.seat
         if match and seat:
-            match.table.submit(seat, message.seq, message.order, match.driver.tick)
+            match.roster.submit(seat, message.seq, message.order, match.tick_loop.tick)
         else:
             self.metrics.orders.labels("no_seat").inc()
             self.send(wire.Refused(message.seq, "no_seat", message="this connection has no seat"))
@@ -269,7 +273,7 @@ class Session(Peer):
         match, seat = self.match, self.seat
         if match and seat and done.tick > seat.done_tick:
             seat.done_tick = done.tick
-            match.driver.wake()
+            match.tick_loop.wake()
 
     def _on_route(self, request: wire.AskRoute) -> None:
         match, seat = self._joined(), self.seat
@@ -281,29 +285,29 @@ class Session(Peer):
     # Admins.
 
     def _require_admin(self, match: Match, token: str) -> Match:
-        if not self._hub.is_admin(token, match):
+        if not self._registry.is_admin(token, match):
             raise Denied("bad_token", "that is not an admin token for this match")
         return match
 
     def _on_control(self, request: wire.Control) -> None:
-        match = self._require_admin(self._hub.find(request.match), request.admin_token)
-        work = match.control(request) or self._hub.summary(match)
-        self._reply(request.ref, work, lambda _: wire.Ok(request.ref, match.driver.tick))
+        match = self._require_admin(self._registry.find(request.match), request.admin_token)
+        work = match.control(request) or self._registry.summary(match)
+        self._reply(request.ref, work, lambda _: wire.Ok(request.ref, match.tick_loop.tick))
 
     def _on_script(self, request: wire.Script) -> None:
-        match = self._require_admin(self._hub.find(request.match), request.admin_token)
+        match = self._require_admin(self._registry.find(request.match), request.admin_token)
 
         def reply(answer: wire.Ack | wire.Refused) -> wire.Ok:
             if isinstance(answer, wire.Refused):
                 raise Denied("refused", f"the order was refused: {answer.reason}")
             return wire.Ok(request.ref, answer.tick)
 
-        self._reply(request.ref, match.driver.script(request.order), reply)
+        self._reply(request.ref, match.tick_loop.script(request.order), reply)
 
 
 def _require_password(match: Match, password: str) -> None:
-    kept = match.terms.password_digest
-    if kept and not unlocks(password, kept, salt=match.terms.id):
+    kept = match.config.password_digest
+    if kept and not unlocks(password, kept, salt=match.config.id):
         raise Denied("bad_password", "wrong match password")
 
 

@@ -7,7 +7,7 @@ from typing import cast
 from wayfield_protocol.encodings import MSGPACK
 from wayfield_protocol.framing import FrameReader, FrameTooLong, frame
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
-from wayfield_server.hub import Hub
+from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.session import Session
 
 _BYTES_PER_TURN = 4096  # of messages from one client, before everything else gets a turn
@@ -23,9 +23,9 @@ class TcpLink(asyncio.Protocol):
     _session: Session
     address: str
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        self._loop = hub.services.loop
+    def __init__(self, registry: MatchRegistry) -> None:
+        self._registry = registry
+        self._loop = registry.services.loop
         self._reader = FrameReader(CLIENT_FRAME_BYTES_MAX)
         self._unsent = bytearray()
         self._blocked = False
@@ -36,11 +36,11 @@ class TcpLink(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self.address = "{}:{}".format(*transport.get_extra_info("peername") or "??")
         # Left alone, the kernel would hoard megabytes of stale views for a slow reader.
-        buffer_bytes = self._hub.settings.buffer_bytes
+        buffer_bytes = self._registry.settings.buffer_bytes
         own = transport.get_extra_info("socket")
         own.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, buffer_bytes)
         self._transport.set_write_buffer_limits(min(buffer_bytes, _PIECE_BYTES))
-        self._session = Session(self._hub, self, MSGPACK)
+        self._session = Session(self._registry, self, MSGPACK)
 
     def connection_lost(self, error: Exception | None) -> None:
         if self._closing:

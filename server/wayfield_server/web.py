@@ -4,42 +4,48 @@ import msgspec
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from wayfield_server.hub import Hub
+from wayfield_server.match_registry import MatchRegistry
 
-HUB = web.AppKey("hub", Hub)
+REGISTRY = web.AppKey("hub", MatchRegistry)
 
 
-def make_app(hub: Hub) -> web.Application:
+def make_app(registry: MatchRegistry) -> web.Application:
     app = web.Application()
-    app[HUB] = hub
+    app[REGISTRY] = registry
     app.router.add_get("/healthz", _health)
     app.router.add_get("/metrics", _metrics)
     app.router.add_get("/matches", _matches)
     return app
 
 
-def require_password(request: web.Request) -> Hub:
-    """The hub, if the request bears the server's password or there is none."""
-    hub = request.app[HUB]
-    if not hub.admits(request.headers.get("Authorization", "").removeprefix("Bearer ")):
+def require_password(request: web.Request) -> MatchRegistry:
+    """The registry, if the request bears the server's password or there is none."""
+    registry = request.app[REGISTRY]
+    if not registry.admits(request.headers.get("Authorization", "").removeprefix("Bearer ")):
         raise web.HTTPUnauthorized(headers={"WWW-Authenticate": "Bearer"})
-    return hub
+    return registry
 
 
 async def _health(request: web.Request) -> web.Response:
-    hub = request.app[HUB]
-    status = "compiling" if hub.services.compiling else "overloaded" if hub.overloaded else "ok"
+    registry = request.app[REGISTRY]
+    status = (
+        "compiling"
+        if registry.services.compiling
+        else "overloaded"
+        if registry.overloaded
+        else "ok"
+    )
     return web.json_response({"status": status})
 
 
 async def _metrics(request: web.Request) -> web.Response:
-    hub = request.app[HUB]
-    hub.refresh_gauges()
-    text = generate_latest(hub.metrics.registry)
+    registry = request.app[REGISTRY]
+    registry.refresh_gauges()
+    text = generate_latest(registry.metrics.registry)
     return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
 async def _matches(request: web.Request) -> web.Response:
-    hub = require_password(request)
-    listing = {"matches": hub.listing(), "maps": hub.catalogue.names}
+    registry = require_password(request)
+    listing = {"matches": registry.listing(), "maps": registry.catalogue.names}
     return web.Response(body=msgspec.json.encode(listing), content_type="application/json")

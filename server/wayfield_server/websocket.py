@@ -10,13 +10,13 @@ from aiohttp import WebSocketError, WSCloseCode, WSMsgType, web
 
 from wayfield_protocol.encodings import JSON, MSGPACK, Encoding
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
-from wayfield_server.hub import Hub
+from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.origins import require_own_page
 from wayfield_server.peer import Link
 from wayfield_server.session import Session
-from wayfield_server.web import HUB
+from wayfield_server.web import REGISTRY
 
-SessionMaker = Callable[[Hub, Link, Encoding], Session]
+SessionMaker = Callable[[MatchRegistry, Link, Encoding], Session]
 
 _ENCODINGS = {"wayfield.json": JSON, "wayfield.msgpack": MSGPACK}
 _LINGER_SECONDS = 2
@@ -24,8 +24,8 @@ _LINGER_SECONDS = 2
 
 def add_websocket(app: web.Application, make_session: SessionMaker = Session) -> None:
     async def converse(request: web.Request) -> web.StreamResponse:
-        hub = request.app[HUB]
-        require_own_page(request, hub.settings.host, hub.settings.origins)
+        registry = request.app[REGISTRY]
+        require_own_page(request, registry.settings.host, registry.settings.origins)
         channel = web.WebSocketResponse(
             protocols=tuple(_ENCODINGS),
             compress=False,
@@ -35,8 +35,8 @@ def add_websocket(app: web.Application, make_session: SessionMaker = Session) ->
         await channel.prepare(request)
         if transport := request.transport:
             encoding = _ENCODINGS.get(channel.ws_protocol or "", JSON)
-            link = _WebSocketLink(channel, transport, encoding, hub.settings.buffer_bytes)
-            await link.carry(make_session(hub, link, encoding))
+            link = _WebSocketLink(channel, transport, encoding, registry.settings.buffer_bytes)
+            await link.carry(make_session(registry, link, encoding))
         return channel
 
     app.router.add_get("/ws", converse)

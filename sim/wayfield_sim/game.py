@@ -18,7 +18,7 @@ class Difference(NamedTuple):
     theirs: int
 
 
-class Game(Protocol):
+class GameEngine(Protocol):
     """One match. Only `submit` and `step` change it, and one thread uses it at a time.
 
     Wherever a method takes a player, None stands for a script or an all-seeing observer.

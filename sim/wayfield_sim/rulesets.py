@@ -5,7 +5,7 @@ from typing import ClassVar, Protocol
 
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.saves import Save, unpack_save
 
 _GAMES = {
@@ -15,12 +15,12 @@ _GAMES = {
 
 
 class _Ruleset(Protocol):
-    """What the class of a game offers, besides the methods of `Game`."""
+    """What the class of a game offers, besides the methods of `GameEngine`."""
 
     RULES_VERSION: ClassVar[int]
 
-    def __call__(self, scenario: AnyScenario, seed: int) -> Game: ...
-    def from_save(self, save: Save) -> Game: ...
+    def __call__(self, scenario: AnyScenario, seed: int) -> GameEngine: ...
+    def from_save(self, save: Save) -> GameEngine: ...
     def warm_up(self) -> None: ...
 
 
@@ -33,13 +33,13 @@ def _ruleset(scenario: AnyScenario) -> _Ruleset:
     return found
 
 
-def new_game(scenario: AnyScenario, seed: int) -> Game:
+def new_game(scenario: AnyScenario, seed: int) -> GameEngine:
     """The scenario's match at tick 0."""
     return _ruleset(scenario)(scenario, seed)
 
 
-def restore_game(data: bytes) -> Game:
-    """The match that `Game.save` wrote."""
+def restore_game(data: bytes) -> GameEngine:
+    """The match that `GameEngine.save` wrote."""
     save = unpack_save(data)
     return _ruleset(save.scenario).from_save(save)
 

@@ -8,7 +8,7 @@ import pytest
 import wayfield
 from wayfield import HexBattle, InputError, Phase
 from wayfield_client.bots import bot_for
-from wayfield_lab.hex_chaos import chaotic_orders, random_battle
+from wayfield_lab.soak.hex_chaos import chaotic_orders, random_battle
 from wayfield_protocol.events import Outcome
 from wayfield_protocol.hex_board import centre, hex_at
 from wayfield_protocol.rulesets import public_scenario

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import wayfield
-from wayfield_lab.hex_routing import parse_hex, route_on_board
-from wayfield_lab.hex_why import explain_stack
+from wayfield_lab.routes.hex import parse_hex, route_on_board
+from wayfield_lab.why.hex import explain_stack
 from wayfield_maps.hex_picture import IN_RANGE
 from wayfield_protocol.hex_board import centre
 from wayfield_protocol.replay_file import ReplayFile

@@ -13,7 +13,7 @@ from tests.release1.helpers import FACTS, FILES, replay_in
 from tests.replay.helpers import records, sealed, with_header
 from tests.server.helpers import until, verdict
 from wayfield_protocol.replay_file import ReplayFile
-from wayfield_server import store
+from wayfield_server import replay_folder
 from wayfield_server.recording import Recorder
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
@@ -39,7 +39,7 @@ def orders_in(path):
 @asynccontextmanager
 async def resumed(folder):
     async with serving(Settings(replays=folder, map="hex-skirmish")) as server:
-        await until(lambda: not server.hub._recovering)
+        await until(lambda: not server.registry._recovering)
         yield server
 
 
@@ -151,7 +151,7 @@ async def test_a_crash_at_any_step_of_the_migration_loses_nothing(
 
     with monkeypatch.context() as patch:
         patch.setattr(Recorder, "order", crashing_round(Recorder.order))
-        patch.setattr(store, "_move", crashing_round(store._move))
+        patch.setattr(replay_folder, "_move", crashing_round(replay_folder._move))
         async with resumed(folder):
             pass
     assert len(crashes) == 10  # three orders, the ticket and the replay
@@ -244,7 +244,7 @@ async def test_a_full_disk_leaves_the_match_for_the_next_start(bounded, raw, tmp
     with monkeypatch.context() as patch:
         patch.setattr(Recorder, "order", fail)
         async with resumed(folder) as server:
-            assert server.hub.results[LATE["match"]].reason == "failed"
+            assert server.registry.results[LATE["match"]].reason == "failed"
     assert replay_in(folder) == old
     async with resumed(folder) as server:
         await check_carried_over(raw, server.address, LATE)
@@ -254,6 +254,6 @@ async def test_a_match_of_later_rules_is_left_for_its_own_release(bounded, tmp_p
     folder, old = copied("killed-late", tmp_path)
     later = with_header(old, old, lambda header: header.update(rules_version=999)).read_bytes()
     async with resumed(folder) as server:
-        assert server.hub.results[LATE["match"]].reason == "failed"
+        assert server.registry.results[LATE["match"]].reason == "failed"
     assert replay_in(folder).read_bytes() == later
     assert (folder / ".live" / f"{LATE['match']}.json").exists()

@@ -5,7 +5,7 @@ import msgspec
 import wayfield
 from tests.replay.helpers import ECONOMY, MINE
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.playing import simulated
+from wayfield_lab.replays.frames import simulated
 from wayfield_protocol.codes import OrderType, Phase
 from wayfield_protocol.events import Event
 from wayfield_protocol.limits import FINE

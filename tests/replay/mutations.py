@@ -14,15 +14,15 @@ import zstandard
 from helpers import record_economy, records, sealed
 
 import wayfield
-from wayfield_lab.cuts import standing_alone
-from wayfield_lab.diff import diff_replays
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.export import COLUMNS, export
-from wayfield_lab.playing import frames_of
-from wayfield_lab.render import Drawing
-from wayfield_lab.summary import summarise
-from wayfield_lab.verify import verify
-from wayfield_lab.why import why
+from wayfield_lab.replays.export import COLUMNS, export
+from wayfield_lab.replays.frames import frames_of
+from wayfield_lab.replays.render import Drawing
+from wayfield_lab.replays.summary import summarise
+from wayfield_lab.shrink.reductions import standing_alone
+from wayfield_lab.verify.diff import diff_replays
+from wayfield_lab.verify.hashes import verify
+from wayfield_lab.why.rts import why
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import LAST_BLOCK
 from wayfield_server.recording import resume

@@ -10,13 +10,13 @@ from PIL import Image
 
 import wayfield
 from tests.replay.helpers import ECONOMY, HALL, MINE, TREE, economy, record_economy
-from wayfield_lab import cuts
 from wayfield_lab.corpus import read_golden
 from wayfield_lab.doctor.diagnosis import Finding, diagnose
-from wayfield_lab.export import export
-from wayfield_lab.playing import simulated
-from wayfield_lab.shrink import shrink
-from wayfield_lab.why import explain
+from wayfield_lab.replays.export import export
+from wayfield_lab.replays.frames import simulated
+from wayfield_lab.shrink import reductions
+from wayfield_lab.shrink.search import shrink
+from wayfield_lab.why.rts import explain
 from wayfield_protocol.events import Event
 from wayfield_protocol.replay_file import Frame
 
@@ -139,7 +139,7 @@ def test_cutting_entities_renumbers_those_made_in_play():
     scenario = economy(
         order=[order("follow", [5, 9], target=8), order("harvest", [6], target=TREE)]
     )
-    (timed,) = cuts.with_entities(scenario, [HALL, 6, 8]).orders
+    (timed,) = reductions.with_entities(scenario, [HALL, 6, 8]).orders
     assert (timed.order.units, timed.order.target) == ((4,), 3)
 
 
@@ -195,9 +195,9 @@ def test_cutting_a_spawn_order_renumbers_what_is_made_after_it():
         {"tick": n, "type": "spawn", "kind": "wisp", "owner": 0, "at": [700, 100]} for n in (0, 1)
     ]
     scenario = economy(order=[*spawns, order("hold", [5, 9, 10], tick=2)])
-    made = cuts.spawns(scenario, simulated(scenario, 0, 3))
+    made = reductions.spawns(scenario, simulated(scenario, 0, 3))
     assert made == {0: 9, 1: 10}
-    assert cuts.with_orders(scenario, [1, 2], made).orders[1].order.units == (5, 9)
+    assert reductions.with_orders(scenario, [1, 2], made).orders[1].order.units == (5, 9)
 
 
 def test_why_sees_through_shuffling():

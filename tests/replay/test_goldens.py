@@ -7,8 +7,8 @@ import pytest
 
 from wayfield_lab.corpus import read_golden, record_golden
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.playing import simulated
-from wayfield_lab.verify import verify
+from wayfield_lab.replays.frames import simulated
+from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.codes import OrderType
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.replay_file import ReplayFile

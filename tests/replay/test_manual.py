@@ -10,7 +10,7 @@ import zstandard
 
 from wayfield_lab.corpus import read_golden
 from wayfield_lab.doctor.diagnosis import FINDING_KINDS, diagnose
-from wayfield_lab.playing import simulated
+from wayfield_lab.replays.frames import simulated
 from wayfield_maps.loading import DEFAULT_MAP, load_scenario
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,7 @@ import pytest
 
 import wayfield
 from tests.replay.helpers import ECONOMY_ORDERS, economy, record_economy, records, sealed
-from wayfield_lab.verify import verify
+from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import HEAD, MAGIC
 from wayfield_server.recording import SEGMENT_TICKS, Recorder, resume

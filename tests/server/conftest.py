@@ -5,9 +5,9 @@ import pytest
 
 import wayfield
 from tests.server.helpers import DUEL, Raw, field, saved
+from wayfield_server.recorded_game import warm_up
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
-from wayfield_server.stage import warm_up
 
 SECONDS_MAX = 90
 

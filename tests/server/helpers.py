@@ -50,12 +50,12 @@ async def view_at(game, tick):
 
 
 def metric(server, name, **labels):
-    server.hub.refresh_gauges()
-    return server.hub.metrics.registry.get_sample_value(f"wayfield_{name}", labels) or 0
+    server.registry.refresh_gauges()
+    return server.registry.metrics.registry.get_sample_value(f"wayfield_{name}", labels) or 0
 
 
 def only_match(server):
-    (match,) = (each for each in server.hub.matches.values() if each.state != "lobby")
+    (match,) = (each for each in server.registry.matches.values() if each.state != "lobby")
     return match
 
 
@@ -66,7 +66,7 @@ def recorded_orders(path):
 
 
 def verdict(path):
-    from wayfield_lab.verify import verify
+    from wayfield_lab.verify.hashes import verify
     from wayfield_protocol.replay_file import ReplayFile
 
     return verify(ReplayFile(path))

@@ -86,7 +86,7 @@ async def test_secrets_reach_no_log_or_file_and_names_stay_text(host, tmp_path, 
             files = [path for path in (tmp_path / "replays").rglob("*") if path.is_file()]
             written = b"".join(path.read_bytes() for path in files)
     lines = [JsonLines().format(record) for record in caplog.records]
-    everything = f"{written} {lines} {ReplayFile(replay).header.meta} {server.hub.settings}"
+    everything = f"{written} {lines} {ReplayFile(replay).header.meta} {server.registry.settings}"
     for secret in ("-secret", made.admin_token, game.token):
         assert secret not in everything
     assert all(line.isascii() and line.isprintable() for line in lines)

@@ -11,11 +11,11 @@ import pytest
 
 import wayfield
 from tests.server.helpers import DEFEND, metric, only_match, pair, recorded_orders, until, view_at
-from wayfield_lab.proxy import fault_proxy
+from wayfield_lab.soak.fault_proxy import fault_proxy
 from wayfield_protocol.encodings import JSON
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX, SELECTION_MAX
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.session import Session
-from wayfield_server.stage import Stage
 
 BRISK = {"heartbeat_seconds": 0.1, "timeout_seconds": 0.5}
 
@@ -68,7 +68,7 @@ async def test_oversized_order(host, raw, length):
         await client.write(length.to_bytes(4) + bytes(CLIENT_FRAME_BYTES_MAX + 1))
         goodbye = await client.next("goodbye")
         assert goodbye["code"] == "frame_too_long" and f"{length:,}" in goodbye["message"]
-        await view_at(other, only_match(server).driver.tick + 2)
+        await view_at(other, only_match(server).tick_loop.tick + 2)
 
 
 async def test_a_flood_from_one_client_leaves_turns_for_the_others(host, raw):
@@ -103,12 +103,12 @@ async def test_rejoin(host, lost):
         match = only_match(server)
         (proxy.up if lost == "order" else proxy.down).stall()
         answer = await b.send(DEFEND)
-        await view_at(a, match.driver.tick + 3)
+        await view_at(a, match.tick_loop.tick + 3)
         assert recorded_orders(match.replay) == ([] if lost == "order" else [(1, 1)])
         proxy.cut()
         proxy.resume()
         assert isinstance(await answer, wayfield.Ack)
-        tick = match.driver.tick + 2
+        tick = match.tick_loop.tick + 2
         ours, theirs = await view_at(a, tick), await view_at(b, tick)
         assert ours.rows.tobytes() == theirs.rows.tobytes()
         assert (recorded_orders(match.replay), proxy.connections) == ([(1, 1)], 2)
@@ -124,7 +124,7 @@ async def test_stale_connection(host, raw):
         await old.send("order", seq=8, order={"type": "resign"})
         assert (await old.next("goodbye"))["code"] == "replaced"
         old.socket.close()
-        await view_at(new, only_match(server).driver.tick + 2)
+        await view_at(new, only_match(server).tick_loop.tick + 2)
         assert (await (await new.send(DEFEND))).seq == 8
         assert recorded_orders(only_match(server).replay) == [(0, 7), (0, 8)]
         async with wayfield.connect(server.address, **seat):
@@ -152,7 +152,7 @@ async def test_half_open(host):
         await until(lambda: proxy.connections > 1)
         assert metric(server, "drops_total", reason="timeout") == 1
         proxy.resume()
-        await view_at(b, only_match(server).driver.tick + 1)
+        await view_at(b, only_match(server).tick_loop.tick + 1)
         assert a.match.seats[1].state == "playing"
 
 
@@ -214,7 +214,7 @@ async def test_slow_reader(host, raw):
             ticks = []
             while metric(server, "skipped_views_total") < 50:
                 ticks.append((await anext(a)).tick)
-            assert max(peer.link.backlog for peer in server.hub.peers) < 2 * 2048
+            assert max(peer.link.backlog for peer in server.registry.peers) < 2 * 2048
             assert ticks == list(range(len(ticks)))
 
             last = (await slow.next("view"))["tick"]
@@ -224,7 +224,7 @@ async def test_slow_reader(host, raw):
 
             await until(lambda: metric(server, "drops_total", reason="slow_reader"))
             talking.cancel()
-            await view_at(a, only_match(server).driver.tick + 10)
+            await view_at(a, only_match(server).tick_loop.tick + 10)
             assert metric(server, "connections") == 4
 
 
@@ -243,15 +243,15 @@ async def test_lag_diagnosis(host, monkeypatch):
         proxy.down.delay_seconds = 0
         await until(lambda: lag(1) < 0.4)
 
-        step = Stage.step
-        monkeypatch.setattr(Stage, "step", lambda *a, **k: time.sleep(0.2) or step(*a, **k))
+        step = RecordedGame.step
+        monkeypatch.setattr(RecordedGame, "step", lambda *a, **k: time.sleep(0.2) or step(*a, **k))
         await until(lambda: metric(server, "overloaded"))
         assert metric(server, "tick_overruns_total") > overruns + 1 and lag(1) < 0.4
         async with wayfield.lobby(server.address) as lobby:
             with pytest.raises(wayfield.ServerError, match="behind"):
                 await lobby.create()
         monkeypatch.undo()
-        last = only_match(server).driver.tick
+        last = only_match(server).tick_loop.tick
         assert [(await anext(a)).tick for _ in range(last)] == list(range(last))
 
 
@@ -266,7 +266,7 @@ async def test_a_session_needs_only_a_link_and_may_speak_json(host):
             heard.append("closed")
 
     server, heard = await host(players=1), []
-    session = Session(server.hub, Paper(), JSON)
+    session = Session(server.registry, Paper(), JSON)
     for message in ({"type": "hello", "protocol": 1}, {"type": "join"}, {"type": "ready"}):
         session.receive(json.dumps(message).encode())
     await until(lambda: heard[-1]["type"] == "view")

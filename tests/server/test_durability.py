@@ -65,10 +65,10 @@ async def test_a_restart_keeps_answers_pauses_and_departures(host, raw, tmp_path
         await leaver.ask("leave", "ok")
         admin = {"match": match, "admin_token": made["admin_token"]}
         tick = (await stayer.ask("control", "ok", **admin, action="pause"))["tick"]
-        assert not (await host()).hub._recovering, "a living server's match was taken from it"
+        assert not (await host()).registry._recovering, "a living server's match was taken from it"
 
     second = await host()
-    await until(lambda: second.hub.matches)
+    await until(lambda: second.registry.matches)
     stayer = await raw(second.address)
     joined = await stayer.ask("join", "joined", match=match, token=token)
     info = joined["match"]
@@ -92,12 +92,12 @@ async def test_a_damaged_replay_is_kept_and_stops_no_other_from_resuming(host, t
                 a, _ = await stack.enter_async_context(pair(first.address, reconnect_seconds=0))
                 games.append(a)
                 await anext(a)
-            damaged = first.hub.matches[games[0].match.id].replay
+            damaged = first.registry.matches[games[0].match.id].replay
         damaged.write_bytes(b"not a replay")
     second = await host()
-    await until(lambda: not second.hub._recovering)
-    assert list(second.hub.matches) == [games[1].match.id]
-    assert second.hub.results[games[0].match.id].reason == "failed"
+    await until(lambda: not second.registry._recovering)
+    assert list(second.registry.matches) == [games[1].match.id]
+    assert second.registry.results[games[0].match.id].reason == "failed"
     assert damaged.read_bytes() == b"not a replay"
 
 
@@ -106,7 +106,7 @@ async def test_an_order_is_in_the_file_before_its_acknowledgement_is_sent(host, 
     async with pair(server.address) as (_, b):
         await anext(b)
         match, seen = only_match(server), []
-        link = match.table.seats[1].peer.link
+        link = match.roster.seats[1].peer.link
         send = link.send
 
         def spy(payload):
@@ -125,8 +125,8 @@ async def test_the_file_is_synced_while_ticks_go_on(host, monkeypatch):
     server = await host()
     async with pair(server.address) as (a, _):
         await until(syncing.is_set)
-        assert only_match(server).driver.tick <= 11
-        await view_at(a, only_match(server).driver.tick + 2)
+        assert only_match(server).tick_loop.tick <= 11
+        await view_at(a, only_match(server).tick_loop.tick + 2)
         finish.set()
 
 
@@ -145,15 +145,15 @@ async def test_a_failure_stops_that_match_alone(host, fault):
     server = await host()
     async with pair(server.address) as (a, b), pair(server.address) as (bystander, _):
         await view_at(a, 2)
-        match = server.hub.matches[a.match.id]
-        stage = match._stage
+        match = server.registry.matches[a.match.id]
+        recorded = match._recorded
         if fault == "full disk":
-            stage.recorder._file.close()
-            stage.recorder._file = FullDisk()
+            recorded.recorder._file.close()
+            recorded.recorder._file = FullDisk()
         elif fault == "failed sync":
-            stage.recorder.sync = lambda: FullDisk().write(b"")
+            recorded.recorder.sync = lambda: FullDisk().write(b"")
         else:
-            stage.game.step = lambda: 1 / 0
+            recorded.game.step = lambda: 1 / 0
         answer = await b.send(DEFEND)
         told = "internal error" if fault == "bug" else "No space left"
         for game in (a, b):

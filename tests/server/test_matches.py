@@ -10,7 +10,7 @@ import pytest
 import wayfield
 from tests.server.helpers import DEFEND, metric, only_match, pair, until, verdict, view_at
 from wayfield_protocol.replay_file import ReplayFile
-from wayfield_server.clock import PERIOD, Metronome
+from wayfield_server.clock import PERIOD, TickSchedule
 
 
 async def test_there_is_always_an_open_match(host):
@@ -101,7 +101,7 @@ async def test_a_victory_ends_the_match_and_frees_it(host):
     server = await host()
     async with pair(server.address) as (a, b):
         await anext(a)
-        replay, game = only_match(server).replay, weakref.ref(only_match(server)._stage.game)
+        replay, game = only_match(server).replay, weakref.ref(only_match(server)._recorded.game)
         match = weakref.ref(only_match(server))
         await b.send({"type": "resign"})
         async for _ in a:
@@ -110,7 +110,7 @@ async def test_a_victory_ends_the_match_and_frees_it(host):
         assert (await (await a.send(DEFEND))).reason == "match_over"
         async with asyncio.timeout(5):  # its task is still closing the replay
             await until(lambda: gc.collect() >= 0 and match() is None)
-        assert (match(), game(), server.hub.matches) == (None, None, {})
+        assert (match(), game(), server.registry.matches) == (None, None, {})
     assert verdict(replay).ok and not verdict(replay).truncated
     assert list((replay.parent / ".live").iterdir()) == []
 
@@ -122,7 +122,7 @@ async def test_abandoned_matches_and_lobbies_are_freed(host, raw):
     await client.sit()
     await client.next("view")
     client.socket.close()
-    await until(lambda: not server.hub.matches)
+    await until(lambda: not server.registry.matches)
     assert metric(server, "finished_matches_total", reason="abandoned") == 2
 
 
@@ -170,7 +170,7 @@ async def test_a_reader_far_behind_skips_views_but_no_events(host):
         async with wayfield.connect(server.address, match=admin.id) as game:
             await anext(game)
             await game.send(DEFEND)
-            await until(lambda: only_match(server).table.entries())
+            await until(lambda: only_match(server).roster.orders())
             await admin.step(120)
             await until(lambda: game.result)
             views = [view async for view in game]
@@ -179,18 +179,18 @@ async def test_a_reader_far_behind_skips_views_but_no_events(host):
 
 
 def test_the_clock_does_not_drift_and_catches_up_without_skipping():
-    clock = Metronome(7)
+    clock = TickSchedule(7)
     first = clock.start(1000.0, speed=1)
     for _ in range(36_000):
-        assert clock.beat(clock.due + 0.03) == pytest.approx(0.03)
+        assert clock.begin_tick(clock.due + 0.03) == pytest.approx(0.03)
     assert clock.due == pytest.approx(first + 3600, abs=1e-6)
     now, ticks = clock.due + 1.05, 0
     while clock.due <= now:
-        clock.beat(now)
+        clock.begin_tick(now)
         ticks += 1
     assert ticks == 11
 
 
 def test_matches_that_start_together_tick_apart():
-    phases = sorted(Metronome(number).start(5.0, speed=1) % PERIOD for number in range(100))
+    phases = sorted(TickSchedule(number).start(5.0, speed=1) % PERIOD for number in range(100))
     assert min(b - a for a, b in pairwise(phases)) > PERIOD / 300

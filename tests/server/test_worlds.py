@@ -8,7 +8,7 @@ import pytest
 
 import wayfield
 from tests.server.helpers import field, metric, only_match, pair, verdict, view_at
-from wayfield_lab.proxy import fault_proxy
+from wayfield_lab.soak.fault_proxy import fault_proxy
 from wayfield_protocol.limits import ENTITIES_MAX, MAP_CELLS_MAX
 from wayfield_protocol.replay_file import ReplayFile
 
@@ -141,14 +141,14 @@ async def test_a_route_query_changes_nothing(host):
         admin = await lobby.create(paused=True, players=1)
         async with wayfield.connect(server.address, match=admin.id) as game:
             await anext(game)
-            state = only_match(server)._stage.game.save()
+            state = only_match(server)._recorded.game.save()
             route = await game.route(SCOUT, (512, 1220))
             assert len(route) > 1 and route[-1] == (512, 1220)
             for unit, to in ((ENEMY, (5, 5)), (SCOUT, (1e30, 5)), (SCOUT, (float("nan"), 5))):
                 with pytest.raises(wayfield.ServerError) as refusal:
                     await game.route(unit, to)
                 assert refusal.value.code == "no_route"
-            assert only_match(server)._stage.game.save() == state
+            assert only_match(server)._recorded.game.save() == state
 
 
 async def test_script_orders_are_applied_and_recorded(host):

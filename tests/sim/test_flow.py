@@ -10,8 +10,8 @@ from benchmarks import finish_lines
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Wait
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.playing import Camera
-from wayfield_lab.why import explain
+from wayfield_lab.replays.frames import FrameCapture
+from wayfield_lab.why.rts import explain
 from wayfield_protocol.codes import Phase, RouterKind
 
 pytestmark = pytest.mark.usefixtures("flow")
@@ -20,8 +20,8 @@ CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
 
 
 def frames(stage, ticks):
-    camera = Camera(stage.sim, stage.sim.scenario)
-    return [camera.frame(), *(camera.frame(stage.sim.step()) for _ in range(ticks))]
+    capture = FrameCapture(stage.sim, stage.sim.scenario)
+    return [capture.frame(), *(capture.frame(stage.sim.step()) for _ in range(ticks))]
 
 
 def overlaps(sim, share=1):

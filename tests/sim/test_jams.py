@@ -4,7 +4,7 @@ import pytest
 
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.playing import Camera
+from wayfield_lab.replays.frames import FrameCapture
 
 
 def test_a_walker_takes_a_far_gap_when_a_unit_on_hold_plugs_the_near_one():
@@ -90,8 +90,8 @@ def test_the_doctor_finds_nothing_in_a_minute_of_a_crowded_siege():
         kinds={"farm": {"hp": 20_000}},
     )
     stage.order("attack", list(range(2, 42)), target=1)
-    camera = Camera(stage.sim, stage.sim.scenario)
-    frames = [camera.frame(), *(camera.frame(stage.sim.step()) for _ in range(600))]
+    capture = FrameCapture(stage.sim, stage.sim.scenario)
+    frames = [capture.frame(), *(capture.frame(stage.sim.step()) for _ in range(600))]
     assert diagnose(stage.sim.scenario, frames) == []
 
 

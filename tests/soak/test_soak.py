@@ -10,14 +10,14 @@ import pytest
 import wayfield as api
 from wayfield_lab.corpus import read_golden
 from wayfield_lab.doctor.diagnosis import diagnose
-from wayfield_lab.farm import farm_out
-from wayfield_lab.playing import simulated
+from wayfield_lab.parallel import run_jobs
+from wayfield_lab.replays.frames import simulated
 from wayfield_lab.soak.chaos import Chaos
-from wayfield_lab.soak.director import Director, Mood
 from wayfield_lab.soak.jobs import Job
 from wayfield_lab.soak.match import run_job
+from wayfield_lab.soak.order_source import OrderMode, OrderSource
 from wayfield_protocol import orders
-from wayfield_server.stage import Stage
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_sim.simulation import Simulation
 
 # Under direct_wait two units that meet in a corridor one unit wide stand for ever.
@@ -93,12 +93,12 @@ def test_chaos_gives_every_order_and_earns_every_refusal():
 def test_every_storm_is_followed_by_a_silence_in_which_a_stall_can_show():
     storms = 0
     for seed in range(8):
-        director = Director(Job(seed, 0).scenario(), seed)
-        moods = [director.mood(tick) for tick in range(3300)]
+        source = OrderSource(Job(seed, 0).scenario(), seed)
+        modes = [source.mode(tick) for tick in range(3300)]
         for tick in range(1, 3000):
-            if moods[tick - 1] is Mood.STORM and moods[tick] is not Mood.STORM:
+            if modes[tick - 1] is OrderMode.STORM and modes[tick] is not OrderMode.STORM:
                 storms += 1
-                assert set(moods[tick : tick + 300]) == {Mood.QUIET}
+                assert set(modes[tick : tick + 300]) == {OrderMode.QUIET}
     assert storms > 8
 
 
@@ -196,27 +196,27 @@ def test_it_catches_an_exception(monkeypatch):
 
 
 def test_it_catches_a_server_that_shows_a_wrong_view(monkeypatch):
-    def exaggerate(stage, rows):
-        if stage.game.tick == 50:
+    def exaggerate(recorded, rows):
+        if recorded.game.tick == 50:
             rows["hp"][0] += 1
 
-    plant(monkeypatch, Stage, "_observe", exaggerate)
+    plant(monkeypatch, RecordedGame, "_observe", exaggerate)
     assert first_kind(network=True) == "network"
 
 
 def test_it_catches_a_server_that_runs_an_order_twice(monkeypatch):
-    real = Stage.step
+    real = RecordedGame.step
 
-    def step(stage, entries, observed):
-        return real(stage, [*entries, *entries], observed)[: len(entries)]
+    def step(recorded, entries, observed):
+        return real(recorded, [*entries, *entries], observed)[: len(entries)]
 
-    monkeypatch.setattr(Stage, "step", step)
+    monkeypatch.setattr(RecordedGame, "step", step)
     assert first_kind(network=True) == "network"
 
 
 def test_a_job_that_kills_its_process_costs_only_itself():
     jobs = ["1", "__import__('os')._exit(9)", "3", "4"]
-    assert dict(farm_out(eval, jobs, processes=2)) == dict(zip(jobs, [1, None, 3, 4], strict=True))
+    assert dict(run_jobs(eval, jobs, processes=2)) == dict(zip(jobs, [1, None, 3, 4], strict=True))
 
 
 @pytest.mark.parametrize(

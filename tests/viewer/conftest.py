@@ -9,12 +9,12 @@ from benchmarks.chromium import CHROMIUM, chromium
 from tests.server.helpers import DUEL, saved
 from tests.viewer.helpers import CAMP
 from wayfield._viewer import PAGES, add_viewer
-from wayfield_lab.viewer.reel import Reel
 from wayfield_lab.viewer.replay_app import showing
+from wayfield_lab.viewer.replay_source import ReplaySource
 from wayfield_protocol.replay_file import ReplayFile
+from wayfield_server.recorded_game import warm_up
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
-from wayfield_server.stage import warm_up
 
 SECONDS_MAX = 150
 WAIT_MS = 60_000  # a first query may have kernels to compile
@@ -53,7 +53,7 @@ def host(stack, tmp_path):
 
 @pytest.fixture
 def show(stack):
-    return lambda path: stack.enter_async_context(showing(Reel(ReplayFile(path)), PAGES))
+    return lambda path: stack.enter_async_context(showing(ReplaySource(ReplayFile(path)), PAGES))
 
 
 @pytest.fixture

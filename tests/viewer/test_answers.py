@@ -13,11 +13,11 @@ import wayfield
 from tests.server.helpers import command, field
 from tests.viewer.helpers import JAM, recorded
 from wayfield_lab.viewer.live import LiveInspector
-from wayfield_lab.viewer.reel import Reel
+from wayfield_lab.viewer.replay_source import ReplaySource
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_server.inspection import Query
-from wayfield_server.recent import Recent
+from wayfield_server.recent_frames import RecentFrames
 
 EVERYTHING = frozenset(
     ["why", "route", "flow", "pathing", "sectors", "hulls", "blockers", "queue", "shapes", "range"]
@@ -31,7 +31,7 @@ class Live:
     def __init__(self, scenario, game=wayfield.Simulation):
         self.scenario = wayfield.load_scenario(scenario)
         self.game = game(self.scenario)
-        self.recent = Recent(self.scenario.kinds)
+        self.recent = RecentFrames(self.scenario.kinds)
         self.recent.look(0, self.game.observe(), ())
 
     def run(self, ticks):
@@ -146,25 +146,27 @@ def test_a_range_ignores_quicksand_that_its_side_cannot_see():
 
 @pytest.mark.parametrize("track", [True, False])
 def test_a_replay_answers_as_the_live_match_did(tmp_path, track):
-    reel = Reel(ReplayFile(recorded(tmp_path / "jam.wfr", ticks=700, track=track)))
+    source = ReplaySource(ReplayFile(recorded(tmp_path / "jam.wfr", ticks=700, track=track)))
     for tick in (650, 5, 20):
         query = Query(
             layers=EVERYTHING - {"why"}, units=(1,), kind="peasant", area=WHOLE, tick=tick
         )
         expected = Live(JAM).run(tick).ask(None, 1, layers=query.layers)
-        assert reel.inspect(query) == expected and expected.routes[1]
+        assert source.inspect(query) == expected and expected.routes[1]
 
 
 def test_other_rules_lose_only_waypoints_and_flow(tmp_path, monkeypatch):
     paths = [recorded(tmp_path / f"{track}.wfr", track=track) for track in (True, False)]
     monkeypatch.setattr(wayfield.Simulation, "RULES_VERSION", 999)
-    reel = Reel(ReplayFile(paths[0]))
-    found = reel.inspect(Query(layers=EVERYTHING, units=(1,), kind="peasant", area=WHOLE, tick=200))
+    source = ReplaySource(ReplayFile(paths[0]))
+    found = source.inspect(
+        Query(layers=EVERYTHING, units=(1,), kind="peasant", area=WHOLE, tick=200)
+    )
     assert not found.routes and "rules" in found.note
     assert found.goals and found.pathing and found.hulls and found.blockers and found.why.history
-    assert reel.findings() and len(reel.run(200)) == 51
+    assert source.findings() and len(source.run(200)) == 51
     with pytest.raises(InputError, match="rules version"):
-        Reel(ReplayFile(paths[1]))
+        ReplaySource(ReplayFile(paths[1]))
 
 
 async def test_the_replay_app_refuses_bad_requests(stack, show, tmp_path):

@@ -18,7 +18,7 @@ from tests.viewer.helpers import (
     state,
     true_of,
 )
-from wayfield_lab.proxy import fault_proxy
+from wayfield_lab.soak.fault_proxy import fault_proxy
 from wayfield_maps.picture import player_colour
 from wayfield_protocol import codes, entities, hex_board, limits, shapes
 from wayfield_protocol.hex_scenario import FEATURE_KINDS, Creature
@@ -63,7 +63,7 @@ async def test_a_player_harvests_builds_and_trains(page, stack, host):
     await page.get_by_role("button", name="Train peasant").click()
     await shown(page, "Selection", "training")
 
-    only_match(server).driver.end("ended")
+    only_match(server).tick_loop.end("ended")
     await page.get_by_text("An admin ended it.").wait_for()
     await state(page, "Match over")
     await page.get_by_role("button", name="Back to the lobby").click()
@@ -79,7 +79,7 @@ async def test_a_seat_outlives_a_dropped_socket_and_a_reload(page, stack, host):
 
     proxy.down.stall()  # so the order arrives, and its answer never does
     await click(page, 830, 1000, "right")
-    await until(lambda: match.table.seats[0].last_seq == 1)
+    await until(lambda: match.roster.seats[0].last_seq == 1)
     proxy.cut()
     await state(page, "Reconnecting")
     await click(page, 300, 1000, "right")  # and this one is given with no connection at all
@@ -96,9 +96,9 @@ async def test_a_seat_outlives_a_dropped_socket_and_a_reload(page, stack, host):
 
 async def test_hostile_names_stay_text(page, stack, host):
     server = await host(password="sesame")
-    match, _ = await server.hub.create(Create(name=HOSTILE, observers=True))
+    match, _ = await server.registry.create(Create(name=HOSTILE, observers=True))
     for _ in range(2):
-        await opponent(stack, server, name=HOSTILE, password="sesame", match=match.terms.id)
+        await opponent(stack, server, name=HOSTILE, password="sesame", match=match.config.id)
     await page.goto(server.viewer_url)
     await page.get_by_label("Server password").fill("sesame")
     await page.keyboard.press("Enter")
@@ -113,7 +113,7 @@ async def test_hostile_names_stay_text(page, stack, host):
     await shown(page, "Selection", HOSTILE)
     assert await page.locator(".bar bdi").all_text_contents() == [HOSTILE] * 3
     assert await page.locator("img").count() == 1  # the logo
-    assert page.url.endswith(f"#watch={match.terms.id}")
+    assert page.url.endswith(f"#watch={match.config.id}")
 
 
 async def test_a_hex_turn_shows_its_range_and_route(page, stack, host):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.server.helpers import field, metric, only_match, until
 from tests.viewer.helpers import FOE, WORKERS, Socket, opponent
-from wayfield_lab.verify import verify
+from wayfield_lab.verify.hashes import verify
 from wayfield_lab.viewer import plans
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
 from wayfield_protocol.replay_file import ReplayFile
@@ -71,7 +71,7 @@ async def test_the_limits_and_goodbyes_are_those_of_tcp(stack, host):
     await client.channel.send_str('{"type": "ping"}'.ljust(CLIENT_FRAME_BYTES_MAX))
     await client.next("pong")
     await client.channel.send_str('{"type": "ping"}'.ljust(CLIENT_FRAME_BYTES_MAX + 1))
-    await until(lambda: not server.hub.peers)
+    await until(lambda: not server.registry.peers)
     assert metric(server, "drops_total", reason="frame_too_long") == 1
 
 
@@ -83,8 +83,8 @@ async def test_a_socket_that_stops_reading_skips_views_and_is_dropped(stack, hos
     client = await Socket.open(stack, server)
     await client.sit()
     await client.next("view")
-    only_match(server).driver.set_clock(False, 20)
-    (peer,) = server.hub.peers
+    only_match(server).tick_loop.set_clock(False, 20)
+    (peer,) = server.registry.peers
     backlogs = []
     while peer.open:
         await client.send("pong")
@@ -116,7 +116,7 @@ async def test_queries_leave_the_match_as_it_would_have_been(stack, host):
         assert answer["pathing"]["width"] == 160
         assert ("Only your own" in str(answer.get("why"))) == (units not in (WORKERS, []))
     match = only_match(server)
-    match.driver.end("ended")
+    match.tick_loop.end("ended")
     await client.next("over")
     assert verify(ReplayFile(match.replay)).ok
 

@@ -23,7 +23,7 @@ from wayfield_protocol.text import printable
 
 if TYPE_CHECKING:
     from wayfield_lab.doctor.diagnosis import Finding
-    from wayfield_lab.shrink import Case
+    from wayfield_lab.shrink.search import Case
     from wayfield_protocol.replay_file import ReplayFile
 
 _SHOWN_OF_A_KIND = 5
@@ -68,7 +68,7 @@ def why(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain what a unit is doing at a tick, and what led to it."""
-    from wayfield_lab.why import why
+    from wayfield_lab.why.rts import why
     from wayfield_protocol.replay_file import ReplayFile
 
     replay = ReplayFile(file)
@@ -92,8 +92,8 @@ def shrink(
 ) -> None:
     """Cut a match down to a small scenario in which the first finding still happens."""
     from wayfield_lab.corpus import case_text
-    from wayfield_lab.cuts import standing_alone
-    from wayfield_lab.shrink import shrink
+    from wayfield_lab.shrink.reductions import standing_alone
+    from wayfield_lab.shrink.search import shrink
     from wayfield_protocol.replay_file import ReplayFile
 
     output = output or Path(f"{file.stem}-small.toml")
@@ -131,7 +131,7 @@ def shrink(
 
 def _diagnose(replay: "ReplayFile") -> "list[Finding]":
     from wayfield_lab.doctor.diagnosis import diagnose
-    from wayfield_lab.playing import frames_of, reporting
+    from wayfield_lab.replays.frames import frames_of, reporting
 
     with progress_bar("examining", replay.first_tick, replay.last_tick) as reached:
         return diagnose(replay.header.scenario, reporting(frames_of(replay), reached))

@@ -43,8 +43,8 @@ def demo(
     json: JsonFlag = False,
 ) -> None:
     """Start a server, let bots play on it over TCP, and verify the replay."""
-    from wayfield_lab.summary import stock
-    from wayfield_lab.verify import verify
+    from wayfield_lab.replays.summary import stock
+    from wayfield_lab.verify.hashes import verify
     from wayfield_maps.loading import DEFAULT_MAP
     from wayfield_protocol.messages import Create
     from wayfield_protocol.replay_file import ReplayFile
@@ -90,17 +90,17 @@ async def _play(settings: "Settings", terms: "Create", record: Path) -> "Summary
     async with serving(settings, extensions()) as server, AsyncExitStack() as stack:
         progress.print(f"listening on {server.address}\nhttp on {server.http_address}")
         progress.print(f"viewer at {server.viewer_url}")
-        await asyncio.shield(server.hub.services.warm(server.hub.open_scenario))
-        match, _ = await server.hub.create(terms, replay=record)
-        ending = server.hub.summary(match)
+        await asyncio.shield(server.registry.services.warm(server.registry.open_scenario))
+        match, _ = await server.registry.create(terms, replay=record)
+        ending = server.registry.summary(match)
         games = [
             await stack.enter_async_context(
-                connect(server.address, name=f"bot {seat}", match=match.terms.id)
+                connect(server.address, name=f"bot {seat}", match=match.config.id)
             )
-            for seat in range(match.terms.players)
+            for seat in range(match.config.players)
         ]
-        on_stop_signal(lambda: match.driver.end("ended"))
-        line = _ProgressLine(match.terms.ticks, len(games))
+        on_stop_signal(lambda: match.tick_loop.end("ended"))
+        line = _ProgressLine(match.config.ticks, len(games))
         with line.bar:
             seed = terms.seed or 0
             await asyncio.gather(

@@ -38,7 +38,7 @@ def render(
     as_json: JsonFlag = False,
 ) -> None:
     """Draw units' tracks to a PNG, or animate the match as a GIF."""
-    from wayfield_lab.render import Drawing
+    from wayfield_lab.replays.render import Drawing
     from wayfield_protocol.replay_file import ReplayFile
 
     output = output or Path(f"{file.stem}.png")
@@ -77,8 +77,8 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write entities, events, orders or players' resources as JSON Lines or CSV."""
-    from wayfield_lab.export import export
-    from wayfield_lab.playing import frames_of, reporting
+    from wayfield_lab.replays.export import export
+    from wayfield_lab.replays.frames import frames_of, reporting
     from wayfield_protocol.replay_file import ReplayFile
 
     if output:

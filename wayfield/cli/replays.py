@@ -23,14 +23,14 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
 
 if TYPE_CHECKING:
-    from wayfield_lab.verify import Verdict
+    from wayfield_lab.verify.hashes import Verdict
 
 ReplayArgument = Annotated[Path, typer.Argument(metavar="FILE", help="A .wfr replay.")]
 
 
 def info(file: ReplayArgument, as_json: JsonFlag = False) -> None:
     """Print what a replay holds, and check its checksums."""
-    from wayfield_lab.summary import summarise
+    from wayfield_lab.replays.summary import summarise
     from wayfield_protocol.replay_file import ReplayFile
     from wayfield_server.recording import upgrade_advice
 
@@ -50,7 +50,7 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Simulate replays again and check every tick's hash."""
-    from wayfield_lab.bulk_verify import verify_on_cluster
+    from wayfield_lab.verify.bulk import verify_on_cluster
 
     answers = _verify_here(files) if scheduler is None else verify_on_cluster(files, scheduler)
     status, reports = 0, {}
@@ -74,7 +74,7 @@ def verify(
 
 
 def _verify_here(files: list[Path]) -> Iterator[tuple[Path, "Verdict | InputError | OSError"]]:
-    from wayfield_lab.verify import verify
+    from wayfield_lab.verify.hashes import verify
     from wayfield_protocol.replay_file import ReplayFile
 
     for file in files:
@@ -113,7 +113,7 @@ def diff(
 
     With one replay, compare it with what its orders do under today's rules.
     """
-    from wayfield_lab.diff import diff_replays, diff_variant, variant
+    from wayfield_lab.verify.diff import diff_replays, diff_variant, variant
     from wayfield_maps.loading import load_scenario
     from wayfield_protocol.replay_file import ReplayFile
 
@@ -149,7 +149,7 @@ def upgrade(
     as_json: JsonFlag = False,
 ) -> None:
     """Add the track to a lean replay, so that it opens under any rules."""
-    from wayfield_lab.upgrade import upgrade
+    from wayfield_lab.replays.upgrade import upgrade
     from wayfield_protocol.replay_file import ReplayFile
 
     check_output(output, ".wfr")

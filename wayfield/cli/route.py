@@ -33,8 +33,8 @@ def route(
     """Print the way that a unit would take. Exits with 1 if it cannot get there."""
     import msgspec
 
-    from wayfield_lab.hex_routing import parse_hex, route_on_board
-    from wayfield_lab.map_routing import Survey, parse_point
+    from wayfield_lab.routes.hex import parse_hex, route_on_board
+    from wayfield_lab.routes.rts import Survey, parse_point
     from wayfield_maps.loading import load_scenario
     from wayfield_protocol.scenario import Scenario
 

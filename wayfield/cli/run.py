@@ -25,8 +25,8 @@ def run(
     """Simulate a scenario and its own orders, with no network. It stops early at a victory."""
     from contextlib import nullcontext
 
-    from wayfield_lab import replay
-    from wayfield_lab.summary import income, stock
+    from wayfield_lab.replays import replay
+    from wayfield_lab.replays.summary import income, stock
     from wayfield_maps.loading import load_scenario
     from wayfield_protocol.scenario import Scenario
     from wayfield_sim.rulesets import new_game
@@ -36,7 +36,10 @@ def run(
     scenario = load_scenario(source)
     game = new_game(scenario, seed)
     recording = replay.record(game, record, track=record_track == "on") if record else None
-    with recording or nullcontext(game) as driver, progress_bar("simulating", 0, ticks) as reached:
+    with (
+        recording or nullcontext(game) as driver,
+        progress_bar("simulating", 0, ticks) as reached,
+    ):
         while game.tick < ticks and game.outcome is None:
             driver.step()
             reached(game.tick)

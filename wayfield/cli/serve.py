@@ -93,7 +93,7 @@ def serve(
         log_harvest=log_harvest,
     )
     log_to_stderr(log_level)
-    if asyncio.run(_serve(settings)).hub.services.compiling:
+    if asyncio.run(_serve(settings)).registry.services.compiling:
         logging.shutdown()
         os._exit(0)  # everything is closed, and a compiler's thread cannot be interrupted
 
@@ -118,7 +118,9 @@ async def _serve(settings: "Settings") -> "Server":
         print(f"viewer at {server.viewer_url}", flush=True)
         log("started", address=server.address, http=server.http_address, replays=settings.replays)
         # The compiler's objects live for good. Collecting among them would make ticks late.
-        server.hub.services.warm(server.hub.open_scenario).add_done_callback(lambda _: gc.freeze())
+        server.registry.services.warm(server.registry.open_scenario).add_done_callback(
+            lambda _: gc.freeze()
+        )
         await stop.wait()
     log("stopped")
     return server

@@ -60,7 +60,7 @@ def soak(
     _check_outputs(out, junit)
 
     from wayfield_lab.doctor.diagnosis import Finding
-    from wayfield_lab.farm import farm_out
+    from wayfield_lab.parallel import run_jobs
     from wayfield_lab.soak.jobs import Job, Result
     from wayfield_lab.soak.match import run_job
     from wayfield_lab.soak.report import Report
@@ -76,7 +76,7 @@ def soak(
     again += (word for each in maps or () for word in ("--map", each))
     again += ["--crowd-policy", crowd_policy] if crowd_policy else []
     report = Report(out, shlex.join(again + ["--network"] * network))
-    finished = farm_out(run_job, jobs, processes=processes or _cores(), scheduler=scheduler)
+    finished = run_jobs(run_job, jobs, processes=processes or _cores(), scheduler=scheduler)
     began, interrupted = time.monotonic(), False
     try:
         with progress_bar("soaking", 0, matches) as reached:

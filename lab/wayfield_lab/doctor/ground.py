@@ -1,6 +1,6 @@
 """Where a body fits and where it can step, worked out apart from the simulation's own answers."""
 
-from wayfield_lab.doctor.chart import Chart, Nature, is_within
+from wayfield_lab.doctor.state import DoctorState, KindStats, is_within
 from wayfield_protocol.limits import CELL, FINE
 from wayfield_sim.compiler.jit import kernel
 
@@ -14,15 +14,15 @@ def gap(position: int, low: int, high: int) -> int:
 
 
 @kernel
-def fits(chart: Chart, nature: Nature, x: int, y: int) -> bool:
+def fits(state: DoctorState, stats: KindStats, x: int, y: int) -> bool:
     """Whether the disc is on the map and overlaps no cell that stops it. Touching is legal."""
-    height, width = chart.cells.shape
-    radius = nature.radius
+    height, width = state.cells.shape
+    radius = stats.radius
     if min(x, y) < radius or x + radius > width * SIDE or y + radius > height * SIDE:
         return False
     for row in range((y - radius) // SIDE, (y + radius - 1) // SIDE + 1):
         for column in range((x - radius) // SIDE, (x + radius - 1) // SIDE + 1):
-            if chart.cells[row, column] & nature.stops == nature.stops:
+            if state.cells[row, column] & stats.stops == stats.stops:
                 dx = gap(x, column * SIDE, (column + 1) * SIDE)
                 dy = gap(y, row * SIDE, (row + 1) * SIDE)
                 if dx * dx + dy * dy < radius * radius:
@@ -60,14 +60,16 @@ def _clips_cell(west: int, south: int, radius: int, dx: int, dy: int) -> bool:
 
 
 @kernel
-def sweeps_clear(chart: Chart, nature: Nature, x: int, y: int, to_x: int, to_y: int) -> bool:
+def sweeps_clear(
+    state: DoctorState, stats: KindStats, x: int, y: int, to_x: int, to_y: int
+) -> bool:
     """Whether a disc that fits at both ends of a straight move fits all along it."""
-    radius = nature.radius
+    radius = stats.radius
     west, east = min(x, to_x) - radius, max(x, to_x) + radius - 1
     south, north = min(y, to_y) - radius, max(y, to_y) + radius - 1
     for row in range(south // SIDE, north // SIDE + 1):
         for column in range(west // SIDE, east // SIDE + 1):
-            if chart.cells[row, column] & nature.stops == nature.stops and _clips_cell(
+            if state.cells[row, column] & stats.stops == stats.stops and _clips_cell(
                 column * SIDE - x, row * SIDE - y, radius, to_x - x, to_y - y
             ):
                 return False

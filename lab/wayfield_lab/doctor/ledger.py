@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wayfield_lab.doctor.chart import IDS, Chart
+from wayfield_lab.doctor.state import IDS, DoctorState
 from wayfield_protocol.codes import Resource
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
@@ -12,9 +12,9 @@ _BY_NAME: dict[str | None, Resource] = {"gold": Resource.GOLD, "lumber": Resourc
 
 
 class Ledger:
-    def __init__(self, chart: Chart) -> None:
-        self._chart = chart
-        self._now = as_array(chart.held)
+    def __init__(self, state: DoctorState) -> None:
+        self._state = state
+        self._now = as_array(state.held)
         self._held: list[int] | None = None
         self._purses: Sequence[Resources] = ()
 
@@ -26,7 +26,7 @@ class Ledger:
             return
         for name, resource in _BY_NAME.items():
             outflow = sum(self._outflow(event, resource) for event in frame.events)
-            expected = before[resource] + int(self._chart.brought[resource]) - outflow
+            expected = before[resource] + int(self._state.brought[resource]) - outflow
             if gap := int(self._now[resource]) - expected:
                 change = "appeared in" if gap > 0 else "vanished from"
                 yield self._suspect(resource), f"{abs(gap)} {name} {change} the world"
@@ -39,23 +39,23 @@ class Ledger:
         """How much the event takes off the map by right."""
         if not event.amount or not 0 < event.entity < IDS:
             return 0
-        patient = self._chart.patients[event.entity]
-        nature = self._chart.natures[patient.kind]
+        tracked = self._state.entities[event.entity]
+        stats = self._state.kinds[tracked.kind]
         if event.type == "died":
-            counted = patient.seen_tick and nature.resource == resource
+            counted = tracked.seen_tick and stats.resource == resource
         elif event.type == "deposited":
-            counted = _BY_NAME.get(event.reason) == resource and not nature.lives_in_tree
+            counted = _BY_NAME.get(event.reason) == resource and not stats.lives_in_tree
         else:
             counted = event.type == "cargo_lost" and _BY_NAME.get(event.reason) == resource
         return event.amount if counted else 0
 
     def _suspect(self, resource: Resource) -> int:
         """An entity whose amount changed in this tick, or that left: a unit if there is one."""
-        chart = self._chart
-        patients, tick = as_array(chart.patients), chart.ward.tick
-        changed = (patients["amount_tick"] == tick) | (patients["seen_tick"] == tick - 1)
-        suspects = patients[changed & (patients["carrying"] == resource)][["id", "kind"]].tolist()
-        entity: int = min(suspects, key=lambda s: not chart.natures[s[1]].step, default=(0, 0))[0]
+        state = self._state
+        entities, tick = as_array(state.entities), state.match.tick
+        changed = (entities["amount_tick"] == tick) | (entities["seen_tick"] == tick - 1)
+        suspects = entities[changed & (entities["carrying"] == resource)][["id", "kind"]].tolist()
+        entity: int = min(suspects, key=lambda s: not state.kinds[s[1]].step, default=(0, 0))[0]
         return entity
 
 

@@ -1,11 +1,18 @@
 """The detectors that take time: standing still, going in circles, jitter and hunger."""
 
-from wayfield_lab.doctor.chart import REST_TICKS, Chart, Patient, Symptom, is_within, raise_sign
 from wayfield_lab.doctor.ground import SIDE
+from wayfield_lab.doctor.state import (
+    REST_TICKS,
+    AlertType,
+    DoctorState,
+    TrackedEntity,
+    is_within,
+    raise_alert,
+)
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 
-EXAMINATION_TICKS = 50  # two running with no excuse make a stall
+EXAMINATION_TICKS = 50  # two running with no exemption make a stall
 LAPS_MAX = 5
 SWERVES_MAX = 30
 SWERVE_TICKS = 100
@@ -17,52 +24,52 @@ _FIRST_LAP_SPAN = 32
 
 
 @kernel
-def _is_at_work(chart: Chart, unit: Patient) -> bool:
+def _is_at_work(state: DoctorState, unit: TrackedEntity) -> bool:
     """Whether a unit that says it is fighting or building has its target's hit points to show."""
-    target = chart.patients[unit.target]
-    rhythm = chart.natures[target.kind].mend_ticks
+    target = state.entities[unit.target]
+    rhythm = state.kinds[target.kind].mend_ticks
     if unit.phase == Phase.FIGHTING:
-        rhythm = chart.natures[unit.kind].blow_ticks
-    return chart.ward.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
+        rhythm = state.kinds[unit.kind].blow_ticks
+    return state.match.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
 
 
 @kernel
-def is_travelling(chart: Chart, unit: Patient) -> bool:
+def is_travelling(state: DoctorState, unit: TrackedEntity) -> bool:
     """Whether the unit has an order, and is not doing the part of it that is done standing."""
     if unit.order == OrderType.NONE or unit.order == OrderType.HOLD:
         return False
     if unit.phase == Phase.FIGHTING or unit.phase == Phase.WORKING:
-        return not _is_at_work(chart, unit)
+        return not _is_at_work(state, unit)
     harvesting = unit.phase == Phase.AT_MINE or unit.phase == Phase.IN_MINE
     return not (harvesting or unit.phase == Phase.CHOPPING)
 
 
 @kernel
-def is_waiting(unit: Patient) -> bool:
+def is_waiting(unit: TrackedEntity) -> bool:
     """Whether it is idle, or has an order that gives it nothing to do for now."""
     return unit.order == OrderType.NONE or unit.wait == Wait.LEADER or unit.wait == Wait.DEPOT
 
 
 @kernel
-def is_at_rest(chart: Chart, unit: Patient) -> bool:
-    return chart.ward.tick - unit.rest_tick >= REST_TICKS
+def is_at_rest(state: DoctorState, unit: TrackedEntity) -> bool:
+    return state.match.tick - unit.rest_tick >= REST_TICKS
 
 
 @kernel
-def still_radius(chart: Chart, unit: Patient) -> int:
-    return min(_STILL_STEPS * chart.natures[unit.kind].step, 3 * SIDE // 2)
+def still_radius(state: DoctorState, unit: TrackedEntity) -> int:
+    return min(_STILL_STEPS * state.kinds[unit.kind].step, 3 * SIDE // 2)
 
 
 @kernel
-def note_rest(chart: Chart, unit: Patient) -> None:
-    near = is_within(unit.x - unit.rest_x, unit.y - unit.rest_y, still_radius(chart, unit))
+def note_rest(state: DoctorState, unit: TrackedEntity) -> None:
+    near = is_within(unit.x - unit.rest_x, unit.y - unit.rest_y, still_radius(state, unit))
     if not near or not unit.rest_tick:
-        unit.rest_x, unit.rest_y, unit.rest_tick = unit.x, unit.y, chart.ward.tick
+        unit.rest_x, unit.rest_y, unit.rest_tick = unit.x, unit.y, state.match.tick
 
 
 @kernel
-def note_patrol(chart: Chart, unit: Patient) -> None:
-    reach = unit.radius + chart.natures[unit.kind].step + SIDE
+def note_patrol(state: DoctorState, unit: TrackedEntity) -> None:
+    reach = unit.radius + state.kinds[unit.kind].step + SIDE
     if unit.order != OrderType.PATROL:
         unit.ranged = False
     elif not unit.target and unit.goal_x | unit.goal_y:
@@ -70,49 +77,49 @@ def note_patrol(chart: Chart, unit: Patient) -> None:
 
 
 @kernel
-def watch_stillness(chart: Chart, unit: Patient) -> None:
+def watch_stillness(state: DoctorState, unit: TrackedEntity) -> None:
     """Shuffling on the spot is standing still too."""
-    tick = chart.ward.tick
-    near = is_within(unit.x - unit.still_x, unit.y - unit.still_y, still_radius(chart, unit))
+    tick = state.match.tick
+    near = is_within(unit.x - unit.still_x, unit.y - unit.still_y, still_radius(state, unit))
     if not near or not unit.travelling or unit.leg_tick == tick:
         unit.still_x, unit.still_y, unit.still_tick, unit.strikes = unit.x, unit.y, tick, 0
-        unit.due_tick = tick + EXAMINATION_TICKS + chart.natures[unit.kind].turn_ticks
+        unit.due_tick = tick + EXAMINATION_TICKS + state.kinds[unit.kind].turn_ticks
     elif unit.due_tick <= tick:
         unit.due_tick = tick + EXAMINATION_TICKS
-        raise_sign(chart, Symptom.STILL, unit.id, 0)
+        raise_alert(state, AlertType.STILL, unit.id, 0)
 
 
 @kernel
-def _count_laps_from_here(chart: Chart, unit: Patient, span: int) -> None:
-    unit.lap_x, unit.lap_y, unit.lap_tick, unit.lap_span = unit.x, unit.y, chart.ward.tick, span
+def _count_laps_from_here(state: DoctorState, unit: TrackedEntity, span: int) -> None:
+    unit.lap_x, unit.lap_y, unit.lap_tick, unit.lap_span = unit.x, unit.y, state.match.tick, span
     unit.laps, unit.away = 0, False
 
 
 @kernel
-def watch_laps(chart: Chart, unit: Patient) -> None:
+def watch_laps(state: DoctorState, unit: TrackedEntity) -> None:
     """Count returns to one point, which moves up at doubling intervals: Brent's cycle finding.
 
     That catches a loop of any size. Going round after a target that moves is no orbit.
     """
-    tick, step = chart.ward.tick, chart.natures[unit.kind].step
-    led = chart.patients[unit.target].moved_tick == tick
+    tick, step = state.match.tick, state.kinds[unit.kind].step
+    led = state.entities[unit.target].moved_tick == tick
     if not unit.travelling or unit.leg_tick == tick or led:
-        _count_laps_from_here(chart, unit, _FIRST_LAP_SPAN)
+        _count_laps_from_here(state, unit, _FIRST_LAP_SPAN)
     elif tick - unit.lap_tick >= unit.lap_span:
-        _count_laps_from_here(chart, unit, 2 * unit.lap_span)
+        _count_laps_from_here(state, unit, 2 * unit.lap_span)
     elif not is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, 5 * step // 2):
         unit.away = True
     elif unit.away and is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, step):
         unit.laps, unit.away = unit.laps + 1, False
         if unit.laps == LAPS_MAX and not unit.erratic:
             unit.erratic = True
-            raise_sign(chart, Symptom.ORBIT, unit.id, 0)
+            raise_alert(state, AlertType.ORBIT, unit.id, 0)
 
 
 @kernel
-def watch_swerves(chart: Chart, unit: Patient) -> None:
+def watch_swerves(state: DoctorState, unit: TrackedEntity) -> None:
     """A swerve doubles back, or turns by over 26 degrees against the last such turn."""
-    tick = chart.ward.tick
+    tick = state.match.tick
     if unit.leg_tick == tick or tick - unit.swerve_tick >= SWERVE_TICKS:
         unit.swerve_tick, unit.swerves = tick, 0
     if unit.moved_tick != tick:
@@ -127,17 +134,17 @@ def watch_swerves(chart: Chart, unit: Patient) -> None:
     unit.swerve_side = side
     if unit.swerves == SWERVES_MAX and not unit.erratic:
         unit.erratic = True
-        raise_sign(chart, Symptom.JITTER, unit.id, 0)
+        raise_alert(state, AlertType.JITTER, unit.id, 0)
 
 
 @kernel
-def watch_hunger(chart: Chart, unit: Patient) -> None:
+def watch_hunger(state: DoctorState, unit: TrackedEntity) -> None:
     """A delivery or a new order sets hunger back to nothing."""
     if unit.order != OrderType.HARVEST:
         unit.hunger, unit.starved = 0, False
         return
-    unit.hunger += 1 if unit.moved_tick == chart.ward.tick else WALK_DISCOUNT
-    if unit.hunger > WALK_DISCOUNT * (HUNGER_TICKS + chart.natures[unit.kind].load_ticks):
+    unit.hunger += 1 if unit.moved_tick == state.match.tick else WALK_DISCOUNT
+    if unit.hunger > WALK_DISCOUNT * (HUNGER_TICKS + state.kinds[unit.kind].load_ticks):
         unit.hunger = 0
         if not unit.starved:
-            raise_sign(chart, Symptom.HUNGRY, unit.id, 0)
+            raise_alert(state, AlertType.HUNGRY, unit.id, 0)

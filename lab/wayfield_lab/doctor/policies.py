@@ -4,19 +4,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wayfield_lab.doctor import flow, solid
-from wayfield_lab.doctor.chart import Box, Chart
 from wayfield_lab.doctor.ground import SIDE
+from wayfield_lab.doctor.state import Box, DoctorState
 from wayfield_protocol.scenario import Rules
 
 
 class CrowdRules(NamedTuple):
-    watch_overlaps: Callable[[Chart], int]
-    """Adds this tick's signs of overlap, and returns the count of all signs."""
+    watch_overlaps: Callable[[DoctorState], int]
+    """Adds this tick's alerts of overlap, and returns the count of all alerts."""
 
-    add_barriers: Callable[[Chart, int, Box, int], None]
+    add_barriers: Callable[[DoctorState, int, Box, int], None]
     """For the next flood: the units that bar a walker who must get within reach of a box."""
 
-    is_in_the_way: Callable[[Chart, int, int, Box, int], bool]
+    is_in_the_way: Callable[[DoctorState, int, int, Box, int], bool]
     """Whether that walker cannot simply pass through another unit, which is standing."""
 
     last_gap: int

@@ -2,14 +2,21 @@
 
 from wayfield_lab.doctor.bodies import has_moved, intrudes
 from wayfield_lab.doctor.buckets import add_solid_units, empty_buckets, gather
-from wayfield_lab.doctor.chart import NEUTRAL, Box, Chart, Patient, Symptom, raise_sign
 from wayfield_lab.doctor.motion import is_waiting
 from wayfield_lab.doctor.reachability import add_obstacle
+from wayfield_lab.doctor.state import (
+    NEUTRAL,
+    AlertType,
+    Box,
+    DoctorState,
+    TrackedEntity,
+    raise_alert,
+)
 from wayfield_sim.compiler.jit import entry, kernel
 
 
 @kernel
-def _stands_its_ground(unit: Patient, other: Patient) -> bool:
+def _stands_its_ground(unit: TrackedEntity, other: TrackedEntity) -> bool:
     """Whether the other has no duty to step aside for this unit."""
     if other.rooted or other.lodged:  # it has no legal step to take
         return True
@@ -19,34 +26,34 @@ def _stands_its_ground(unit: Patient, other: Patient) -> bool:
 
 
 @entry
-def add_barriers(chart: Chart, entity: int, box: Box, reach: int) -> None:
-    unit = chart.patients[entity]
-    for place in range(chart.ward.units):
-        other = chart.patients[chart.units[place]]
+def add_barriers(state: DoctorState, entity: int, box: Box, reach: int) -> None:
+    unit = state.entities[entity]
+    for place in range(state.match.units):
+        other = state.entities[state.units[place]]
         if _stands_its_ground(unit, other):
-            add_obstacle(chart, unit, other, True)
+            add_obstacle(state, unit, other, True)
 
 
-def is_in_the_way(chart: Chart, entity: int, other: int, box: Box, reach: int) -> bool:
+def is_in_the_way(state: DoctorState, entity: int, other: int, box: Box, reach: int) -> bool:
     """Nobody is squeezed past."""
     return True
 
 
 @kernel
-def _watch_intrusions(chart: Chart, unit: Patient) -> None:
-    for place in range(gather(chart, unit.x, unit.y, unit.radius)):
-        other = chart.patients[chart.near[place]]
-        if intrudes(chart, unit, other):
-            raise_sign(chart, Symptom.OVERLAP, unit.id, other.id)
+def _watch_intrusions(state: DoctorState, unit: TrackedEntity) -> None:
+    for place in range(gather(state, unit.x, unit.y, unit.radius)):
+        other = state.entities[state.near[place]]
+        if intrudes(state, unit, other):
+            raise_alert(state, AlertType.OVERLAP, unit.id, other.id)
             return
 
 
 @entry
-def watch_overlaps(chart: Chart) -> int:
-    add_solid_units(chart)
-    for place in range(chart.ward.units):
-        unit = chart.patients[chart.units[place]]
-        if unit.solid and has_moved(chart, unit):
-            _watch_intrusions(chart, unit)
-    empty_buckets(chart)
-    return chart.ward.signs
+def watch_overlaps(state: DoctorState) -> int:
+    add_solid_units(state)
+    for place in range(state.match.units):
+        unit = state.entities[state.units[place]]
+        if unit.solid and has_moved(state, unit):
+            _watch_intrusions(state, unit)
+    empty_buckets(state)
+    return state.match.alerts

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wayfield_lab.doctor.chart import Box, Chart
 from wayfield_lab.doctor.ground import SIDE
+from wayfield_lab.doctor.state import Box, DoctorState
 from wayfield_protocol.codes import DECK, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.entities import FACING_STEPS
 from wayfield_protocol.limits import FINE
@@ -17,8 +17,8 @@ _CHANNELS = np.array([NO_WALK, NO_FLY, NO_SWIM, DECK], np.uint8)
 class Walls:
     """Footprints may overlap, so each cell counts those that set each of its channels."""
 
-    def __init__(self, chart: Chart, scenario: Scenario) -> None:
-        self._chart = chart
+    def __init__(self, state: DoctorState, scenario: Scenario) -> None:
+        self._state = state
         self._placed = scenario.entities
         self._kinds = list(scenario.kinds.values())
         self._terrain = scenario.ground.grid()
@@ -26,7 +26,7 @@ class Walls:
         self._laid: dict[int, tuple[Grid, int, int]] = {}
 
     def add(self, entity: int, facing: int) -> None:
-        fixture = self._chart.patients[entity]
+        fixture = self._state.entities[entity]
         footprint = self._kinds[fixture.kind].footprint
         if 0 < entity <= len(self._placed):
             placed = self._placed[entity - 1]
@@ -50,8 +50,8 @@ class Walls:
                 west, south = x + int(columns.min()), y + int(rows.min())
                 east, north = x + int(columns.max()) + 1, y + int(rows.max()) + 1
                 return west * SIDE, south * SIDE, east * SIDE, north * SIDE
-        patient = self._chart.patients[entity]
-        return patient.x, patient.y, patient.x, patient.y
+        tracked = self._state.entities[entity]
+        return tracked.x, tracked.y, tracked.x, tracked.y
 
     def _count(self, cells: Grid, x: int, y: int, change: int) -> None:
         rows, columns = cells.shape
@@ -60,4 +60,4 @@ class Walls:
         on_map = cells[max(-y, 0) :, max(-x, 0) :][: counts.shape[0], : counts.shape[1]]
         counts += change * (on_map[..., np.newaxis] & _CHANNELS != 0)
         stamped = (counts > 0) @ _CHANNELS
-        as_array(self._chart.cells)[window] = covered(self._terrain[window], stamped)
+        as_array(self._state.cells)[window] = covered(self._terrain[window], stamped)

@@ -9,11 +9,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wayfield_lab.corpus import case_text
-from wayfield_lab.cuts import standing_alone
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.hex_chaos import Given
-from wayfield_lab.shrink import shrink
-from wayfield_lab.soak.inspector import SOAK_KINDS, Inspector
+from wayfield_lab.shrink.reductions import standing_alone
+from wayfield_lab.shrink.search import shrink
+from wayfield_lab.soak.checked_game import SOAK_KINDS, CheckedGame
+from wayfield_lab.soak.hex_chaos import Given
 from wayfield_lab.soak.jobs import Job
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
@@ -52,8 +52,8 @@ def _inspect(
     steps: dict[int, list[Given]] = defaultdict(list)
     for timed in scenario.orders:
         steps[timed.tick].append((timed.player, timed.order))
-    inspector = Inspector(replace(scenario, orders=()), seed, check_every)
+    checked = CheckedGame(replace(scenario, orders=()), seed, check_every)
     findings: Sequence[Finding] = ()
-    while not findings and inspector.game.tick < ticks:
-        findings = inspector.step(steps[inspector.game.tick])
-    return next((each for each in (*findings, *inspector.close()) if each.kind == kind), None)
+    while not findings and checked.game.tick < ticks:
+        findings = checked.step(steps[checked.game.tick])
+    return next((each for each in (*findings, *checked.close()) if each.kind == kind), None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.hex_chaos import random_battle
+from wayfield_lab.soak.hex_chaos import random_battle
 from wayfield_maps.generating import generate_scenario
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import CrowdPolicy, Player, Rules, Scenario

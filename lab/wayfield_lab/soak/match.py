@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.hex_chaos import Given
-from wayfield_lab.soak.director import Director
+from wayfield_lab.soak.checked_game import CheckedGame, crash
 from wayfield_lab.soak.evidence import shrunk_scenario, write_replay
-from wayfield_lab.soak.inspector import Inspector, crash
+from wayfield_lab.soak.hex_chaos import Given
 from wayfield_lab.soak.jobs import Job, Result
 from wayfield_lab.soak.network import play_over_network
+from wayfield_lab.soak.order_source import OrderSource
 from wayfield_protocol.rulesets import AnyScenario
 
 
@@ -21,14 +21,14 @@ def run_job(job: Job) -> Result:
     with TemporaryDirectory(prefix="wayfield-soak-") as folder:
         replay = Path(folder, "match.wfr")
         play = play_over_network if job.network else _play_locally
-        inspector, findings = play(job, scenario, replay)
+        checked, findings = play(job, scenario, replay)
         result = Result(
             job.seed,
             scenario.name,
-            inspector.game.tick,
-            inspector.game.state_hash(),
-            inspector.orders,
-            inspector.refused,
+            checked.game.tick,
+            checked.game.state_hash(),
+            checked.orders,
+            checked.refused,
             time.process_time() - began,
             tuple(findings),
         )
@@ -38,18 +38,20 @@ def run_job(job: Job) -> Result:
         return replace(result, replay=replay.read_bytes(), shrunk=shrunk)
 
 
-def _play_locally(job: Job, scenario: AnyScenario, replay: Path) -> tuple[Inspector, list[Finding]]:
-    inspector = Inspector(scenario, job.seed, job.check_every)
-    director, game = Director(scenario, job.seed), inspector.game
+def _play_locally(
+    job: Job, scenario: AnyScenario, replay: Path
+) -> tuple[CheckedGame, list[Finding]]:
+    checked = CheckedGame(scenario, job.seed, job.check_every)
+    source, game = OrderSource(scenario, job.seed), checked.game
     steps: list[list[Given]] = []
     findings: list[Finding] = []
     try:
         while not findings and game.tick < job.ticks and game.outcome is None:
-            steps.append(director.orders(game, inspector.frame.rows, inspector.frame.events))
-            findings = inspector.step(steps[-1])
+            steps.append(source.orders(game, checked.frame.rows, checked.frame.events))
+            findings = checked.step(steps[-1])
     except Exception as error:  # in a bot
         findings = [crash(error, game.tick)]
-    last = inspector.close()
+    last = checked.close()
     if findings := findings or last:
         write_replay(replay, scenario, job.seed, steps)
-    return inspector, findings
+    return checked, findings

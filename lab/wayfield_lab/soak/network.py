@@ -17,10 +17,10 @@ from xxhash import xxh3_64_intdigest
 from wayfield_client.game import Answer, Game, connect
 from wayfield_client.views import View
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.proxy import FaultProxy, fault_proxy
-from wayfield_lab.soak.director import Director
-from wayfield_lab.soak.inspector import Inspector, crash
+from wayfield_lab.soak.checked_game import CheckedGame, crash
+from wayfield_lab.soak.fault_proxy import FaultProxy, fault_proxy
 from wayfield_lab.soak.jobs import Job
+from wayfield_lab.soak.order_source import OrderSource
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Resources
 from wayfield_protocol.messages import Ack, Create
@@ -37,7 +37,7 @@ _FAULT_TICKS = 40  # from one change of the weather to the next, on average
 
 def play_over_network(
     job: Job, scenario: AnyScenario, replay: Path
-) -> tuple[Inspector, list[Finding]]:
+) -> tuple[CheckedGame, list[Finding]]:
     session = _Session(job, scenario)
     try:
         asyncio.run(session.play(replay))
@@ -46,9 +46,9 @@ def play_over_network(
         session.failure = msgspec.structs.replace(crash(cause, session.tick), kind="network")
     failures = [session.failure] if session.failure else []
     if not replay.exists():
-        return Inspector(scenario, job.seed, job.check_every), failures
-    inspector, findings = _audit(job, ReplayFile(replay), session)
-    return inspector, findings or failures
+        return CheckedGame(scenario, job.seed, job.check_every), failures
+    checked, findings = _audit(job, ReplayFile(replay), session)
+    return checked, findings or failures
 
 
 def _digest(rows: Rows, stock: Resources) -> tuple[int, Resources]:
@@ -63,7 +63,7 @@ class _Session:
         self.answers: list[tuple[int, asyncio.Future[Answer]]] = []
         self._job = job
         self._scenario = scenario
-        self._director = Director(scenario, job.seed)
+        self._source = OrderSource(scenario, job.seed)
         self._dice = random.Random(f"weather {job.seed}")
         self._seats: dict[int | None, Game] = {}
 
@@ -71,13 +71,13 @@ class _Session:
         job, settings = self._job, Settings(replays=replay.parent, max_ticks=self._job.ticks)
         terms = Create(mode="step", deadline_ms=3_600_000, seed=job.seed, observers=True)
         async with serving(settings) as server, AsyncExitStack() as stack:
-            await asyncio.shield(server.hub.services.warm(self._scenario))
-            match, _ = await server.hub.create(terms, replay=replay, scenario=self._scenario)
-            ending = server.hub.summary(match)
+            await asyncio.shield(server.registry.services.warm(self._scenario))
+            match, _ = await server.registry.create(terms, replay=replay, scenario=self._scenario)
+            ending = server.registry.summary(match)
             proxy = await stack.enter_async_context(fault_proxy(server.address, job.seed))
             for seat in (None, *range(len(self._scenario.players))):
                 joining = connect(
-                    proxy.address, match=match.terms.id, seat=seat, spectate=seat is None
+                    proxy.address, match=match.config.id, seat=seat, spectate=seat is None
                 )
                 self._seats[seat] = await stack.enter_async_context(joining)
             async with asyncio.timeout(_STANDSTILL_SECONDS) as self._watchdog:
@@ -90,19 +90,19 @@ class _Session:
     async def _observe(self, match: Match) -> None:
         """Chaos needs the whole table. Its orders go through the seats that they are for."""
         async for view in self._seats[None]:
-            for player, order in self._director.chaos_orders(view.tick, view.rows):
+            for player, order in self._source.chaos_orders(view.tick, view.rows):
                 if player is not None:
                     await self._send(player, order)
-                elif not match.driver.ending:
-                    match.driver.script(order).add_done_callback(asyncio.Future.exception)
+                elif not match.tick_loop.ending:
+                    match.tick_loop.script(order).add_done_callback(asyncio.Future.exception)
 
     async def _play_seat(self, player: int, proxy: FaultProxy) -> None:
-        director = self._director
+        source = self._source
         async for view in self._seats[player]:
             self._note(player, view)
-            director.tell(player, view.events)
-            if director.is_bots_turn(view.tick):
-                for order in director.bot_orders(player, view.tick, view.rows, view.resources):
+            source.tell(player, view.events)
+            if source.is_bots_turn(view.tick):
+                for order in source.bot_orders(player, view.tick, view.rows, view.resources):
                     await self._send(player, order)
             if self._dice.randrange(_FAULT_TICKS * (len(self._seats) - 1)) == 0:
                 self._change_the_weather(proxy)
@@ -128,23 +128,23 @@ class _Session:
             asyncio.get_running_loop().call_later(dice.uniform(0, 0.02), proxy.cut)
 
 
-def _audit(job: Job, replay: ReplayFile, session: _Session) -> tuple[Inspector, list[Finding]]:
-    inspector = Inspector(replay.header.scenario, job.seed, job.check_every)
+def _audit(job: Job, replay: ReplayFile, session: _Session) -> tuple[CheckedGame, list[Finding]]:
+    checked = CheckedGame(replay.header.scenario, job.seed, job.check_every)
     findings: list[Finding] = []
     for step in replay.steps(0):
-        if step.stamp.tick > inspector.game.tick:
-            findings = inspector.step([(o.player, parse_order(o.order)) for o in step.orders])
-        if findings := findings or list(_differences(inspector, step, session)):
+        if step.stamp.tick > checked.game.tick:
+            findings = checked.step([(o.player, parse_order(o.order)) for o in step.orders])
+        if findings := findings or list(_differences(checked, step, session)):
             break
-    last = inspector.close()
-    return inspector, findings or last or list(_mislaid_orders(replay, session))
+    last = checked.close()
+    return checked, findings or last or list(_mislaid_orders(replay, session))
 
 
-def _differences(inspector: Inspector, step: Step, session: _Session) -> Iterator[Finding]:
-    game = inspector.game
+def _differences(checked: CheckedGame, step: Step, session: _Session) -> Iterator[Finding]:
+    game = checked.game
     if game.state_hash() != step.stamp.hash.hex():
         yield Finding("desync", game.tick, 0, "the server's hash is not that of its own replay")
-    for player in range(len(inspector.frame.resources)):
+    for player in range(len(checked.frame.resources)):
         seen = session.views.get((game.tick, player))
         if seen and seen != _digest(game.observe(player), game.resources(player)):
             yield Finding("network", game.tick, 0, f"player {player} was shown a wrong view")

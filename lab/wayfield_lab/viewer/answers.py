@@ -2,14 +2,14 @@
 
 import msgspec
 
-from wayfield_lab.hex_why import tell_stack
-from wayfield_lab.history import Moment
 from wayfield_lab.viewer.ground import Lattice, hulls_round, own_footprints
 from wayfield_lab.viewer.hexes import range_of
 from wayfield_lab.viewer.plans import FollowedField, Plans
 from wayfield_lab.viewer.sight import Sight
 from wayfield_lab.viewer.window import NodeGrid, Window
-from wayfield_lab.why import explain
+from wayfield_lab.why.hex import tell_stack
+from wayfield_lab.why.history import Moment
+from wayfield_lab.why.rts import explain
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.hex_board import centre

@@ -8,7 +8,7 @@ from wayfield_lab.viewer.sight import observer_sight, player_sight
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.inspection import Query
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.simulation import Simulation
 
 
@@ -16,7 +16,7 @@ class LiveInspector:
     def look(
         self,
         scenario: AnyScenario,
-        game: Game,
+        game: GameEngine,
         frames: Sequence[Frame],
         player: int | None,
         query: Query,

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.viewer.reel import Reel
+from wayfield_lab.viewer.replay_source import ReplaySource
 from wayfield_protocol.errors import InputError
 from wayfield_server.inspection import Query
 from wayfield_server.origins import require_local_name, require_own_page
@@ -20,11 +20,11 @@ _HOST = "127.0.0.1"
 
 
 @asynccontextmanager
-async def showing(reel: Reel, pages: Path, port: int = 0) -> AsyncIterator[str]:
+async def showing(source: ReplaySource, pages: Path, port: int = 0) -> AsyncIterator[str]:
     """Serve the viewer on loopback for the length of the block. Yields its address."""
     app = web.Application(middlewares=[_guard])
     add_pages(app, pages, "replay.html")
-    routes = _Routes(reel)
+    routes = _Routes(source)
     app.router.add_get("/replay", routes.description)
     app.router.add_get(r"/replay/views/{start:[0-9]{1,10}}", routes.views)
     app.router.add_get("/replay/findings", routes.findings)
@@ -53,25 +53,25 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 
 class _Routes:
-    def __init__(self, reel: Reel) -> None:
-        self._reel = reel
+    def __init__(self, source: ReplaySource) -> None:
+        self._source = source
         self._findings: asyncio.Task[list[Finding]] | None = None
 
     async def description(self, _: web.Request) -> web.Response:
-        return _json(self._reel.description())
+        return _json(self._source.description())
 
     async def views(self, request: web.Request) -> web.Response:
-        return _json(await asyncio.to_thread(self._reel.run, int(request.match_info["start"])))
+        return _json(await asyncio.to_thread(self._source.run, int(request.match_info["start"])))
 
     async def findings(self, _: web.Request) -> web.Response:
         self._findings = self._findings or asyncio.create_task(
-            asyncio.to_thread(self._reel.findings)
+            asyncio.to_thread(self._source.findings)
         )
         return _json(await asyncio.shield(self._findings))
 
     async def inspect(self, request: web.Request) -> web.Response:
         query = msgspec.json.decode(await request.read(), type=Query)
-        return _json(await asyncio.to_thread(self._reel.inspect, query))
+        return _json(await asyncio.to_thread(self._source.inspect, query))
 
 
 def _json(value: object) -> web.Response:

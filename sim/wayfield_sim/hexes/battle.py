@@ -1,4 +1,4 @@
-"""The hex battle as a `Game`."""
+"""The hex battle as a `GameEngine`."""
 
 from collections import defaultdict
 from collections.abc import Sequence

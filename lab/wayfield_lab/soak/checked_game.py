@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Doctor, Finding
-from wayfield_lab.hex_chaos import Given
-from wayfield_lab.mismatch import between_games
-from wayfield_lab.playing import Camera
+from wayfield_lab.replays.frames import FrameCapture
+from wayfield_lab.soak.hex_chaos import Given
+from wayfield_lab.verify.mismatch import between_games
 from wayfield_protocol.replay_format import RecordedOrder
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game, restore_game
 
 SOAK_KINDS = ("invariant", "desync", "network", "crash")  # besides the doctor's
@@ -21,7 +21,7 @@ SAVE_TICKS = 750
 _HANG_SECONDS = 300  # for 100 ticks, which is time enough to compile as well
 
 
-class Inspector:
+class CheckedGame:
     """Owns a game, its doctor, and a twin that is restored from the game's own saves.
 
     The twin is never looked at and never gets an order that the game refused. So equal hashes show
@@ -33,10 +33,10 @@ class Inspector:
         self.orders = self.refused = 0
         self._check_every = check_every
         self._save_offset = seed % 101
-        self._twin: Game | None = None
-        self._camera = Camera(self.game, scenario)
+        self._twin: GameEngine | None = None
+        self._capture = FrameCapture(self.game, scenario)
         self._doctor = Doctor(scenario)
-        self.frame = self._camera.frame()
+        self.frame = self._capture.frame()
         self._doctor.see(self.frame)
 
     def step(self, given: Sequence[Given]) -> list[Finding]:
@@ -65,7 +65,7 @@ class Inspector:
         legal = [each for each, why in zip(given, game.refusals, strict=True) if why is None]
         self.orders += len(given)
         self.refused += len(given) - len(legal)
-        self.frame = self._camera.frame(events, [RecordedOrder(*each) for each in given])
+        self.frame = self._capture.frame(events, [RecordedOrder(*each) for each in given])
         findings += self._doctor.see(self.frame)
         if self._twin:
             findings += self._follow(self._twin, () if saving else legal)
@@ -73,7 +73,7 @@ class Inspector:
             findings += self._broken_invariants(game)
         return findings
 
-    def _follow(self, twin: Game, given: Sequence[Given]) -> list[Finding]:
+    def _follow(self, twin: GameEngine, given: Sequence[Given]) -> list[Finding]:
         for player, order in given:
             twin.submit(player, order)
         twin.step()

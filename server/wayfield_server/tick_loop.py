@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from wayfield_protocol.messages import Ack, Refused, Update
 from wayfield_protocol.orders import Order
 from wayfield_server.access import Denied
-from wayfield_server.audience import Plan
-from wayfield_server.clock import Metronome
+from wayfield_server.clock import TickSchedule
+from wayfield_server.recorded_game import RecordedGame, ViewKey
 from wayfield_server.recording import SEGMENT_TICKS
-from wayfield_server.seats import Entry, answer_for
+from wayfield_server.replay_folder import MatchConfig
+from wayfield_server.roster import Roster
+from wayfield_server.seats import QueuedOrder, answer_for
 from wayfield_server.services import Services
-from wayfield_server.stage import Stage, Want
-from wayfield_server.store import Terms
-from wayfield_server.table import Table
+from wayfield_server.subscribers import Plan
 
 _INLINE_SECONDS_MAX = 0.003  # ticks that cost less than this are not worth a thread
 _INLINE_UNITS_MAX = 32  # given orders in one tick
@@ -26,23 +26,23 @@ _QUEUE_MAX = 1024
 
 
 class _Job(NamedTuple):
-    work: Callable[[Stage], Any]
+    work: Callable[[RecordedGame], Any]
     result: asyncio.Future[Any]
 
 
-class Driver:
-    """The only user of a match's stage. Anything else that needs it waits its turn in `ask`."""
+class TickLoop:
+    """The only user of a match's game. Anything else that needs it waits its turn in `ask`."""
 
-    def __init__(self, services: Services, terms: Terms, table: Table) -> None:
+    def __init__(self, services: Services, config: MatchConfig, roster: Roster) -> None:
         self._services = services
         self._loop = services.loop
-        self._terms = terms
-        self._table = table
+        self._config = config
+        self._roster = roster
         self.tick = 0
-        self.paused = terms.paused
-        self.speed = terms.speed
+        self.paused = config.paused
+        self.speed = config.speed
         self.ending: str | None = None
-        self._metronome = Metronome(next(services.numbers))
+        self._schedule = TickSchedule(next(services.numbers))
         self._deadline: float | None = None
         self._cost = math.inf  # recent processor seconds a tick
         self._jobs: deque[_Job] = deque()
@@ -63,23 +63,23 @@ class Driver:
 
     def set_clock(self, paused: bool, speed: float) -> None:
         self.paused, self.speed = paused, speed
-        self._metronome.stop()
+        self._schedule.stop()
         self._deadline = None
         self.wake()
 
-    def ask(self, work: Callable[[Stage], Any]) -> asyncio.Future[Any]:
+    def ask(self, work: Callable[[RecordedGame], Any]) -> asyncio.Future[Any]:
         """Run `work` on a thread between two ticks. Any exception but `Denied` ends the match."""
-        self._jobs.append(_Job(work, result := self._promise(len(self._jobs))))
+        self._jobs.append(_Job(work, result := self._new_future(len(self._jobs))))
         return result
 
     def script(self, order: Order) -> asyncio.Future[Ack | Refused]:
         """Queue an order with no player. The result is its answer."""
-        self._scripts.append((order, result := self._promise(len(self._scripts))))
+        self._scripts.append((order, result := self._new_future(len(self._scripts))))
         return result
 
     def take_steps(self, ticks: int) -> asyncio.Future[None]:
         """Advance this many ticks more, as fast as they go."""
-        result = self._promise(len(self._steps))
+        result = self._new_future(len(self._steps))
         self._steps.append(((self._steps[-1][0] if self._steps else self.tick) + ticks, result))
         return result
 
@@ -87,7 +87,7 @@ class Driver:
         while self._steps:
             self._steps.popleft()[1].set_result(None)
 
-    def _promise(self, queued: int) -> asyncio.Future[Any]:
+    def _new_future(self, queued: int) -> asyncio.Future[Any]:
         if self.ending:
             raise Denied("match_over", "the match is over")
         if queued >= _QUEUE_MAX:
@@ -95,7 +95,7 @@ class Driver:
         self.wake()
         return self._loop.create_future()
 
-    def break_promises(self) -> None:
+    def fail_pending(self) -> None:
         self.cancel_steps()
         for _, result in (*self._jobs, *self._scripts):
             result.set_exception(Denied("match_over", "the match is over"))
@@ -112,18 +112,18 @@ class Driver:
 
     # The loop.
 
-    async def play(self, stage: Stage) -> None:
+    async def play(self, recorded: RecordedGame) -> None:
         """Return once the match is ending."""
-        self._check_end(stage)
+        self._check_end(recorded)
         while not self.ending:
-            if not self._table.audience.in_step:
-                await self._send_keyframes(stage)
+            if not self._roster.subscribers.in_sync:
+                await self._send_keyframes(recorded)
             if self._jobs:
-                await self._run_job(stage)
+                await self._run_job(recorded)
             if self.ending:
                 return
             if self._due() <= self._loop.time():
-                await self._tick(stage)
+                await self._tick(recorded)
             if not self.ending:
                 await self._rest()
 
@@ -131,7 +131,7 @@ class Driver:
         due, now = self._due(), self._loop.time()
         if due <= now or self._jobs:
             await asyncio.sleep(0)
-        elif self._table.audience.in_step:
+        elif self._roster.subscribers.in_sync:
             await self.sleep(due)
         else:
             await self.sleep(min(due, now + _BUFFER_POLL_SECONDS))
@@ -140,53 +140,55 @@ class Driver:
         """When the next tick should begin. With nobody connected, the clock holds."""
         if self._steps:
             return 0
-        if self.paused or not self._table.audience:
-            self._metronome.stop()
+        if self.paused or not self._roster.subscribers:
+            self._schedule.stop()
             self._deadline = None
             return math.inf
-        if self._terms.mode == "realtime":
-            return self._metronome.due or self._metronome.start(self._loop.time(), self.speed)
+        if self._config.mode == "realtime":
+            return self._schedule.due or self._schedule.start(self._loop.time(), self.speed)
         if self._deadline is None:
-            self._deadline = self._loop.time() + self._terms.deadline_ms / 1000
+            self._deadline = self._loop.time() + self._config.deadline_ms / 1000
         return 0 if self._all_answered() else self._deadline
 
     def _all_answered(self) -> bool:
-        return all(seat.done_tick >= self.tick or not seat.expected for seat in self._table.seats)
+        return all(seat.done_tick >= self.tick or not seat.expected for seat in self._roster.seats)
 
-    async def _send_keyframes(self, stage: Stage) -> None:
-        if plan := self._table.audience.plan_keyframes():
-            wants = {want for _, want in plan}
-            views = await self._services.on_tick_thread(stage.views, wants)
-            self._table.audience.deliver(plan, views)
+    async def _send_keyframes(self, recorded: RecordedGame) -> None:
+        if plan := self._roster.subscribers.plan_keyframes():
+            keys = {key for _, key in plan}
+            views = await self._services.on_tick_thread(recorded.views, keys)
+            self._roster.subscribers.deliver(plan, views)
 
-    async def _run_job(self, stage: Stage) -> None:
+    async def _run_job(self, recorded: RecordedGame) -> None:
         job = self._jobs[0]  # it stays queued until it has a result, so a failure answers it too
         try:
-            job.result.set_result(await self._services.on_tick_thread(job.work, stage))
+            job.result.set_result(await self._services.on_tick_thread(job.work, recorded))
         except Denied as denial:
             job.result.set_exception(denial)
         self._jobs.popleft()
 
-    async def _tick(self, stage: Stage) -> None:
+    async def _tick(self, recorded: RecordedGame) -> None:
         self._note_lateness()
-        entries = [Entry(None, 0, order) for order, _ in self._scripts] + self._table.entries()
-        plan = self._table.audience.plan_tick()
-        if self._is_light(entries):
-            refusals, views = self._work(stage, entries, plan)
+        orders = [QueuedOrder(None, 0, order) for order, _ in self._scripts] + self._roster.orders()
+        plan = self._roster.subscribers.plan_tick()
+        if self._is_light(orders):
+            refusals, views = self._work(recorded, orders, plan)
         else:
-            refusals, views = await self._services.on_tick_thread(self._work, stage, entries, plan)
-        self.tick, self._deadline = stage.tick, None
-        if entries:
-            self._answer(entries, refusals)
-        self._table.audience.deliver(plan, views)
+            refusals, views = await self._services.on_tick_thread(
+                self._work, recorded, orders, plan
+            )
+        self.tick, self._deadline = recorded.tick, None
+        if orders:
+            self._answer(orders, refusals)
+        self._roster.subscribers.deliver(plan, views)
         while self._steps and self._steps[0][0] <= self.tick:
             self._steps.popleft()[1].set_result(None)
-        self._check_end(stage)
+        self._check_end(recorded)
 
-    def _is_light(self, entries: list[Entry]) -> bool:
+    def _is_light(self, orders: list[QueuedOrder]) -> bool:
         """Whether the coming tick is safe to take on the event loop."""
         saves_checkpoint = (self.tick + 1) % SEGMENT_TICKS == 0
-        ordered = sum(len(getattr(entry.order, "units", ())) for entry in entries)
+        ordered = sum(len(getattr(queued.order, "units", ())) for queued in orders)
         return (
             self._cost < _INLINE_SECONDS_MAX
             and ordered < _INLINE_UNITS_MAX
@@ -194,13 +196,13 @@ class Driver:
         )
 
     def _work(
-        self, stage: Stage, entries: list[Entry], plan: Plan
-    ) -> tuple[Sequence[str | None], dict[Want, Update]]:
+        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Plan
+    ) -> tuple[Sequence[str | None], dict[ViewKey, Update]]:
         began, began_working = time.perf_counter(), time.thread_time()
-        wants = {want for _, want in plan}
-        refusals = stage.step(entries, observed=any(want.player is None for want in wants))
-        views = stage.views(wants)
-        for event in stage.events:
+        keys = {key for _, key in plan}
+        refusals = recorded.step(orders, observed=any(key.player is None for key in keys))
+        views = recorded.views(keys)
+        for event in recorded.events:
             if event.type == "route_wait_end":
                 self._services.metrics.route_waits.observe(event.ticks)
         seconds = time.perf_counter() - began
@@ -214,30 +216,30 @@ class Driver:
         if self._steps:
             return
         metrics, now = self._services.metrics, self._loop.time()
-        if self._terms.mode == "step":
+        if self._config.mode == "step":
             if not self._all_answered():
                 metrics.deadlines.inc()
             return
-        late = self._metronome.beat(now)
+        late = self._schedule.begin_tick(now)
         metrics.lateness.observe(late)
-        if late > self._metronome.period:
+        if late > self._schedule.period:
             metrics.overruns.inc()
         if self.speed <= 1:  # a match that asked for more than it can do is not an overload
             self._services.load.note(late, now)
 
-    def _answer(self, entries: list[Entry], refusals: Sequence[str | None]) -> None:
-        for (player, seq, _), refusal in zip(entries, refusals, strict=True):
+    def _answer(self, orders: list[QueuedOrder], refusals: Sequence[str | None]) -> None:
+        for (player, seq, _), refusal in zip(orders, refusals, strict=True):
             answer = answer_for(seq, self.tick, refusal)
             if player is None:
                 self._scripts.pop(0)[1].set_result(answer)
             else:
-                self._table.seats[player].answer(answer)
+                self._roster.seats[player].answer(answer)
         refused = sum(refusal is not None for refusal in refusals)
         self._services.metrics.orders.labels("refused").inc(refused)
-        self._services.metrics.orders.labels("applied").inc(len(entries) - refused)
+        self._services.metrics.orders.labels("applied").inc(len(orders) - refused)
 
-    def _check_end(self, stage: Stage) -> None:
-        if stage.game.outcome is not None:
+    def _check_end(self, recorded: RecordedGame) -> None:
+        if recorded.game.outcome is not None:
             self.end("decided")
-        elif self.tick >= self._terms.ticks:
+        elif self.tick >= self._config.ticks:
             self.end("tick_limit")

@@ -6,35 +6,35 @@ from enum import Enum, auto
 
 from wayfield_client.bot.player import THINK_TICKS
 from wayfield_client.bots import bot_for
-from wayfield_lab.hex_chaos import Given, chaotic_orders
 from wayfield_lab.soak.chaos import Chaos
+from wayfield_lab.soak.hex_chaos import Given, chaotic_orders
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario, public_scenario
 from wayfield_protocol.scenario import Scenario
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.hexes.battle import HexBattle
 
 
-class Mood(Enum):
+class OrderMode(Enum):
     BOTS = auto()
     STORM = auto()
     QUIET = auto()  # nobody gives an order, so nothing rescues a unit that is stuck
 
 
 # The doctor needs a little over 100 ticks to call a stall, and over 700 to call a worker starved.
-_LENGTHS = {Mood.BOTS: (200, 600), Mood.STORM: (60, 300), Mood.QUIET: (300, 900)}
+_LENGTHS = {OrderMode.BOTS: (200, 600), OrderMode.STORM: (60, 300), OrderMode.QUIET: (300, 900)}
 _PROGRAMMES = (
-    (Mood.BOTS,),
-    (Mood.STORM, Mood.QUIET),
-    (Mood.BOTS, Mood.STORM, Mood.QUIET),
-    (Mood.BOTS, Mood.STORM, Mood.QUIET),
-    (Mood.STORM, Mood.QUIET, Mood.BOTS),
+    (OrderMode.BOTS,),
+    (OrderMode.STORM, OrderMode.QUIET),
+    (OrderMode.BOTS, OrderMode.STORM, OrderMode.QUIET),
+    (OrderMode.BOTS, OrderMode.STORM, OrderMode.QUIET),
+    (OrderMode.STORM, OrderMode.QUIET, OrderMode.BOTS),
 )
 
 
-class Director:
+class OrderSource:
     """All that it does follows from the seed, so a short match is the start of a longer one."""
 
     def __init__(self, scenario: AnyScenario, seed: int) -> None:
@@ -48,24 +48,24 @@ class Director:
         self._bots = [bot_for(told, player, seed) for player in range(len(scenario.players))]
         self._news: list[list[Event]] = [[] for _ in self._bots]
 
-    def mood(self, tick: int) -> Mood:
-        """The mood at the latest tick that has been asked about."""
+    def mode(self, tick: int) -> OrderMode:
+        """The mode at the latest tick that has been asked about."""
         while True:
-            mood = self._programme[(self._stretches - 1) % len(self._programme)]
+            mode = self._programme[(self._stretches - 1) % len(self._programme)]
             if tick < self._stretch_ends:
-                return mood
+                return mode
             coming = self._programme[self._stretches % len(self._programme)]
             self._stretch_ends += self._calendar.randint(*_LENGTHS[coming])
             self._stretches += 1
 
     def chaos_orders(self, tick: int, rows: Rows) -> list[Given]:
         """`rows` is the observer's table."""
-        if self._chaos and self.mood(tick) is Mood.STORM and self._dice.random() < self._pace:
+        if self._chaos and self.mode(tick) is OrderMode.STORM and self._dice.random() < self._pace:
             return self._chaos.move(rows)
         return []
 
     def is_bots_turn(self, tick: int) -> bool:
-        return not self._chaos or (tick % THINK_TICKS == 0 and self.mood(tick) is Mood.BOTS)
+        return not self._chaos or (tick % THINK_TICKS == 0 and self.mode(tick) is OrderMode.BOTS)
 
     def tell(self, player: int, events: Sequence[Event]) -> None:
         self._news[player] += (event for event in events if event.player == player)
@@ -74,9 +74,9 @@ class Director:
         news, self._news[player] = self._news[player], []
         return self._bots[player].decide(tick, rows, stock, news)
 
-    def orders(self, game: Game, rows: Rows, events: Sequence[Event]) -> list[Given]:
+    def orders(self, game: GameEngine, rows: Rows, events: Sequence[Event]) -> list[Given]:
         """Everyone's orders for the next step of a local game."""
-        if isinstance(game, HexBattle) and Mood.STORM in self._programme:
+        if isinstance(game, HexBattle) and OrderMode.STORM in self._programme:
             return chaotic_orders(game, self._dice)
         tick, players = game.tick, range(len(self._bots))
         for player in players if events else ():

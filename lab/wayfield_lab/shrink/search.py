@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from wayfield_lab import cuts
 from wayfield_lab.doctor.diagnosis import Doctor, Finding
-from wayfield_lab.playing import simulated
+from wayfield_lab.replays.frames import simulated
+from wayfield_lab.shrink import reductions
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.orders import Spawn
 from wayfield_protocol.replay_file import Frame
@@ -108,11 +108,13 @@ class _Search:
         self._keep_the_scene(self.best.finding if self._start_later(finding) else finding)
         for _ in range(_ROUNDS_MAX):
             before = self.best.scenario
-            self._cut(cuts.entity_ids, cuts.with_entities)
-            made = cuts.spawns(self.best.scenario, self._frames(self.best.finding.tick))
-            self._cut(lambda each: range(len(each.orders)), partial(cuts.with_orders, made=made))
-            self._cut(cuts.commanded, cuts.with_commanded)
-            for simplify in cuts.SIMPLIFICATIONS:
+            self._cut(reductions.entity_ids, reductions.with_entities)
+            made = reductions.spawns(self.best.scenario, self._frames(self.best.finding.tick))
+            self._cut(
+                lambda each: range(len(each.orders)), partial(reductions.with_orders, made=made)
+            )
+            self._cut(reductions.commanded, reductions.with_commanded)
+            for simplify in reductions.SIMPLIFICATIONS:
                 self._try(simplify(self.best.scenario))
             self._start_later(self.best.finding)
             if before == self.best.scenario:
@@ -125,7 +127,7 @@ class _Search:
             raise TimeoutError
         found = self._test(scenario, self.best.seed, self._ticks)
         if found:
-            self.best = Case(cuts.until(scenario, found.tick), self.best.seed, found)
+            self.best = Case(reductions.until(scenario, found.tick), self.best.seed, found)
             self._ticks = min(self._ticks, self.best.ticks)
             if self._progress:
                 self._progress(self.best)
@@ -138,8 +140,8 @@ class _Search:
         """Most faults need only the units involved and their nearest neighbours."""
         scenario, (frame,) = self.best.scenario, deque(self._frames(finding.tick), maxlen=1)
         for count in _NEIGHBOURS:
-            scene = cuts.scene(scenario, frame, {finding.entity, *finding.cycle}, count)
-            if self._try(cuts.with_entities(scenario, scene)):
+            scene = reductions.scene(scenario, frame, {finding.entity, *finding.cycle}, count)
+            if self._try(reductions.with_entities(scenario, scene)):
                 return
 
     def _start_later(self, finding: Finding) -> bool:
@@ -152,7 +154,7 @@ class _Search:
         limit = self._ticks
         for frame, newest in reversed(starts):
             self._ticks = min(finding.tick - frame.tick + _SLACK_TICKS, finding.tick - 1)
-            if self._try(cuts.from_frame(self.best.scenario, frame, newest)):
+            if self._try(reductions.from_frame(self.best.scenario, frame, newest)):
                 self._ticks = self.best.ticks
                 return True
         self._ticks = limit

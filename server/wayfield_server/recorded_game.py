@@ -13,29 +13,29 @@ from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.snapshots import Delta
 from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
-from wayfield_server.recent import Recent
+from wayfield_server.recent_frames import RecentFrames
 from wayfield_server.recording import Recorder, resume
-from wayfield_server.seats import ANSWERS_KEPT, Entry, answer_for
+from wayfield_server.seats import ANSWERS_KEPT, QueuedOrder, answer_for
 from wayfield_sim import rulesets
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 
 
-class Want(NamedTuple):
+class ViewKey(NamedTuple):
     """One form of a tick's view. A player of None is an observer."""
 
     player: int | None
     keyframe: bool
 
 
-class Stage:
-    def __init__(self, game: Game, recorder: Recorder, scenario: AnyScenario) -> None:
+class RecordedGame:
+    def __init__(self, game: GameEngine, recorder: Recorder, scenario: AnyScenario) -> None:
         self.game = game
         self.tick = game.tick
         self.recorder = recorder
         self.scenario = scenario
         self.events: list[Event] = []
         self.diagnostics: Diagnostics | None = None
-        self._recent: Recent | None = None
+        self._recent: RecentFrames | None = None
         self._teams = scenario.teams
         self._hash: str | None = None
         self._rows: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
@@ -44,7 +44,7 @@ class Stage:
     @classmethod
     def create(
         cls, path: Path, scenario: AnyScenario, seed: int, track: bool, meta: Mapping[str, Any]
-    ) -> "Stage":
+    ) -> "RecordedGame":
         game = rulesets.new_game(scenario, seed)
         return cls(
             game,
@@ -53,20 +53,20 @@ class Stage:
         )
 
     @classmethod
-    def recover(cls, path: Path) -> "Stage":
+    def recover(cls, path: Path) -> "RecordedGame":
         """Pick a replay up, first finishing any step that a crash interrupted."""
         resumed = resume(path)
-        stage = cls(resumed.game, resumed.recorder, resumed.header.scenario)
+        recorded = cls(resumed.game, resumed.recorder, resumed.header.scenario)
         if resumed.pending:
-            stage._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
-        return stage
+            recorded._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
+        return recorded
 
-    def step(self, entries: Sequence[Entry], observed: bool) -> Sequence[str | None]:
+    def step(self, orders: Sequence[QueuedOrder], observed: bool) -> Sequence[str | None]:
         """Record and apply the orders, take one step, and return each order's refusal."""
-        for player, seq, order in entries:
+        for player, seq, order in orders:
             self.recorder.order(player, order, seq)
             self.game.submit(player, order)
-        return self._advance([entry[:2] for entry in entries], observed)
+        return self._advance([queued[:2] for queued in orders], observed)
 
     def _advance(
         self, givers: Sequence[tuple[int | None, int]], observed: bool
@@ -89,22 +89,22 @@ class Stage:
     def recent_frames(self) -> tuple[Frame, ...]:
         """An observer's last frames. None is kept from before the first call."""
         if self._recent is None:
-            self._recent = Recent(self.scenario.kinds)
+            self._recent = RecentFrames(self.scenario.kinds)
             self._recent.look(self.tick, self._observe(None), self.events)
         return self._recent.frames(self._observe(None))
 
-    def views(self, wants: Collection[Want]) -> dict[Want, Update]:
+    def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""
         made: dict[tuple[int | None, bool], Delta] = {}
         views = {}
-        for want in wants:
-            team = self._team(want.player)
-            delta = made.get((team, want.keyframe))
+        for key in keys:
+            team = self._team(key.player)
+            delta = made.get((team, key.keyframe))
             if delta is None:
-                before = None if want.keyframe else self._rows_before[team]
-                delta = deltas.encode(before, self._observe(want.player))
-                made[team, want.keyframe] = delta
-            views[want] = self._view(want.player, delta)
+                before = None if key.keyframe else self._rows_before[team]
+                delta = deltas.encode(before, self._observe(key.player))
+                made[team, key.keyframe] = delta
+            views[key] = self._view(key.player, delta)
         return views
 
     def _view(self, player: int | None, delta: Delta) -> Update:
@@ -126,7 +126,7 @@ class Stage:
 
 
 def warm_up(scenario: AnyScenario) -> None:
-    """Compile or load all that a stage will run for this scenario."""
+    """Compile or load all that a recorded game will run for this scenario."""
     rulesets.warm_up(scenario)
     deltas.warm_up()
 

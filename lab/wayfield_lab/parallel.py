@@ -81,7 +81,7 @@ class _Cluster:
         self._client.close()
 
 
-def farm_out(
+def run_jobs(
     work: Callable[[J], R], jobs: Iterable[J], *, processes: int = 1, scheduler: str | None = None
 ) -> Iterator[tuple[J, R | None]]:
     """Each job and its result, as they finish. The result is None if the job killed its process.

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from wayfield_lab.farm import farm_out
-from wayfield_lab.verify import Verdict, verify
+from wayfield_lab.parallel import run_jobs
+from wayfield_lab.verify.hashes import Verdict, verify
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
 
@@ -30,7 +30,7 @@ def verify_on_cluster(
             except (InputError, OSError) as error:
                 unreadable.append((file, error))
 
-    for parcel, answer in farm_out(_verify_parcel, parcels(), scheduler=scheduler):
+    for parcel, answer in run_jobs(_verify_parcel, parcels(), scheduler=scheduler):
         yield parcel.file, answer or InputError(f"{parcel.file}: its workers kept dying")
     yield from unreadable
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from wayfield_lab.hex_words import ToldStep, directions
+from wayfield_lab.routes.hex_steps import ToldStep, directions
 from wayfield_lab.words import counted
 from wayfield_maps.hex_picture import HexPicture
 from wayfield_maps.hex_summary import LEGEND, board_lines

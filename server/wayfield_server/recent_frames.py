@@ -15,7 +15,7 @@ _TICKS_MAX = 600
 _BYTES_MAX = 16 * 1024 * 1024
 
 
-class Recent:
+class RecentFrames:
     """Most rows are trees, so the past keeps only the neutral ones that an order was about."""
 
     def __init__(self, kinds: Kinds) -> None:

@@ -26,7 +26,7 @@ NEVER = 1 << 60
 NEUTRAL = -1  # the team of units with no owner
 REST_TICKS = 50  # a unit that has got nowhere for this long is at rest
 RIM_POINTS = 48  # of the polygon on which a flood goes round a unit
-RIM_SCALE = 1 << 16  # the length of each direction in `Chart.rim`
+RIM_SCALE = 1 << 16  # the length of each direction in `DoctorState.rim`
 
 Box = tuple[int, int, int, int]  # west, south, east, north
 
@@ -35,7 +35,7 @@ _STOPS = {"ground": NO_WALK, "air": NO_FLY, "sea": NO_SWIM, "amphibious": NO_WAL
 _DOMAINS = {"ground": _LAND, "air": _AIR, "sea": _SEA, "amphibious": _LAND | _SEA}
 
 
-class Symptom(IntEnum):
+class AlertType(IntEnum):
     FIXTURE_ADDED = 0
     FIXTURE_GONE = auto()
     STILL = auto()
@@ -48,13 +48,13 @@ class Symptom(IntEnum):
     IN_WALL = auto()
 
 
-class Sign(Record):
-    symptom: int
+class Alert(Record):
+    alert_type: int
     entity: int
     other: int
 
 
-class Nature(Record):
+class KindStats(Record):
     """What follows from an entity's kind."""
 
     radius: int
@@ -70,7 +70,7 @@ class Nature(Record):
     rooted: bool  # its propulsion window is zero, unless a script opens it
 
 
-class Patient(Record):
+class TrackedEntity(Record):
     """One entity: its latest row, and what the detectors keep about it."""
 
     id: int
@@ -111,7 +111,7 @@ class Patient(Record):
     still_y: int
     still_tick: int
     due_tick: int  # of its next examination, if it stays where it is
-    strikes: int  # examinations running that found no excuse
+    strikes: int  # examinations running that found no exemption
 
     rest_x: int  # like `still_x`, but whatever its orders
     rest_y: int
@@ -150,7 +150,7 @@ class Patient(Record):
     starved: bool  # reported since its last delivery
 
 
-class Ward(Record):
+class MatchState(Record):
     """The match as a whole."""
 
     tick: int
@@ -159,7 +159,7 @@ class Ward(Record):
     bucket_side: int
     living: int
     units: int
-    signs: int
+    alerts: int
     bucketed: int
     joined_late: bool  # the first frame is not the match's first
     worker_collision: bool
@@ -174,25 +174,25 @@ class Flood(Record):
     east: int
     north: int
     reach: int
-    stamp: int  # on `Chart.marks`; it rises as each flood ends
-    found: int  # nodes in `Chart.frontier`
+    stamp: int  # on `DoctorState.marks`; it rises as each flood ends
+    found: int  # nodes in `DoctorState.frontier`
     x: int  # the node that it is spreading from
     y: int
-    near: int  # units in `Chart.near`, round that node
+    near: int  # units in `DoctorState.near`, round that node
     seeks_room: bool
     from_wall: bool  # the walker starts in one
     arrived: bool
 
 
-class Chart(Store):
-    ward: Ward
+class DoctorState(Store):
+    match: MatchState
     flood: Flood
     teams: Vector[np.int32]  # by player
-    natures: Table[Nature]
-    patients: Table[Patient]  # by id
+    kinds: Table[KindStats]
+    entities: Table[TrackedEntity]  # by id
     living: Vector[np.int32]  # ids
     units: Vector[np.int32]
-    signs: Table[Sign]
+    alerts: Table[Alert]
     held: Vector[np.int64]  # by resource: in the ground or on a worker's back
     brought: Vector[np.int64]  # by resource: in the entities that are new this tick
     cells: Grid[np.uint8]  # channels, footprints included
@@ -205,16 +205,16 @@ class Chart(Store):
     frontier: Vector[np.int32]
 
 
-def make_chart(scenario: Scenario) -> Chart:
+def make_state(scenario: Scenario) -> DoctorState:
     ground = scenario.ground
     angles = np.arange(RIM_POINTS) * (math.tau / RIM_POINTS)
-    chart = Chart(
+    state = DoctorState(
         teams=np.array([*scenario.teams, *range(len(scenario.teams), PLAYERS_MAX)], np.int32),
-        natures=KINDS_MAX,
-        patients=IDS,
+        kinds=KINDS_MAX,
+        entities=IDS,
         living=IDS,
         units=IDS,
-        signs=IDS * len(Symptom),
+        alerts=IDS * len(AlertType),
         held=len(Resource),
         brought=len(Resource),
         cells=ground.grid().copy(),
@@ -226,28 +226,28 @@ def make_chart(scenario: Scenario) -> Chart:
         occupied=(ground.height, ground.width),
         frontier=2 * ground.height * ground.width + IDS * RIM_POINTS,
     )
-    chart.flood.stamp = 1
-    ward = chart.ward
-    ward.origin_x, ward.origin_y = (each * FINE for each in ground.origin)
-    ward.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))
-    ward.worker_collision = scenario.rules.worker_collision
+    state.flood.stamp = 1
+    match = state.match
+    match.origin_x, match.origin_y = (each * FINE for each in ground.origin)
+    match.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))
+    match.worker_collision = scenario.rules.worker_collision
     for number, kind in enumerate(scenario.kinds.values()):
-        _describe(chart.natures[number], kind)
-    return chart
+        _describe(state.kinds[number], kind)
+    return state
 
 
-def _describe(nature: Nature, kind: Kind) -> None:
-    nature.resource = Resource[(kind.resource or "none").upper()]
-    nature.mend_ticks = math.ceil(kind.build_ticks / kind.hp)
+def _describe(stats: KindStats, kind: Kind) -> None:
+    stats.resource = Resource[(kind.resource or "none").upper()]
+    stats.mend_ticks = math.ceil(kind.build_ticks / kind.hp)
     if kind.movement:
-        nature.radius = kind.radius * FINE
-        nature.step = kind.speed * FINE // TICKS_PER_SECOND
-        nature.stops, nature.domains = _STOPS[kind.movement], _DOMAINS[kind.movement]
-        nature.turn_ticks = math.ceil(math.pi / kind.turn_rate)
-        nature.blow_ticks = kind.cooldown
-        nature.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
-        nature.lives_in_tree = kind.lives_in_tree
-        nature.rooted = is_shut(kind.window)
+        stats.radius = kind.radius * FINE
+        stats.step = kind.speed * FINE // TICKS_PER_SECOND
+        stats.stops, stats.domains = _STOPS[kind.movement], _DOMAINS[kind.movement]
+        stats.turn_ticks = math.ceil(math.pi / kind.turn_rate)
+        stats.blow_ticks = kind.cooldown
+        stats.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
+        stats.lives_in_tree = kind.lives_in_tree
+        stats.rooted = is_shut(kind.window)
 
 
 def is_shut(window: float) -> bool:
@@ -256,11 +256,11 @@ def is_shut(window: float) -> bool:
 
 
 @kernel
-def raise_sign(chart: Chart, symptom: int, entity: int, other: int) -> None:
-    """An entity shows each symptom at most once a tick, so there is always room."""
-    sign = chart.signs[chart.ward.signs]
-    sign.symptom, sign.entity, sign.other = symptom, entity, other
-    chart.ward.signs += 1
+def raise_alert(state: DoctorState, alert_type: int, entity: int, other: int) -> None:
+    """An entity shows each alert at most once a tick, so there is always room."""
+    alert = state.alerts[state.match.alerts]
+    alert.alert_type, alert.entity, alert.other = alert_type, entity, other
+    state.match.alerts += 1
 
 
 @kernel

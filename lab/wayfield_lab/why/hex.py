@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from wayfield_lab.hex_words import ToldStep, directions
-from wayfield_lab.playing import frames_of
+from wayfield_lab.replays.frames import frames_of
+from wayfield_lab.routes.hex_steps import ToldStep, directions
 from wayfield_lab.words import counted
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.errors import InputError
@@ -38,7 +38,7 @@ class Journey(msgspec.Struct):
             yield "  cut short by quicksand that its side could not see"
 
 
-class StackStory(msgspec.Struct, frozen=True, tag_field="ruleset", tag="hex"):
+class StackExplanation(msgspec.Struct, frozen=True, tag_field="ruleset", tag="hex"):
     """`move` is the one in progress at `tick`, told to its end, or else the last before it."""
 
     tick: int
@@ -106,7 +106,9 @@ def _follow(move: Journey | None, event: Event, start: int) -> Journey | None:
     return move
 
 
-def explain_stack(replay: ReplayFile, battle: HexScenario, unit: int, tick: int) -> StackStory:
+def explain_stack(
+    replay: ReplayFile, battle: HexScenario, unit: int, tick: int
+) -> StackExplanation:
     """Raises `InputError` for an id that is not a stack's, or a tick that the replay lacks."""
     if not 1 <= unit <= len(battle.stacks):
         raise InputError(f"there is no stack {unit}: this battle has 1 to {len(battle.stacks)}")
@@ -114,7 +116,9 @@ def explain_stack(replay: ReplayFile, battle: HexScenario, unit: int, tick: int)
     return tell_stack(battle, frames_of(replay, None, end), unit, tick)
 
 
-def tell_stack(battle: HexScenario, frames: Iterable[Frame], unit: int, tick: int) -> StackStory:
+def tell_stack(
+    battle: HexScenario, frames: Iterable[Frame], unit: int, tick: int
+) -> StackExplanation:
     """Explain one of the battle's stacks from consecutive frames that include `tick`."""
     move: Journey | None = None
     events: list[Event] = []
@@ -131,7 +135,7 @@ def tell_stack(battle: HexScenario, frames: Iterable[Frame], unit: int, tick: in
             events += (event for event in own if event.type != "stepped")
             asked = frame
     stack, here = battle.stacks[unit - 1], _place(asked, unit)
-    return StackStory(
+    return StackExplanation(
         tick=tick,
         entity=unit,
         kind=stack.kind,

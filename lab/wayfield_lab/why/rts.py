@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from wayfield_lab.hex_why import StackStory, explain_stack
-from wayfield_lab.history import RECENT_TICKS, History, Moment, Row, because
-from wayfield_lab.playing import frames_of
+from wayfield_lab.replays.frames import frames_of
+from wayfield_lab.why.hex import StackExplanation, explain_stack
+from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
 from wayfield_protocol.entities import IDLE, NO_PATHING, PASSING
@@ -71,7 +71,7 @@ class Explanation(msgspec.Struct):
         yield from (f"  tick {each.tick:>5}  {each.text}" for each in self.history)
 
 
-def why(replay: ReplayFile, unit: int, tick: int) -> Explanation | StackStory:
+def why(replay: ReplayFile, unit: int, tick: int) -> Explanation | StackExplanation:
     """Explain a unit in a replay."""
     if isinstance(replay.header.scenario, HexScenario):
         return explain_stack(replay, replay.header.scenario, unit, tick)

@@ -8,17 +8,17 @@ from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.replay_format import RecordedOrder
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.recording import game_at, play, require_same_rules
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game
 
 Progress = Callable[[int], object]
 """Told each tick that a long job reaches."""
 
 
-class Camera:
+class FrameCapture:
     """Takes frames of a running game."""
 
-    def __init__(self, game: Game, scenario: AnyScenario) -> None:
+    def __init__(self, game: GameEngine, scenario: AnyScenario) -> None:
         self._game = game
         self._kinds = scenario.kinds
         self._players = range(len(scenario.players))
@@ -33,22 +33,22 @@ class Camera:
 def simulated(scenario: AnyScenario, seed: int, ticks: int) -> Iterator[Frame]:
     """Ticks 0 to `ticks` of a scenario left to its own orders, or fewer if the match ends."""
     game = new_game(scenario, seed)
-    camera = Camera(game, scenario)
-    yield camera.frame()
+    capture = FrameCapture(game, scenario)
+    yield capture.frame()
     while game.tick < ticks and game.outcome is None:
-        yield camera.frame(game.step())
+        yield capture.frame(game.step())
 
 
-def replayed(replay: ReplayFile, game: Game, scenario: AnyScenario) -> Iterator[Frame]:
+def replayed(replay: ReplayFile, game: GameEngine, scenario: AnyScenario) -> Iterator[Frame]:
     """What the replay's orders do to this game, from its present tick on."""
-    camera = Camera(game, scenario)
+    capture = FrameCapture(game, scenario)
     for step, events in play(replay, game):
-        frame = camera.frame(events, step.orders)
+        frame = capture.frame(events, step.orders)
         frame.hash = game.state_hash()
         yield frame
 
 
-def played_to(replay: ReplayFile, tick: int, game: Game | None = None) -> Game:
+def played_to(replay: ReplayFile, tick: int, game: GameEngine | None = None) -> GameEngine:
     """The game at any tick. It carries on with `game` if that is nearer than a checkpoint."""
     start = _checkpoint_by(replay, tick)
     if game is None or not start <= game.tick <= tick:

@@ -5,14 +5,14 @@ from os import PathLike
 from types import TracebackType
 from typing import Any, Self
 
-from wayfield_lab.playing import frames_of
+from wayfield_lab.replays.frames import frames_of
 from wayfield_protocol.events import Event
 from wayfield_protocol.fields import PlayerId, checked
 from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.recording import Recorder
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 
 
 class Replay:
@@ -47,7 +47,7 @@ def open_replay(path: str | PathLike[str]) -> Replay:
 class Recording:
     """Drives a game and records it. Inside the `with`, submit and step only through this."""
 
-    def __init__(self, game: Game, recorder: Recorder) -> None:
+    def __init__(self, game: GameEngine, recorder: Recorder) -> None:
         self._game = game
         self._recorder = recorder
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from wayfield_lab.mismatch import Mismatch, between_frames, between_games
-from wayfield_lab.playing import Progress, replayed
+from wayfield_lab.replays.frames import Progress, replayed
+from wayfield_lab.verify.mismatch import Mismatch, between_frames, between_games
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_server.recording import game_at, play, require_same_rules
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -36,7 +36,7 @@ def verify(replay: ReplayFile, progress: Progress | None = None) -> Verdict:
     return Verdict(True, game.tick, game.state_hash(), replay.truncated)
 
 
-def _locate(replay: ReplayFile, game: Game) -> Mismatch | None:
+def _locate(replay: ReplayFile, game: GameEngine) -> Mismatch | None:
     """Play on from a desync until the track or a checkpoint shows what differs."""
     start, checkpoints = game.tick, set(replay.checkpoints)
     track: Iterator[Frame] = replay.frames(start) if replay.header.track else iter(())

@@ -1,9 +1,9 @@
 """The replays folder, and the private notes that let a restarted server carry on.
 
     20260301-142233-5f3a9c1e.wfr     a replay: safe to share
-    .live/5f3a9c1e.json              while it is unfinished: its terms and its secrets' digests
+    .live/5f3a9c1e.json              while it is unfinished: its config and its secrets' digests
     .live/5f3a9c1e.lock              held by the process that hosts it
-    .live/5f3a9c1e.*.part            a draft of its ticket, or of a new replay
+    .live/5f3a9c1e.*.part            a draft of its resume file, or of a new replay
 
 The operating system releases a lock when its process dies, so servers can share one folder.
 """
@@ -23,7 +23,7 @@ from wayfield_protocol.messages import Ack, Mode, Refused
 from wayfield_server.logs import log
 
 
-class Terms(msgspec.Struct, frozen=True, kw_only=True):
+class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     """What was settled when a match was made."""
 
     id: str
@@ -41,16 +41,16 @@ class Terms(msgspec.Struct, frozen=True, kw_only=True):
     admin_digest: str = ""
 
 
-class Holder(msgspec.Struct, frozen=True):
+class SeatHolder(msgspec.Struct, frozen=True):
     name: str
     token_digest: str
 
 
-class Ticket(msgspec.Struct, frozen=True):
+class ResumeInfo(msgspec.Struct, frozen=True):
     """All that a match needs to resume, besides its replay."""
 
-    terms: Terms
-    holders: tuple[Holder, ...]
+    config: MatchConfig = msgspec.field(name="terms")
+    holders: tuple[SeatHolder, ...]
     replay: str  # a file in the replays folder
     version: int = 1
     answers: dict[int, tuple[Ack | Refused, ...]] = {}  # by player, from its earlier replays
@@ -71,7 +71,7 @@ def _move(draft: Path, target: Path) -> None:
             os.close(descriptor)
 
 
-class Claim:
+class MatchLock:
     """One process's hold on an unfinished match. Every method touches the disk."""
 
     def __init__(self, path: Path) -> None:
@@ -79,14 +79,14 @@ class Claim:
         self._lock = FileLock(path.with_suffix(".lock"), blocking=False, thread_local=False)
         self._lock.acquire()
 
-    def read(self) -> Ticket:
-        return msgspec.json.decode(self._path.read_bytes(), type=Ticket)
+    def read(self) -> ResumeInfo:
+        return msgspec.json.decode(self._path.read_bytes(), type=ResumeInfo)
 
-    def write(self, ticket: Ticket) -> None:
-        """A crash leaves the whole of this ticket or of the last."""
+    def write(self, resume_info: ResumeInfo) -> None:
+        """A crash leaves the whole of this resume file or of the last."""
         draft = self._draft("json")
         with draft.open("wb") as file:
-            file.write(msgspec.json.encode(ticket))
+            file.write(msgspec.json.encode(resume_info))
             file.flush()
             os.fsync(file.fileno())
         _move(draft, self._path)
@@ -122,7 +122,7 @@ class Claim:
             self._path.with_suffix(".lock").unlink(missing_ok=True)
 
 
-class Store:
+class ReplayFolder:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._live = folder / ".live"
@@ -132,18 +132,18 @@ class Store:
         except OSError as error:
             raise InputError(f"{folder}: cannot be the replays folder: {error.strerror}") from None
 
-    def claim(self, match_id: str) -> Claim:
-        return Claim(self._live / f"{match_id}.json")
+    def lock(self, match_id: str) -> MatchLock:
+        return MatchLock(self._live / f"{match_id}.json")
 
-    def orphans(self) -> Iterator[tuple[Claim, Ticket]]:
-        """Claim each unfinished match that no living server holds."""
+    def orphans(self) -> Iterator[tuple[MatchLock, ResumeInfo]]:
+        """Lock each unfinished match that no living server holds."""
         for path in sorted(self._live.glob("*.json")):
             try:
-                claim = Claim(path)
+                lock = MatchLock(path)
             except Timeout:
                 continue
             try:
-                yield claim, claim.read()
+                yield lock, lock.read()
             except (OSError, msgspec.MsgspecError) as error:
                 log("cannot_resume", level=logging.ERROR, match=path.stem, cause=error)
-                claim.discard()
+                lock.discard()

@@ -15,9 +15,9 @@ import numpy as np
 import zstandard
 from numpy.lib.recfunctions import require_fields
 
-from wayfield_lab.mismatch import Mismatch
-from wayfield_lab.playing import Progress
-from wayfield_lab.verify import Verdict
+from wayfield_lab.replays.frames import Progress
+from wayfield_lab.verify.hashes import Verdict
+from wayfield_lab.verify.mismatch import Mismatch
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
@@ -71,7 +71,7 @@ def upgrade(
 @contextmanager
 def _worker(replay: ReplayFile, python: str, cause: Path) -> Iterator[IO[bytes]]:
     """The worker's output. Neither the working folder nor our own path may supply its imports."""
-    program = files("wayfield_lab").joinpath("upgrade_worker.py").read_text("utf-8")
+    program = files("wayfield_lab.replays").joinpath("upgrade_worker.py").read_text("utf-8")
     arguments = [str(replay.path.absolute()), str(replay.last_tick), str(cause.absolute())]
     with subprocess.Popen(
         [python, "-P", "-c", program, *arguments],

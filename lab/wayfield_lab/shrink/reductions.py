@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from wayfield_lab.playing import frames_of
+from wayfield_lab.replays.frames import frames_of
 from wayfield_lab.words import code_name
 from wayfield_maps.grids import GROUND
 from wayfield_protocol.codes import OrderType, Phase

@@ -14,15 +14,15 @@ from wayfield_server.logs import log, log_failure
 from wayfield_server.match import SHUTDOWN, Match, Summary
 from wayfield_server.migration import LaterRulesError
 from wayfield_server.peer import Peer
+from wayfield_server.replay_folder import MatchConfig, MatchLock, ResumeInfo
 from wayfield_server.services import Services
 from wayfield_server.settings import Settings
-from wayfield_server.store import Claim, Terms, Ticket
 
 _RESULTS_KEPT = 256  # for players who were away when their match ended
 _STATES = ("lobby", "starting", "running", "paused")
 
 
-class Hub:
+class MatchRegistry:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.catalogue = Catalogue(settings.map, settings.maps)
@@ -35,24 +35,24 @@ class Hub:
         self._password = digest(settings.password)
         self._admin = digest(settings.admin_token)
         self._lives: dict[str, asyncio.Task[Summary]] = {}
-        self._recovering: dict[str, tuple[Claim, asyncio.Task[None]]] = {}
+        self._recovering: dict[str, tuple[MatchLock, asyncio.Task[None]]] = {}
         self._closing = False
 
     def start(self) -> None:
         """Begin compiling, and resuming what an earlier server left unfinished."""
         self.services.warm(self.open_scenario)
-        for claim, ticket in self.services.store.orphans():
-            task = asyncio.create_task(self._recover(claim, ticket))
-            self._recovering[ticket.terms.id] = claim, task
+        for lock, resume_info in self.services.replays.orphans():
+            task = asyncio.create_task(self._recover(lock, resume_info))
+            self._recovering[resume_info.config.id] = lock, task
 
     async def close(self) -> None:
         """Close every replay, leaving running matches for the next server."""
         self._closing = True
-        for claim, task in list(self._recovering.values()):
+        for lock, task in list(self._recovering.values()):
             task.cancel()
-            claim.release()
+            lock.release()
         for match in self.matches.values():
-            match.driver.end(SHUTDOWN)
+            match.tick_loop.end(SHUTDOWN)
         await asyncio.gather(*self._lives.values())
         for peer in list(self.peers):
             peer.drop("shutdown", "the server is stopping")
@@ -64,7 +64,7 @@ class Hub:
         return not self._password or unlocks(password, self._password)
 
     def is_admin(self, token: str, match: Match) -> bool:
-        return unlocks(token, self._admin) | unlocks(token, match.terms.admin_digest)
+        return unlocks(token, self._admin) | unlocks(token, match.config.admin_digest)
 
     # Finding matches.
 
@@ -79,7 +79,7 @@ class Hub:
 
     def find(self, match_id: str) -> Match:
         match = self.matches.get(match_id)
-        if match and not match.driver.ending:
+        if match and not match.tick_loop.ending:
             return match
         if match or self._closing or match_id in self._recovering:
             raise Denied("try_again", "the match is being resumed or closed")
@@ -90,10 +90,10 @@ class Hub:
     def open_match(self) -> Match:
         """The lobby that a plain `join` enters. There is a new one whenever the last is full."""
         for match in self.matches.values():
-            if match.terms.open and match.state == "lobby" and not match.table.full:
+            if match.config.open and match.state == "lobby" and not match.roster.full:
                 return match
         settings = self.settings
-        terms = Terms(
+        config = MatchConfig(
             id=self._new_id(),
             name="Open match",
             map=self.catalogue.default,
@@ -103,7 +103,7 @@ class Hub:
             observers=settings.observers,
             open=True,
         )
-        return self._add(terms, self.open_scenario, None)
+        return self._add(config, self.open_scenario, None)
 
     async def create(
         self, request: Create, replay: Path | None = None, scenario: AnyScenario | None = None
@@ -118,7 +118,7 @@ class Hub:
         load = self.catalogue.load
         scenario = scenario or await self.services.on_setup_thread(load, name, request.players)
         match_id, admin_token = self._new_id(), new_token()
-        terms = Terms(
+        config = MatchConfig(
             id=match_id,
             name=request.name,
             map=name,
@@ -132,13 +132,13 @@ class Hub:
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
         )
-        match = self._add(terms, scenario, request.seed)
+        match = self._add(config, scenario, request.seed)
         match.replay = replay or match.replay
         return match, admin_token
 
     def summary(self, match: Match) -> asyncio.Future[Summary]:
         """The end of a match that has not yet been freed."""
-        return asyncio.shield(self._lives[match.terms.id])
+        return asyncio.shield(self._lives[match.config.id])
 
     def refresh_gauges(self) -> None:
         metrics = self.metrics
@@ -149,7 +149,7 @@ class Hub:
             metrics.matches.labels(state).set(states.count(state))
         metrics.lag.clear()
         for match_id, match in self.matches.items():
-            for seat in match.table.seats:
+            for seat in match.roster.seats:
                 if seat.peer:
                     metrics.lag.labels(match_id, seat.player).set(seat.peer.lag_seconds)
 
@@ -167,32 +167,32 @@ class Hub:
             pass
         return match_id
 
-    def _add(self, terms: Terms, scenario: AnyScenario, seed: int | None) -> Match:
+    def _add(self, config: MatchConfig, scenario: AnyScenario, seed: int | None) -> Match:
         if denial := self._no_room():
             raise denial
         match = Match(
-            self.services, terms, scenario, secrets.randbits(53) if seed is None else seed
+            self.services, config, scenario, secrets.randbits(53) if seed is None else seed
         )
-        log("match_created", match=terms.id, name=terms.name, map=terms.map, mode=terms.mode)
+        log("match_created", match=config.id, name=config.name, map=config.map, mode=config.mode)
         self._host(match)
         return match
 
     def _host(self, match: Match) -> None:
-        self.matches[match.terms.id] = match
-        self._lives[match.terms.id] = asyncio.create_task(self._live(match))
+        self.matches[match.config.id] = match
+        self._lives[match.config.id] = asyncio.create_task(self._live(match))
 
     async def _live(self, match: Match) -> Summary:
         summary = await match.run()
-        del self.matches[match.terms.id], self._lives[match.terms.id]
-        self.results[match.terms.id] = summary.over
+        del self.matches[match.config.id], self._lives[match.config.id]
+        self.results[match.config.id] = summary.over
         if len(self.results) > _RESULTS_KEPT:
             del self.results[next(iter(self.results))]
         return summary
 
-    async def _recover(self, claim: Claim, ticket: Ticket) -> None:
-        match_id = ticket.terms.id
+    async def _recover(self, lock: MatchLock, resume_info: ResumeInfo) -> None:
+        match_id = resume_info.config.id
         try:
-            match = await Match.recover(self.services, claim, ticket)
+            match = await Match.recover(self.services, lock, resume_info)
         except Exception as error:
             if isinstance(error, InputError | OSError):
                 log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
@@ -201,9 +201,9 @@ class Hub:
             # The next start may have room on the disk, or later rules. A bad replay stays bad.
             passing = isinstance(error, OSError | LaterRulesError)
             kept = passing and not isinstance(error, FileNotFoundError)
-            (claim.release if kept else claim.discard)()
+            (lock.release if kept else lock.discard)()
             self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")
         else:
-            log("match_resumed", match=match_id, tick=match.driver.tick)
+            log("match_resumed", match=match_id, tick=match.tick_loop.tick)
             self._host(match)
         del self._recovering[match_id]

@@ -6,9 +6,9 @@ from itertools import zip_longest
 import msgspec
 import numpy as np
 
-from wayfield_lab.mismatch import Mismatch, between_frames, between_games
-from wayfield_lab.playing import Progress, frames_of, played_to, replayed, reporting
-from wayfield_lab.verify import verify
+from wayfield_lab.replays.frames import Progress, frames_of, played_to, replayed, reporting
+from wayfield_lab.verify.hashes import verify
+from wayfield_lab.verify.mismatch import Mismatch, between_frames, between_games
 from wayfield_lab.words import counted
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import checked

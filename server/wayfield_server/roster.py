@@ -5,16 +5,16 @@ from collections.abc import Callable
 from wayfield_protocol.limits import TICKS_PER_SECOND
 from wayfield_protocol.messages import Refused
 from wayfield_protocol.orders import Order
-from wayfield_server.access import Allowance, Denied, digest, new_token, unlocks
-from wayfield_server.audience import Audience
+from wayfield_server.access import Denied, TokenBucket, digest, new_token, unlocks
 from wayfield_server.peer import Peer
-from wayfield_server.seats import Entry, Seat
+from wayfield_server.seats import QueuedOrder, Seat
 from wayfield_server.services import Services
+from wayfield_server.subscribers import Subscribers
 
-_UNITS_PER_ORDER = 256  # a larger selection counts as more orders against the allowance
+_UNITS_PER_ORDER = 256  # a larger selection counts as more orders against the limit
 
 
-class Table:
+class Roster:
     """`changed` is called whenever a seat does."""
 
     def __init__(
@@ -24,10 +24,10 @@ class Table:
         self._changed = changed
         settings = services.settings
         self.seats = [
-            Seat(player, team, Allowance(settings.orders_per_second))
+            Seat(player, team, TokenBucket(settings.orders_per_second))
             for player, team in enumerate(teams)
         ]
-        self.audience = Audience(settings.buffer_bytes)
+        self.subscribers = Subscribers(settings.buffer_bytes)
         self.started = False
         self._held: dict[Peer, Seat] = {}
 
@@ -62,7 +62,7 @@ class Table:
             raise Denied("bad_token", "no seat in this match has that token")
         if old := seat.peer:
             del self._held[old]
-            self.audience.remove(old)
+            self.subscribers.remove(old)
             old.drop("replaced", "a newer connection has taken this seat")
         self._hold(seat, peer)
         return seat
@@ -70,18 +70,18 @@ class Table:
     def _hold(self, seat: Seat, peer: Peer) -> None:
         seat.peer, seat.away_since = peer, None
         self._held[peer] = seat
-        self.audience.add(peer, seat.player)
+        self.subscribers.add(peer, seat.player)
 
     def release(self, peer: Peer, for_good: bool) -> None:
         """Before the start a seat is simply freed. After it, a dropped one is kept for a while."""
-        self.audience.remove(peer)
+        self.subscribers.remove(peer)
         seat = self._held.pop(peer, None)
         if seat is None:
             return
         seat.peer = None
         if not self.started:
-            allowance = Allowance(self._services.settings.orders_per_second)
-            self.seats[seat.player] = Seat(seat.player, seat.team, allowance)
+            rate_limit = TokenBucket(self._services.settings.orders_per_second)
+            self.seats[seat.player] = Seat(seat.player, seat.team, rate_limit)
         elif for_good:
             seat.token_digest = ""
         else:
@@ -100,23 +100,23 @@ class Table:
         if not seat.is_new(seq):
             return
         cost = 1 + len(getattr(order, "units", ())) // _UNITS_PER_ORDER
-        if seat.allowance.spend(cost, tick / TICKS_PER_SECOND):
+        if seat.rate_limit.spend(cost, tick / TICKS_PER_SECOND):
             seat.waiting[seq] = order
         else:
             limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
             self._services.metrics.orders.labels("rate_limited").inc()
             seat.answer(Refused(seq, "rate_limited", message=limit))
 
-    def entries(self) -> list[Entry]:
+    def orders(self) -> list[QueuedOrder]:
         """The waiting orders, by seat: which packet happened to come first never matters."""
         return [
-            Entry(seat.player, seq, order)
+            QueuedOrder(seat.player, seq, order)
             for seat in self.seats
             for seq, order in seat.waiting.items()
         ]
 
     def clear(self) -> None:
-        self.audience.clear()
+        self.subscribers.clear()
         self._held.clear()
         for seat in self.seats:
             seat.peer = None

@@ -1,15 +1,15 @@
-"""The innocent reasons for what looks like a fault, each checked on the chart."""
+"""The innocent reasons for what looks like a fault, each checked on the state."""
 
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wayfield_lab.doctor.chart import Box, Chart, Patient
 from wayfield_lab.doctor.flow import add_neighbours
 from wayfield_lab.doctor.ground import SIDE
 from wayfield_lab.doctor.motion import EXAMINATION_TICKS
 from wayfield_lab.doctor.policies import CrowdRules
 from wayfield_lab.doctor.reachability import can_reach
+from wayfield_lab.doctor.state import Box, DoctorState, TrackedEntity
 from wayfield_lab.doctor.walls import Walls
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
 from wayfield_protocol.entities import HIDDEN, PASSING, UNFINISHED, Rows
@@ -31,14 +31,16 @@ class Goal(NamedTuple):
     reach: int
 
 
-class Excuses:
-    def __init__(self, chart: Chart, walls: Walls, scenario: Scenario, crowd: CrowdRules) -> None:
-        self._chart = chart
+class Exemptions:
+    def __init__(
+        self, state: DoctorState, walls: Walls, scenario: Scenario, crowd: CrowdRules
+    ) -> None:
+        self._state = state
         self._walls = walls
         self._crowd = crowd
         self._kinds = list(scenario.kinds.values())
 
-    def chain(self, unit: Patient) -> tuple[list[int], list[int]]:
+    def chain(self, unit: TrackedEntity) -> tuple[list[int], list[int]]:
         """The units that block this one, each the next, and those of them that close a circle."""
         chain = [unit.id]
         while len(chain) < _CHAIN_MAX and (other := self._blocker(chain[-1])):
@@ -47,22 +49,22 @@ class Excuses:
             chain.append(other)
         return chain[1:], []
 
-    def is_in_a_live_queue(self, unit: Patient) -> bool:
+    def is_in_a_live_queue(self, unit: TrackedEntity) -> bool:
         """Whether someone ahead of it is getting somewhere, or has work that will end."""
-        chart, tick = self._chart, self._chart.ward.tick
+        state, tick = self._state, self._state.match.tick
         if tick - unit.still_tick > QUEUE_TICKS:
             return False
-        for other in (chart.patients[each] for each in self.chain(unit)[0]):
+        for other in (state.entities[each] for each in self.chain(unit)[0]):
             if tick - min(other.moved_tick, other.still_tick, other.rest_tick) < EXAMINATION_TICKS:
                 return True
             busy = not other.travelling and other.order not in (OrderType.NONE, OrderType.HOLD)
-            if busy and self._crowd.is_in_the_way(chart, unit.id, other.id, *self._goal(unit, 0)):
+            if busy and self._crowd.is_in_the_way(state, unit.id, other.id, *self._goal(unit, 0)):
                 return True
         return False
 
-    def has_nowhere_to_go(self, unit: Patient) -> bool:
+    def has_nowhere_to_go(self, unit: TrackedEntity) -> bool:
         """Whether it is right to stand until the world changes, however long that takes."""
-        if unit.rooted or (self._chart.natures[unit.kind].rooted and not unit.window_given):
+        if unit.rooted or (self._state.kinds[unit.kind].rooted and not unit.window_given):
             return True
         if unit.wait == Wait.DEPOT:
             return not any(self._has_route(unit, each) for each in self._depots(unit))
@@ -77,27 +79,27 @@ class Excuses:
                 return self._is_barred(unit, each)
         return False  # the order should have ended
 
-    def has_no_way_to_deliver(self, unit: Patient) -> bool:
-        still = self._chart.ward.tick - unit.still_tick >= EXAMINATION_TICKS
+    def has_no_way_to_deliver(self, unit: TrackedEntity) -> bool:
+        still = self._state.match.tick - unit.still_tick >= EXAMINATION_TICKS
         return self._is_in_a_fair_mine_queue(unit) or (still and self.has_nowhere_to_go(unit))
 
-    def has_room_to_part(self, unit: Patient) -> bool:
+    def has_room_to_part(self, unit: TrackedEntity) -> bool:
         """Whether it could walk to a place nearby where it would overlap nobody."""
-        add_neighbours(self._chart, unit.id)
-        return can_reach(self._chart, unit.id, (unit.x, unit.y) * 2, _ROOM_REACH, True)
+        add_neighbours(self._state, unit.id)
+        return can_reach(self._state, unit.id, (unit.x, unit.y) * 2, _ROOM_REACH, True)
 
-    def is_in_its_tree(self, unit: Patient) -> bool:
+    def is_in_its_tree(self, unit: TrackedEntity) -> bool:
         """Whether it is a wisp at work, and near enough to a tree to drift in or out."""
         kind = self._kinds[unit.kind]
         at_work = unit.flag_bits & PASSING or unit.order == OrderType.HARVEST
         if not (at_work and kind.lives_in_tree):
             return False
         living = self._living()
-        trees = as_array(self._chart.natures)["resource"][living["kind"]] == Resource.LUMBER
+        trees = as_array(self._state.kinds)["resource"][living["kind"]] == Resource.LUMBER
         boxes = map(self._walls.box, living["id"][trees].tolist())
         return any(_distance(unit, _middle(box)) <= kind.tree_reach * FINE for box in boxes)
 
-    def _cannot_follow_closer(self, unit: Patient, goal: Goal) -> bool:
+    def _cannot_follow_closer(self, unit: TrackedEntity, goal: Goal) -> bool:
         """With no route to its leader, a follower must come as near to the closest shore."""
         excess = round(_distance(unit, goal.box)) - goal.reach
         nearer = Goal(goal.box, max(excess, self._beside(unit)))
@@ -105,7 +107,7 @@ class Excuses:
             return True
         return self._is_barred(unit, goal if self._has_route(unit, goal) else nearer)
 
-    def _is_in_a_fair_mine_queue(self, unit: Patient) -> bool:
+    def _is_in_a_fair_mine_queue(self, unit: TrackedEntity) -> bool:
         """Whether the mine is letting workers in, and none of them twice while this one waits."""
         inside = unit.flag_bits & HIDDEN
         if inside and unit.wait == Wait.EXIT:
@@ -114,60 +116,60 @@ class Excuses:
             return False
         if not inside and _distance(unit, self._walls.box(unit.target)) > self._beside(unit):
             return False
-        mine = self._chart.patients[unit.target]
+        mine = self._state.entities[unit.target]
         stay = self._kinds[mine.kind].stay_ticks if mine.seen_tick else 0
         others = self._units()
         others = others[others["target"] == unit.target]
-        working = self._chart.ward.tick - mine.entry_tick <= stay + EXAMINATION_TICKS
+        working = self._state.match.tick - mine.entry_tick <= stay + EXAMINATION_TICKS
         shut_in = (others["wait"] == Wait.EXIT) & (others["flag_bits"] & HIDDEN != 0)
         if not working and not shut_in.any():
             return False
         return not (others["earlier_entry_tick"] > unit.phase_tick).any()
 
     def _units(self) -> Rows:
-        return self._rows(self._chart.units, self._chart.ward.units)
+        return self._rows(self._state.units, self._state.match.units)
 
     def _living(self) -> Rows:
-        return self._rows(self._chart.living, self._chart.ward.living)
+        return self._rows(self._state.living, self._state.match.living)
 
     def _rows(self, ids: object, count: int) -> Rows:
-        rows: Rows = as_array(self._chart.patients)[as_array(ids)[:count]]
+        rows: Rows = as_array(self._state.entities)[as_array(ids)[:count]]
         return rows
 
     def _blocker(self, entity: int) -> int:
         """The unit that this one blames, if that is really at hand."""
-        chart = self._chart
-        unit = chart.patients[entity]
-        other = chart.patients[unit.blocker]
-        if other.seen_tick != chart.ward.tick:
+        state = self._state
+        unit = state.entities[entity]
+        other = state.entities[unit.blocker]
+        if other.seen_tick != state.match.tick:
             return 0
-        own, theirs = chart.natures[unit.kind], chart.natures[other.kind]
+        own, theirs = state.kinds[unit.kind], state.kinds[other.kind]
         reach = own.radius + theirs.radius + _BLOCKER_STEPS * max(own.step, theirs.step)
         near = math.hypot(unit.x - other.x, unit.y - other.y) <= reach
         turn_is_next = (
-            chart.ward.worker_collision
+            state.match.worker_collision
             and (unit.wait, other.phase) == (Wait.DEPOT, Phase.RETURNING)
             and unit.owner == other.owner
         )
         collides = other.solid and own.domains & theirs.domains
         return int(other.id) if turn_is_next or (near and collides) else 0
 
-    def _has_route(self, unit: Patient, goal: Goal) -> bool:
+    def _has_route(self, unit: TrackedEntity, goal: Goal) -> bool:
         """Over the terrain, with no regard to units."""
-        return can_reach(self._chart, unit.id, *goal, False)
+        return can_reach(self._state, unit.id, *goal, False)
 
-    def _is_barred(self, unit: Patient, goal: Goal) -> bool:
-        self._crowd.add_barriers(self._chart, unit.id, *goal)
-        return not can_reach(self._chart, unit.id, *goal, False)
+    def _is_barred(self, unit: TrackedEntity, goal: Goal) -> bool:
+        self._crowd.add_barriers(self._state, unit.id, *goal)
+        return not can_reach(self._state, unit.id, *goal, False)
 
-    def _touching(self, unit: Patient) -> int:
-        return unit.radius + self._chart.natures[unit.kind].step
+    def _touching(self, unit: TrackedEntity) -> int:
+        return unit.radius + self._state.kinds[unit.kind].step
 
-    def _beside(self, unit: Patient) -> int:
+    def _beside(self, unit: TrackedEntity) -> int:
         """How near a flood surely gets to a target on the unit's own ground."""
-        return self._touching(unit) + SIDE + self._chart.patients[unit.target].radius
+        return self._touching(unit) + SIDE + self._state.entities[unit.target].radius
 
-    def _depots(self, unit: Patient) -> Iterator[Goal]:
+    def _depots(self, unit: TrackedEntity) -> Iterator[Goal]:
         cargo = Resource(unit.carrying).name.lower()
         accepting = [number for number, kind in enumerate(self._kinds) if cargo in kind.accepts]
         living = self._living()
@@ -176,10 +178,10 @@ class Excuses:
             if kind in accepting:
                 yield Goal(self._walls.box(entity), self._touching(unit))
 
-    def _goal(self, unit: Patient, last_gap: int) -> Goal:
+    def _goal(self, unit: TrackedEntity, last_gap: int) -> Goal:
         """What the unit is making for. It may stop `last_gap` short of touching its work."""
-        target, kind = self._chart.patients[unit.target], self._kinds[unit.kind]
-        if target.seen_tick != self._chart.ward.tick or unit.phase == Phase.MOVING:
+        target, kind = self._state.entities[unit.target], self._kinds[unit.kind]
+        if target.seen_tick != self._state.match.tick or unit.phase == Phase.MOVING:
             return Goal((unit.goal_x, unit.goal_y) * 2, self._touching(unit) + SIDE)
         box = self._walls.box(unit.target)
         if unit.order == OrderType.FOLLOW:
@@ -190,9 +192,9 @@ class Excuses:
             return Goal(_middle(box), kind.tree_reach * FINE)
         return Goal(box, self._touching(unit) + target.radius + last_gap)
 
-    def _following_distance(self, unit: Patient, leader: Patient) -> int:
+    def _following_distance(self, unit: TrackedEntity, leader: TrackedEntity) -> int:
         """How far off a follower may rest, given the units that are between it and its leader."""
-        others, domains = self._units(), as_array(self._chart.natures)["domains"]
+        others, domains = self._units(), as_array(self._state.kinds)["domains"]
         others = others[others["solid"] & (domains[others["kind"]] & domains[unit.kind] != 0)]
         following = others["target"] == leader.id
         dx, dy = others["x"] - leader.x, others["y"] - leader.y
@@ -203,11 +205,11 @@ class Excuses:
         return reach + sum(
             2 * radius
             for other, radius in _on_the_line(unit, leader, others[~following])
-            if self._crowd.is_in_the_way(self._chart, unit.id, other, *goal)
+            if self._crowd.is_in_the_way(self._state, unit.id, other, *goal)
         )
 
 
-def _on_the_line(unit: Patient, leader: Patient, others: Rows) -> list[tuple[int, int]]:
+def _on_the_line(unit: TrackedEntity, leader: TrackedEntity, others: Rows) -> list[tuple[int, int]]:
     """The id and radius of each of these that stands on a follower's straight way."""
     east, north = leader.x - unit.x, leader.y - unit.y
     dx, dy, way = others["x"] - unit.x, others["y"] - unit.y, math.hypot(east, north) or 1
@@ -222,6 +224,6 @@ def _middle(box: Box) -> Box:
     return ((west + east) // 2, (south + north) // 2) * 2
 
 
-def _distance(unit: Patient, box: Box) -> float:
+def _distance(unit: TrackedEntity, box: Box) -> float:
     west, south, east, north = box
     return math.hypot(max(west - unit.x, unit.x - east, 0), max(south - unit.y, unit.y - north, 0))

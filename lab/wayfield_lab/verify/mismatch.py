@@ -9,7 +9,7 @@ import numpy as np
 from wayfield_lab.words import column_value
 from wayfield_protocol.entities import ROW
 from wayfield_protocol.replay_file import Frame
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 
 
 class Mismatch(msgspec.Struct, frozen=True):
@@ -41,7 +41,7 @@ def between_frames(a: Frame, b: Frame, columns: Collection[str]) -> Mismatch | N
     return None
 
 
-def between_games(a: Game, b: Game) -> Mismatch | None:
+def between_games(a: GameEngine, b: GameEngine) -> Mismatch | None:
     """Compare all state, that which no frame shows included. An entity's comes first."""
     differences = a.diff(b) if type(a) is type(b) else []
     first = min(differences, key=lambda each: each.entity == 0, default=None)

@@ -5,11 +5,11 @@ from threading import Lock
 from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Finding, diagnose
-from wayfield_lab.playing import frames_of, played_to
+from wayfield_lab.replays.frames import frames_of, played_to
 from wayfield_lab.viewer import plans
 from wayfield_lab.viewer.answers import Answer, answer
 from wayfield_lab.viewer.sight import Sight, observer_sight
-from wayfield_lab.why import LOOK_BACK_TICKS
+from wayfield_lab.why.rts import LOOK_BACK_TICKS
 from wayfield_protocol import snapshots
 from wayfield_protocol.hex_scenario import HEX_SPEED_MAX, HexScenario
 from wayfield_protocol.messages import Update
@@ -18,14 +18,14 @@ from wayfield_protocol.rulesets import public_scenario
 from wayfield_protocol.text import printable
 from wayfield_server.inspection import Query
 from wayfield_server.recording import require_same_rules
-from wayfield_sim.game import Game
+from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import rules_version
 from wayfield_sim.simulation import Simulation
 
 RUN_TICKS = 100
 
 
-class Reel:
+class ReplaySource:
     """Any thread may call any method."""
 
     def __init__(self, replay: ReplayFile) -> None:
@@ -35,7 +35,7 @@ class Reel:
         self._replay = replay
         self._scenario = replay.header.scenario
         self._same_rules = replay.header.rules_version == rules_version(self._scenario)
-        self._game: Game | None = None
+        self._game: GameEngine | None = None
         self._game_lock = Lock()
 
     def description(self) -> dict[str, Any]:

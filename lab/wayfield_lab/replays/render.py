@@ -11,7 +11,7 @@ from operator import itemgetter
 import numpy as np
 from PIL import Image, ImageFont
 
-from wayfield_lab.playing import Progress, frames_of, reporting
+from wayfield_lab.replays.frames import Progress, frames_of, reporting
 from wayfield_lab.words import clock
 from wayfield_maps.hex_picture import empty_picture
 from wayfield_maps.picture import INK, PAPER, PLAYERS, ROUTE, Area, Picture, mix, player_colour

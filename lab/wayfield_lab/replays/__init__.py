@@ -1,0 +1,1 @@
+"""Recording, opening and converting replays."""

@@ -1,0 +1,1 @@
+"""`wayfield replay shrink`: reducing a faulty match to a small scenario."""

@@ -1,0 +1,1 @@
+"""Whether a replay reproduces, and where two runs differ."""

@@ -1,0 +1,77 @@
+"""Who is sent a match's views, and who must skip ahead because they are not reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from wayfield_protocol.messages import ServerMessage, Update
+from wayfield_server.peer import Peer
+from wayfield_server.recorded_game import ViewKey
+
+
+@dataclass(eq=False)
+class _Subscriber:
+    peer: Peer
+    player: int | None
+    in_sync: bool = False  # it was sent the last view, so a delta will do
+
+
+Plan = list[tuple[_Subscriber, ViewKey]]
+
+
+class Subscribers:
+    def __init__(self, buffer_bytes: int) -> None:
+        self._buffer_bytes = buffer_bytes
+        self._by_peer: dict[Peer, _Subscriber] = {}
+
+    def __len__(self) -> int:
+        return len(self._by_peer)
+
+    def __contains__(self, peer: Peer) -> bool:
+        return peer in self._by_peer
+
+    def add(self, peer: Peer, player: int | None) -> None:
+        self._by_peer[peer] = _Subscriber(peer, player)
+
+    def remove(self, peer: Peer) -> None:
+        self._by_peer.pop(peer, None)
+
+    def clear(self) -> None:
+        self._by_peer.clear()
+
+    def tell(self, message: ServerMessage) -> None:
+        for peer in list(self._by_peer):
+            peer.send(message)
+
+    @property
+    def in_sync(self) -> bool:
+        return all(subscriber.in_sync for subscriber in self._by_peer.values())
+
+    def plan_tick(self) -> Plan:
+        """Who gets the coming tick, and in which form. A full buffer is given nothing."""
+        plan = []
+        for subscriber in self._by_peer.values():
+            if self._has_room(subscriber):
+                plan.append(
+                    (subscriber, ViewKey(subscriber.player, keyframe=not subscriber.in_sync))
+                )
+            else:
+                subscriber.in_sync = False
+                subscriber.peer.metrics.skipped_views.inc()
+        return plan
+
+    def plan_keyframes(self) -> Plan:
+        """Who has just arrived, or has emptied their buffer, and can be shown the present."""
+        behind = (each for each in self._by_peer.values() if not each.in_sync)
+        return [
+            (each, ViewKey(each.player, keyframe=True)) for each in behind if self._has_room(each)
+        ]
+
+    def deliver(self, plan: Plan, views: Mapping[ViewKey, Update]) -> None:
+        for subscriber, key in plan:
+            if self._by_peer.get(subscriber.peer) is subscriber:  # it may have left during the step
+                subscriber.in_sync = True
+                subscriber.peer.send(views[key])
+
+    def _has_room(self, subscriber: _Subscriber) -> bool:
+        room = self._buffer_bytes if subscriber.in_sync else self._buffer_bytes // 4
+        return subscriber.peer.link.backlog <= room
