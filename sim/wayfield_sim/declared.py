@@ -14,6 +14,7 @@ import xxhash
 from wayfield_protocol.errors import InputError
 from wayfield_sim.compiler.store import (
     DERIVED,
+    Formerly,
     Record,
     Running,
     Store,
@@ -154,8 +155,21 @@ def load(store: Store, saved: Mapping[str, SavedArray], limits: Mapping[str, int
             cell[0] = full_digest(member.in_use())
 
 
+def renamed(columns: Mapping[str, bytes], fields: Mapping[str, Any]) -> dict[str, bytes]:
+    """Saved columns under today's names, as the fields' `Formerly` marks give them."""
+    former = {
+        field: mark.name
+        for field, hint in fields.items()
+        for mark in unwrap(hint)[1]
+        if isinstance(mark, Formerly) and mark.name in columns and field not in columns
+    }
+    kept = {name: column for name, column in columns.items() if name not in former.values()}
+    return kept | {field: columns[name] for field, name in former.items()}
+
+
 def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -> None:
     shape, size = saved.shape, math.prod(saved.shape)
+    saved = SavedArray(shape, saved.present, renamed(saved.columns, member.fields()))
     if (
         len(shape) != member.array.ndim
         or not all(0 <= ours <= room for ours, room in zip(shape, member.array.shape, strict=True))

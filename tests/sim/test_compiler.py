@@ -1,21 +1,19 @@
-"""The rules that hold for every kernel, and the cache of their machine code."""
+"""The rules that hold for every kernel."""
 
 import ast
 import math
-import os
 import random
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
 
 import wayfield_sim
 from wayfield_sim import geometry
-from wayfield_sim.compiler.jit import entry, kernel
+from wayfield_sim.compiler import internals
+from wayfield_sim.compiler.internals import TypingError
+from wayfield_sim.compiler.jit import entry, kernel, switch
 from wayfield_sim.compiler.store import Vector
 from wayfield_sim.tick import advance
 
@@ -42,8 +40,7 @@ def test_a_kernel_with_a_float_in_it_does_not_compile(function):
 
 
 def test_the_compiled_tick_holds_no_floating_point_arithmetic():
-    (compiled,) = advance.load().overloads.values()
-    code = str(compiled.library._get_module_for_linking())
+    code = internals.llvm_text(advance.load())
     assert len(re.findall(r"= (?:add|mul) ", code)) > 1000
     assert not re.findall(r"= (?:fadd|fsub|fmul|fdiv|fcmp|[su]itofp|fpto[su]i) ", code)
 
@@ -58,27 +55,71 @@ def test_the_sim_imports_no_clock_chance_or_io():
                 assert not names & banned, path
 
 
-def test_the_cache_notices_an_edit_to_an_imported_module(tmp_path):
-    (tmp_path / "wayfield_top.py").write_text(
-        "from wayfield_middle import answer\n"
-        "from wayfield_sim.compiler.jit import entry\n"
-        "@entry\ndef top() -> int:\n    return answer()\n"
-        "print(top())\n"
-    )
-    (tmp_path / "wayfield_middle.py").write_text(
-        "from wayfield_leaf import VALUE\n"
-        "from wayfield_sim.compiler.jit import kernel\n"
-        "@kernel\ndef answer() -> int:\n    return VALUE\n"
-    )
+def test_only_one_module_reaches_into_numba():
+    folder = Path(wayfield_sim.__file__).parent / "compiler"
+    for path in set(folder.glob("*.py")) - {folder / "internals.py"}:
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                assert not node.module.startswith(("numba.core", "numba.np")), path
+            if isinstance(node, ast.Attribute) and re.match("_[a-z]", node.attr):
+                assert ast.unparse(node.value) == "self", path
 
-    def run(value):
-        (tmp_path / "wayfield_leaf.py").write_text(f"VALUE = {value}\n")
-        command = [sys.executable, "-B", tmp_path / "wayfield_top.py"]
-        environment = os.environ | {"WAYFIELD_CACHE_DIR": str(tmp_path / "cache")}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-        return int(done.stdout), "compiling" in done.stderr
 
-    assert [run(1), run(2), run(1)] == [(1, True), (2, True), (1, False)]
+@pytest.mark.parametrize("override", ["_optimize_functions", "_optimize_final_module"])
+def test_an_override_that_numba_no_longer_calls_fails_the_compile(override, monkeypatch, tmp_path):
+    monkeypatch.setenv("WAYFIELD_CACHE_DIR", str(tmp_path))
+    monkeypatch.delattr(internals.Library, override)
+    with pytest.raises(internals.UnsupportedNumbaError, match=override):
+        entry(geometry.cosine).load()
+
+
+@kernel
+def _negated(value: int) -> int:
+    return -value
+
+
+_APPLY = switch({1: geometry.isqrt, 4: _negated, 5: _negated}, default=geometry.cell_of)
+_MISMATCHED = switch({1: geometry.squared}, default=_negated)
+
+
+def test_a_switch_calls_the_case_for_its_code():
+    def apply(code: int, value: int) -> int:
+        return _APPLY(code, value)
+
+    def mismatched(code: int) -> int:
+        return _MISMATCHED(code, 1)
+
+    for function in (apply, entry(apply)):
+        assert [function(code, 1 << 14) for code in (0, 1, 4, 5)] == [2, 128, -16384, -16384]
+    with pytest.raises((TypeError, TypingError), match="squared is not a kernel like _negated"):
+        entry(mismatched).load()
+
+
+_HUGE = np.ones(1 << 20, np.int64)
+
+
+def test_a_table_that_would_be_cached_as_an_address_is_refused():
+    def look_up(index: int) -> int:
+        return _HUGE[index]
+
+    with pytest.raises(TypingError, match="under 1 MB"):
+        entry(look_up).load()
+
+
+def test_two_kernels_of_one_name_are_not_taken_for_each_other():
+    def make(amount):
+        def constant() -> int:
+            return amount
+
+        return kernel(constant)
+
+    one, two = make(1), make(2)
+
+    def total() -> int:
+        return one() + two()
+
+    with pytest.raises(TypeError, match="two kernels are called"):
+        entry(total).load()
 
 
 def test_the_square_root_is_exact():

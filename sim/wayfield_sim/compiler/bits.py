@@ -4,13 +4,14 @@ Each has a Python body, which states its meaning, and an instruction that replac
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
-from numba.core.imputils import lower_builtin
 from numba.extending import type_callable
 
+from wayfield_sim.compiler.internals import lower_builtin
 from wayfield_sim.compiler.native import WORD
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -62,6 +63,7 @@ def wrapping_subtract(value: int, other: int) -> int:
     return wrapping_add(value, -int(other))
 
 
+@cache
 def word_weight(index: int) -> int:
     """The odd multiplier that `fold_words` gives to a record's word. The first is 1."""
     return pow(0x9E3779B97F4A7C15, index, 1 << 64)
@@ -69,7 +71,7 @@ def word_weight(index: int) -> int:
 
 def fold_words(record: Any) -> int:
     """A weighted sum of a record's 64-bit words: a change to any one of them changes it."""
-    words = memoryview(record.tobytes()).cast("q")
+    words = memoryview(bytes(record)).cast("q")
     return wrapping_add(sum(word * word_weight(index) for index, word in enumerate(words)), 0)
 
 

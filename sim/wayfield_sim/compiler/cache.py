@@ -1,24 +1,24 @@
-"""The on-disk cache: each entry's machine code, and the bitcode of each kernel in it."""
+"""The on-disk cache: a file for each entry's machine code, and one for each kernel's bitcode.
+
+A file is a checksum and then the code, so a damaged one is only a miss. A cache that cannot be
+written is still read, and whatever it lacks is compiled for this process alone.
+"""
 
 import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 import xxhash
 from filelock import FileLock
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
-
-from wayfield_sim.compiler.keys import program_key
 
 _CHECKSUM_BYTES = 8
 _UNUSED_SECONDS_MAX = 14 * 24 * 3600
-_announced = False
 
 
 def cache_root() -> Path:
@@ -30,72 +30,49 @@ def cache_root() -> Path:
 def cached_fragment(key: str, translate: Callable[[], bytes]) -> bytes:
     """One kernel's bitcode, which is translated if the cache has no sound copy."""
     path = cache_root() / f"fragment-{key}"
-    with suppress(OSError):
+    return _read(path) or _write(path, translate())
+
+
+def cached_program(name: str, key: str, build: Callable[[], bytes]) -> bytes:
+    """One entry's machine code. Of several cold starts at once, one builds it and the rest wait."""
+    path = cache_root() / f"{name}-{key}"
+    if code := _read(path):
+        return code
+    _say("compiling kernels; this happens once and takes a minute or so")
+    _prune()
+    with ExitStack() as held:
+        with suppress(OSError):  # where there can be no lock, there can be no writer
+            path.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(path.with_suffix(".lock")))
+        return _read(path) or _write(path, build())
+
+
+def _read(path: Path) -> bytes | None:
+    try:
         stored = path.read_bytes()
-        checksum, bitcode = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if checksum == xxhash.xxh3_64_digest(bitcode):
-            path.touch()
-            return bitcode
-    bitcode = translate()
-    path.write_bytes(xxhash.xxh3_64_digest(bitcode) + bitcode)
-    return bitcode
+    except OSError:
+        return None
+    checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    if checksum != xxhash.xxh3_64_digest(code):
+        return None
+    with suppress(OSError):
+        os.utime(path)  # so that it is not pruned
+    return code
 
 
-class _Locator:
-    """Tells numba which folder holds one entry's code."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.folder = cache_root() / f"{function.__name__}-{program_key(function)}"
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], _: str) -> "_Locator":
-        return cls(function)
-
-    def get_cache_path(self) -> str:
-        return str(self.folder)
-
-    def ensure_cache_path(self) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def get_source_stamp(self) -> str:
-        return self.folder.name
-
-    def get_disambiguator(self) -> str:
-        return "entry"
+def _write(path: Path, code: bytes) -> bytes:
+    """Writers of one name write the same code, and a reader that comes between sees a miss."""
+    try:
+        path.write_bytes(xxhash.xxh3_64_digest(code) + code)
+    except OSError as error:
+        _say(f"cannot keep kernels in {path.parent}: {error.strerror}; set WAYFIELD_CACHE_DIR")
+    return code
 
 
-class _Files(CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Locator,)
-
-
-class EntryCache(FunctionCache):  # type: ignore[misc]
-    """One entry's cache."""
-
-    _impl_class = _Files
-
-    @contextmanager
-    def sole_writer(self) -> Iterator[None]:
-        """Wrap a load: of several cold starts at once, one compiles and the others wait for it."""
-        folder = Path(self.cache_path)
-        if any(folder.glob("*.nbc")):
-            if os.access(folder, os.W_OK):
-                os.utime(folder)
-            yield
-            return
-        _announce()
-        _prune()
-        with FileLock(folder / "lock"):
-            yield
-
-
-def _announce() -> None:
-    global _announced
-    if not _announced:
-        _announced = True
-        print(
-            "wayfield: compiling kernels; this happens once and takes a minute or so",
-            file=sys.stderr,
-        )
+@cache
+def _say(message: str) -> None:
+    """Print a message once."""
+    print(f"wayfield: {message}", file=sys.stderr)
 
 
 def _prune() -> None:

@@ -1,154 +1,59 @@
 """`@kernel` and `@entry`: integer-only functions compiled for their annotated types.
 
-A kernel is called by other kernels; an entry is called from Python. Left to itself numba
-optimises each function again inside every caller. Here a kernel is only translated, to a
-fragment that is cached by itself, and each entry is optimised once, as a whole program.
-Compiled code cannot allocate or hold a float.
+A kernel is called by other kernels; an entry is called from Python. Compiled code cannot allocate
+or hold a float, and keeps its `assert`s only under `NUMBA_BOUNDSCHECK=1`. Under
+`NUMBA_DISABLE_JIT=1` nothing is compiled, and the same functions run as Python.
 """
 
-import inspect
-from collections.abc import Callable
-from functools import cache, partial, update_wrapper
-from typing import Any, ParamSpec, TypeVar, cast
+from collections.abc import Callable, Mapping
+from functools import partial, update_wrapper
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from llvmlite import binding as llvm
 from numba import config, types
-from numba.core import cgutils, compiler
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.compiler_machinery import AnalysisPass, register_pass
-from numba.core.errors import TypingError
-from numba.core.imputils import lower_builtin
-from numba.core.registry import CPUDispatcher, cpu_target
-from numba.core.typed_passes import NopythonTypeInference
-from numba.core.typing.templates import AbstractTemplate, infer_global
 
-from wayfield_sim.compiler.cache import EntryCache, cached_fragment
-from wayfield_sim.compiler.keys import KERNELS, SYMBOL_PREFIX, kernel_key, symbol
-from wayfield_sim.compiler.native import native_type
-from wayfield_sim.compiler.store import hints
+from wayfield_sim.compiler.internals import (
+    AbstractTemplate,
+    cgutils,
+    global_compiler_lock,
+    infer_global,
+    lower_builtin,
+)
+from wayfield_sim.compiler.interpreter import interpreted
+from wayfield_sim.compiler.keys import KERNELS, SWITCHES, Function, symbol
+from wayfield_sim.compiler.linking import compiled, signature_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class _IntegersOnly(AnalysisPass):  # type: ignore[misc]
-    """Refuses a function in which any value is a float, as mixing uint64 with int64 makes one."""
+def _register(function: Function, signature: Callable[[], Any], emit: Function) -> None:
+    """Have compiled code convert the arguments of a call to `function`, and then run `emit`."""
 
-    _name = "wayfield_integers_only"
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = function
 
-    def __init__(self) -> None:
-        super().__init__()
+        def generic(self, args: Any, keywords: Any) -> Any:
+            wanted = signature()
+            given = wanted.pysig.bind(*args, **keywords).args if wanted.pysig else args
+            convertible = map(self.context.can_convert, given, wanted.args)
+            fits = len(given) == len(wanted.args) and all(each is not None for each in convertible)
+            return wanted if fits else None
 
-    def run_pass(self, state: Any) -> bool:
-        for name, found in state.typemap.items():
-            if isinstance(getattr(found, "dtype", found), types.Float | types.Complex):
-                where = state.func_id.func_qualname
-                raise TypingError(f"{where}: {name} is a {found}; kernels are integer-only")
-        return False
-
-
-register_pass(mutates_CFG=False, analysis_only=True)(_IntegersOnly)
-
-
-class _Fragment(JITCodeLibrary):  # type: ignore[misc]
-    """One kernel's code, with the parts of numba's own library that it uses."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def bitcode(self, mangled_name: str, name: str) -> bytes:
-        """The code with one function exported, by a name that no process has a say in."""
-        module = self._final_module
-        for library in dict.fromkeys(self._linking_libraries):
-            module.link_in(library._get_module_for_linking(), preserve=True)
-        module.get_function(mangled_name).name = name
-        _keep_private(module, {name})
-        builder = self._codegen._pass_builder(opt=1)
-        passes = llvm.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.add_global_dead_code_eliminate_pass()
-        passes.run(module, builder)
-        return bytes(module.as_bitcode())
-
-
-def _keep_private(module: Any, exported: set[str]) -> None:
-    for each in (*module.functions, *module.global_variables):
-        if not each.is_declaration and each.name not in exported:
-            each.linkage = llvm.Linkage.internal
-
-
-def _kernels_called(module: Any) -> list[str]:
-    names = (each.name for each in module.functions if each.is_declaration)
-    return [name for name in names if name.startswith(SYMBOL_PREFIX)]
-
-
-class _Program(JITCodeLibrary):  # type: ignore[misc]
-    """An entry with every kernel that it reaches, each linked once and private to it."""
-
-    def finalize(self) -> None:
-        module = self._final_module
-        own = {
-            each.name
-            for each in (*module.functions, *module.global_variables)
-            if not each.is_declaration
-        }
-        wanted = _kernels_called(module)
-        for name in wanted:
-            function = KERNELS[name]
-            bitcode = cached_fragment(kernel_key(function), partial(_translate, function))
-            fragment = llvm.parse_bitcode(bitcode)
-            wanted += [each for each in _kernels_called(fragment) if each not in wanted]
-            module.link_in(fragment)
-        _keep_private(module, own)
-        super().finalize()
-
-    def _optimize_final_module(self) -> None:
-        """One round of optimisation. numba's first is for reference counts, and there are none."""
-        passes, builder = self._codegen._module_pass_manager(loop_vectorize=False)
-        passes.run(self._final_module, builder)
-
-
-class _Pipeline(compiler.Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        state = self.state
-        library = _Fragment if state.flags.no_compile else _Program
-        state.library = library(state.targetctx.codegen(), "wayfield")
-        state.library.enable_object_caching()
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(state)
-        passes.add_pass_after(_IntegersOnly, NopythonTypeInference)
-        passes.finalize()
-        return [passes]
-
-
-@cache
-def _signature(function: Callable[..., Any]) -> Any:
-    declared = hints(function)
-    parameters = inspect.signature(function)
-    arguments = [native_type(declared[name]) for name in parameters.parameters]
-    return native_type(declared["return"])(*arguments).replace(pysig=parameters)
-
-
-def _translate(function: Callable[..., Any]) -> bytes:
-    flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.nrt = False
-    flags.error_model = "numpy"
-    flags.boundscheck = bool(config.BOUNDSCHECK)
-    signature = _signature(function)
-    result = compiler.compile_extra(
-        cpu_target.typing_context,
-        cpu_target.target_context,
-        function,
-        signature.args,
-        signature.return_type,
-        flags,
-        {},
-        pipeline_class=_Pipeline,
+    infer_global(function, types.Function(Call))
+    lower_builtin(function, types.VarArg(types.Any))(
+        lambda context, builder, _, args: emit(context, builder, args)
     )
-    library: _Fragment = result.library
-    return library.bitcode(result.fndesc.mangled_name, symbol(function))
+
+
+def _emit_call(function: Function, context: Any, builder: Any, args: Any) -> Any:
+    signature, convention = signature_of(function), context.call_conv
+    shape = signature.return_type, signature.args
+    declared = convention.get_function_type(*shape)
+    callee = cgutils.get_or_insert_function(builder.module, declared, symbol(function))
+    status, result = convention.call_function(builder, callee, *shape, args)
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
@@ -156,55 +61,76 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 
     They may be passed by name, but none may be keyword-only or have a default.
     """
-
-    class Call(AbstractTemplate):  # type: ignore[misc]
-        key = function
-
-        def generic(self, args: Any, keywords: Any) -> Any:
-            signature = _signature(function)
-            given = signature.pysig.bind(*args, **keywords).args
-            convertible = map(self.context.can_convert, given, signature.args)
-            return None if any(each is None for each in convertible) else signature
-
-    def call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        convention, types = context.call_conv, (signature.return_type, signature.args)
-        shape = convention.get_function_type(*types)
-        callee = cgutils.get_or_insert_function(builder.module, shape, symbol(function))
-        status, result = convention.call_function(builder, callee, *types, args)
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return result
-
-    KERNELS[symbol(function)] = function
-    infer_global(function, types.Function(Call))
-    lower_builtin(function, types.VarArg(types.Any))(call)
+    KERNELS.add(function)
+    _register(function, partial(signature_of, function), partial(_emit_call, function))
     return function
+
+
+def _emit_switch(function: Function, context: Any, builder: Any, args: Any) -> Any:
+    cases, (code, *rest) = SWITCHES[function], args
+    blocks = {each: builder.append_basic_block() for each in dict.fromkeys(cases.values())}
+    after = builder.append_basic_block()
+    branch = builder.switch(code, blocks[cases[None]])
+    for value, case in cases.items():
+        if value is not None:
+            branch.add_case(code.type(value), blocks[case])
+    results = []
+    for case, block in blocks.items():
+        builder.position_at_end(block)
+        results.append((_emit_call(case, context, builder, rest), builder.block))
+        builder.branch(after)
+    builder.position_at_end(after)
+    merged = builder.phi(results[0][0].type)
+    for result in results:
+        merged.add_incoming(*result)
+    return merged
+
+
+def switch(
+    cases: Mapping[Any, Callable[P, T]], default: Callable[P, T]
+) -> Callable[Concatenate[int, P], T]:
+    """A function for kernels that calls `cases[code]`: `function(code, *arguments)`.
+
+    The cases are kernels with the same types as the default. It compiles to a jump table.
+    """
+    table: dict[int | None, Function] = {int(code): case for code, case in cases.items()}
+    table[None] = default
+
+    def function(code: int, *arguments: Any) -> Any:
+        return table.get(code, default)(*arguments)
+
+    def signature() -> Any:
+        shared = signature_of(default)
+        for case in table.values():
+            if case not in KERNELS or signature_of(case).replace(pysig=shared.pysig) != shared:
+                raise TypeError(f"{case.__name__} is not a kernel like {default.__name__}")
+        return shared.return_type(types.int64, *shared.args)
+
+    SWITCHES[function] = table
+    _register(function, signature, partial(_emit_switch, function))
+    return cast(Callable[Concatenate[int, P], T], function)
 
 
 class Entry:
     """A compiled function for Python to call. It releases the GIL, and is cached on disk."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Function) -> None:
         update_wrapper(self, function)
         self._function = function
-        self._compiled: Callable[..., Any] | None = None
+        self._loaded: Function | None = None
 
     def __call__(self, *args: Any) -> Any:
-        return (self._compiled or self.load())(*args)
+        return (self._loaded or self.load())(*args)
 
-    def load(self) -> Callable[..., Any]:
+    def __repr__(self) -> str:
+        return f"<entry {symbol(self._function)}>"
+
+    def load(self) -> Function:
         """Read the machine code from the cache, or compile it."""
         with global_compiler_lock:
-            if self._compiled is None:
-                options = {"nopython": True, "nogil": True, "_nrt": False, "error_model": "numpy"}
-                dispatcher = CPUDispatcher(self._function, {}, options, pipeline_class=_Pipeline)
-                dispatcher._cache = EntryCache(self._function)
-                signature = _signature(self._function)
-                with dispatcher._cache.sole_writer():
-                    dispatcher.compile(signature.return_type(*signature.args))
-                dispatcher.disable_compile()
-                self._compiled = dispatcher
-            return self._compiled
+            if self._loaded is None:
+                self._loaded = (interpreted if config.DISABLE_JIT else compiled)(self._function)
+            return self._loaded
 
 
 def entry(function: Callable[P, T]) -> Callable[P, T]:
@@ -212,7 +138,7 @@ def entry(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], Entry(function))
 
 
-def preload(*entries: Callable[..., Any]) -> None:
+def preload(*entries: Function) -> None:
     """Have these entries ready now, so that no later call stops to compile."""
     for each in entries:
         assert isinstance(each, Entry)
@@ -222,5 +148,6 @@ def preload(*entries: Callable[..., Any]) -> None:
 def unchecked(function: Callable[P, T]) -> Callable[P, T]:
     """An entry without the check of its arguments' types, which takes most of a microsecond."""
     assert isinstance(function, Entry)
-    dispatcher: Any = function.load()
-    return cast(Callable[P, T], dispatcher.get_overload(dispatcher.signatures[0]))
+    loaded: Any = function.load()
+    bare = loaded if config.DISABLE_JIT else loaded.get_overload(loaded.signatures[0])
+    return cast(Callable[P, T], bare)

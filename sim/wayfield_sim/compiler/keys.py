@@ -10,13 +10,16 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, cast
 
+import llvmlite
 import numba
 import numpy as np
 import xxhash
 
+from wayfield_sim.compiler.internals import target_machine
 from wayfield_sim.compiler.store import (
     Record,
     Store,
@@ -29,14 +32,24 @@ from wayfield_sim.compiler.store import (
 
 Function = Callable[..., Any]
 
-KERNELS: dict[str, Function] = {}  # by symbol
+KERNELS: set[Function] = set()
+SWITCHES: dict[Function, dict[int | None, Function]] = {}  # by code; None is the default
 SYMBOL_PREFIX = "wayfield.kernel."
 
+_NUMBA_OPTIONS = (
+    "BOUNDSCHECK",
+    "DEBUGINFO_DEFAULT",
+    "EXTEND_VARIABLE_LIFETIMES",
+    "LOOP_VECTORIZE",
+    "OPT",
+    "SLP_VECTORIZE",
+)
+# The compiler's own source, read as it is imported. The interpreter makes no machine code.
 _COMPILER = xxhash.xxh3_64_hexdigest(
     b"".join(
         each.read_bytes()
         for each in sorted(files(__package__).iterdir(), key=lambda each: each.name)
-        if each.name.endswith(".py")
+        if each.name.endswith(".py") and each.name != "interpreter.py"
     )
 )
 
@@ -68,21 +81,29 @@ def _interface(function: Function) -> str:
     return _digest(symbol(function), [(name, _layout(h)) for name, h in hints(function).items()])
 
 
+def _names(code: CodeType) -> list[str]:
+    """The globals and attributes that the code names, inner functions included."""
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return list(dict.fromkeys(chain(code.co_names, *inner)))
+
+
+def globals_of(function: Function) -> Iterator[tuple[dict[str, Any], str]]:
+    """The scope and name of each global that the function uses, directly or through a module."""
+    names, scopes = _names(function.__code__), [function.__globals__]
+    for scope in scopes:
+        for name in filter(scope.__contains__, names):
+            if not isinstance(scope[name], ModuleType):
+                yield scope, name
+            elif not any(vars(scope[name]) is each for each in scopes):
+                scopes.append(vars(scope[name]))
+
+
 def _named(function: Function) -> Iterator[tuple[str, Any]]:
-    """The globals and closed-over values that the function uses, and the same of its modules."""
-    code, scope = function.__code__, function.__globals__
+    """Every value that numba freezes into the function's code."""
     cells = (cell.cell_contents for cell in function.__closure__ or ())
-    yield from zip(code.co_freevars, cells, strict=True)
-    for name in code.co_names:
-        if isinstance(value := scope.get(name), ModuleType):
-            found = vars(value)
-            yield from ((f"{name}.{each}", found[each]) for each in code.co_names if each in found)
-        elif name in scope:
-            yield name, value
-
-
-def _is_kernel(value: Any) -> bool:
-    return inspect.isfunction(value) and symbol(value) in KERNELS
+    yield from zip(function.__code__.co_freevars, cells, strict=True)
+    for scope, name in globals_of(function):
+        yield f"{scope['__name__']}.{name}", scope[name]
 
 
 def _described(value: Any) -> object:
@@ -93,36 +114,52 @@ def _described(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, xxhash.xxh3_128_hexdigest(value.tobytes())
     if isinstance(value, enum.EnumType):
-        return list(value)
+        return [(name, each.value) for name, each in cast(Any, value).__members__.items()]
+    if inspect.isfunction(value) and value in SWITCHES:
+        return [(code, _interface(each)) for code, each in SWITCHES[value].items()]
     if inspect.isfunction(value):
-        return _interface(value) if _is_kernel(value) else symbol(value)
+        return _interface(value) if value in KERNELS else symbol(value)
     return value
 
 
-@cache
-def kernel_key(function: Function) -> str:
-    """Covers the function's own code. Of the kernels that it calls, it covers only the types."""
-    config = numba.config
-    settings = numba.__version__, sys.version, config.BOUNDSCHECK, config.CPU_NAME, config.OPT
+def _settings() -> str:
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    options = [getattr(numba.config, name) for name in _NUMBA_OPTIONS]
+    return _digest(_COMPILER, versions, options, target_machine())
+
+
+def _own_key(function: Function) -> str:
     code = function.__code__
     constants = tuple(None if each == function.__doc__ else each for each in code.co_consts)
     own = _described(code.replace(co_consts=constants))
     named = [(name, _described(value)) for name, value in _named(function)]
-    return _digest(_COMPILER, settings, _interface(function), own, named)
+    return _digest(_interface(function), own, named)
 
 
-def reached(function: Function) -> list[Function]:
-    """The function, then every kernel that it may call, however indirectly."""
-    found = {function: None}
+def kernel_key(function: Function) -> str:
+    """Covers the function's own code. Of the kernels that it calls, it covers only the types."""
+    return _digest(_settings(), _own_key(function))
+
+
+def _callees(function: Function) -> Iterator[Function]:
+    for _, value in _named(function):
+        if inspect.isfunction(value):
+            yield from [value] if value in KERNELS else SWITCHES.get(value, {}).values()
+
+
+def reached(function: Function) -> dict[str, Function]:
+    """By symbol: the function, then every kernel that it may call, however indirectly."""
+    found = {symbol(function): function}
     queue = [function]
     for caller in queue:
-        for _, value in _named(caller):
-            if _is_kernel(value) and value not in found:
-                found[value] = None
-                queue.append(value)
-    return queue
+        for callee in _callees(caller):
+            if symbol(callee) not in found:
+                queue.append(callee)
+            if found.setdefault(symbol(callee), callee) is not callee:
+                raise TypeError(f"two kernels are called {symbol(callee)}")
+    return found
 
 
 def program_key(function: Function) -> str:
     """Covers all the code that an entry is linked from."""
-    return _digest(*map(kernel_key, reached(function)))
+    return _digest(_settings(), *map(_own_key, reached(function).values()))

@@ -6,12 +6,16 @@ from typing import Any
 
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core import cgutils
-from numba.core.imputils import lower_getattr_generic
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
+from wayfield_sim.compiler.internals import (
+    AttributeTemplate,
+    array_value,
+    cgutils,
+    infer_getattr,
+    lower_getattr_generic,
+    set_native_type,
+)
 from wayfield_sim.compiler.store import (
     SLOT_WORDS,
     Record,
@@ -51,8 +55,9 @@ def native_type(hint: Any) -> Any:
     if issubclass(hint, Record):
         return from_dtype(dtype_of(hint))
     if issubclass(hint, Store):
-        hint._numba_type_ = StoreType(hint)  # how numba types an instance passed from Python
-        return hint._numba_type_
+        native = StoreType(hint)
+        set_native_type(hint, native)
+        return native
     raise TypeError(f"a kernel cannot take or return {hint}")
 
 
@@ -83,8 +88,7 @@ def _load_member(context: Any, builder: Any, store: StoreType, value: Any, name:
     for extent in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], extent))
     data = builder.inttoptr(word(0), array.data.type)
-    populate_array(array, data, shape, strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    return array_value(array, data, shape, strides)
 
 
 def _unbox_store(_: StoreType, store: Any, boxer: Any) -> Any:

@@ -70,6 +70,13 @@ class Running:
     path: str
 
 
+@dataclass(frozen=True)
+class Formerly:
+    """The name that older saves have for this field of a record."""
+
+    name: str
+
+
 DERIVED = "derived"
 
 Derived = Annotated[T, DERIVED]

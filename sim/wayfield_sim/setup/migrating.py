@@ -6,8 +6,8 @@ import numpy as np
 
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.errors import InputError
-from wayfield_sim.compiler.store import hints
-from wayfield_sim.declared import SavedArray
+from wayfield_sim.compiler.store import Record, hints
+from wayfield_sim.declared import SavedArray, renamed
 from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.walk import Activity, Goal, Walk, WalkState
 from wayfield_sim.world.records import Entity
@@ -27,13 +27,14 @@ def _split_entities(old: SavedArray) -> dict[str, SavedArray]:
     except (KeyError, ValueError):
         raise InputError("saved state: its entities lack a field of rules 1") from None
     return {
-        path: SavedArray(
-            old.shape,
-            old.present,
-            {name: columns[name] for name in hints(record) if name in columns},
-        )
+        path: SavedArray(old.shape, old.present, _columns_of(record, columns))
         for path, record in (("entities", Entity), ("walks", Walk), ("solids", Solid))
     }
+
+
+def _columns_of(record: type[Record], columns: Mapping[str, bytes]) -> dict[str, bytes]:
+    fields = hints(record)
+    return {name: each for name, each in renamed(columns, fields).items() if name in fields}
 
 
 def _walk_columns(old: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -61,8 +62,8 @@ def _walk_columns(old: Mapping[str, bytes]) -> dict[str, bytes]:
         (np.isin(phase, (Phase.CHASING, Phase.FIGHTING)), Goal.FOE),
         (site != 0, Goal.FIXTURE),
     )
-    renamed = {"range": old["leeway"], "arrival_tick": old["leg_tick"]}
-    return renamed | {"state": state, "activity": activity, "goal": goal}
+    moved = {"range": old["leeway"], "arrival_tick": old["leg_tick"]}
+    return moved | {"state": state, "activity": activity, "goal": goal}
 
 
 def _first_of(default: int, *cases: tuple[np.typing.NDArray[np.bool_], int]) -> bytes:

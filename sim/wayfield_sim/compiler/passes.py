@@ -1,0 +1,57 @@
+"""The two passes that kernels add to numba's pipeline."""
+
+from typing import Any
+
+from numba import config, types
+
+from wayfield_sim.compiler.internals import (
+    AnalysisPass,
+    FunctionPass,
+    NopythonTypeInference,
+    TranslateByteCode,
+    TypingError,
+    compute_cfg_from_blocks,
+    ir,
+    pass_of,
+)
+
+
+def _refuse_floats(state: Any) -> None:
+    """Refuse a function in which any value is a float, as mixing uint64 with int64 makes one."""
+    for name, found in state.typemap.items():
+        if isinstance(getattr(found, "dtype", found), types.Float | types.Complex):
+            where = state.func_id.func_qualname
+            raise TypingError(f"{where}: {name} is a {found}; kernels are integer-only")
+
+
+def _fails(blocks: dict[int, Any], label: int) -> bool:
+    """Whether this block leads straight to a failed `assert`."""
+    seen = set()
+    while isinstance(blocks[label].terminator, ir.Jump) and label not in seen:
+        seen.add(label)
+        label = blocks[label].terminator.target
+    values = (each.value for each in blocks[label].find_insts(ir.Assign))
+    return any(isinstance(each, ir.Global) and each.value is AssertionError for each in values)
+
+
+def _drop_assertions(state: Any) -> None:
+    """Never branch to a failed `assert`. LLVM then drops the condition, unless it may not end."""
+    blocks = state.func_ir.blocks
+    failing = {label for label in blocks if _fails(blocks, label)}
+    for block in blocks.values():
+        branch = block.terminator
+        if isinstance(branch, ir.Branch) and len(ways := {*branch.get_targets()} - failing) == 1:
+            block.body[-1] = ir.Jump(ways.pop(), branch.loc)
+    if failing:
+        for label in compute_cfg_from_blocks(blocks).dead_nodes():
+            del blocks[label]
+
+
+_REFUSE_FLOATS = pass_of(AnalysisPass, _refuse_floats)
+_DROP_ASSERTIONS = pass_of(FunctionPass, _drop_assertions)
+
+
+def add_passes(pipeline: Any) -> None:
+    if not config.BOUNDSCHECK:
+        pipeline.add_pass_after(_DROP_ASSERTIONS, TranslateByteCode)
+    pipeline.add_pass_after(_REFUSE_FLOATS, NopythonTypeInference)
