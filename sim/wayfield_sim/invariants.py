@@ -52,9 +52,9 @@ def violations(world: World) -> list[str]:
     training = entities["phase"] == Phase.TRAINING
     food = traits["food"][kinds] * alive + traits["food"][entities["product"]] * training
     for player in range(world.settings.players):
-        purse = world.players[player]
-        if purse.gold < 0 or purse.lumber < 0:
+        state = world.players[player]
+        if state.gold < 0 or state.lumber < 0:
             found.append(f"player {player} is in debt")
-        if purse.food_used != food[entities["owner"] == player].sum():
+        if state.food_used != food[entities["owner"] == player].sum():
             found.append(f"player {player}'s food is miscounted")
     return found + [f"the digest of {path} is stale" for path in declared.stale_digests(world)]

@@ -62,7 +62,7 @@ class Simulation:
         self._tick, self._rows, self._over = (
             world.arrays["clock"][field].item for field in ("tick", "rows", "over")
         )
-        self._purses = as_array(world.players)[list(Resources.__struct_fields__)].item
+        self._resources = as_array(world.players)[list(Resources.__struct_fields__)].item
         self._encoder = Encoder(scenario)
         self._no_orders = self._encoder.encode(())
         self._pending: list[Submission] = []
@@ -199,7 +199,7 @@ class Simulation:
 
     def resources(self, player: int) -> Resources:
         """The player's stock."""
-        return Resources(*self._purses(self._seat(player)))
+        return Resources(*self._resources(self._seat(player)))
 
     def observe(self, player: int | None = None) -> Rows:
         """The compact table of what a player's team knows; of everything, with no player."""

@@ -2,14 +2,21 @@
 
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_sim.behaviours.building import build, repair
-from wayfield_sim.behaviours.combat import SCAN_TICKS, attack, attack_move, hold, keep_watch, patrol
+from wayfield_sim.behaviours.combat import (
+    SCAN_TICKS,
+    attack,
+    attack_move,
+    auto_acquire,
+    hold,
+    patrol,
+)
 from wayfield_sim.behaviours.harvest import harvest
 from wayfield_sim.behaviours.hauling import return_resources
 from wayfield_sim.behaviours.moving import follow, give_up, move, use_gate
 from wayfield_sim.behaviours.targets import enemies_about
 from wayfield_sim.behaviours.tasks import activity_of
 from wayfield_sim.behaviours.training import train
-from wayfield_sim.behaviours.victory import judge
+from wayfield_sim.behaviours.victory import check_victory
 from wayfield_sim.commands.applying import apply_commands
 from wayfield_sim.commands.records import Command, Selection
 from wayfield_sim.compiler.bits import trailing_zeros
@@ -71,19 +78,19 @@ def _take_turn(world: World, entity: Entity) -> None:
 
 
 @kernel
-def _post_sentries(world: World) -> None:
+def _scan_for_enemies(world: World) -> None:
     """Let this tick's share of the idle fighters look for enemies."""
     due = _EVERY_SCAN << (world.clock.tick % SCAN_TICKS)
     for word in range((world.clock.rows >> 6) + 1):
-        ids = world.sentries[word] & due
+        ids = world.idle_fighters[word] & due
         while ids:
             index = (word << 6) + trailing_zeros(ids)
             ids &= ids - 1
-            if enemies_about(world, index, world.settings.longest_watch):
+            if enemies_about(world, index, world.settings.acquire_range_max):
                 entity = world.entities[index]
                 idle = entity.alive and entity.order == OrderType.NONE
                 if idle and not world.fixtures[index].work_left:
-                    keep_watch(world, entity)
+                    auto_acquire(world, entity)
 
 
 @entry
@@ -92,12 +99,12 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
 
     It stops early when the events are worth draining.
     """
-    world.tally.events = 0
+    world.counters.events = 0
     for done in range(ticks):
         world.clock.tick += 1
         if not done:
             apply_commands(world, commands, selected)
-        _post_sentries(world)
+        _scan_for_enemies(world)
         index = following(world.awake, 0, world.clock.rows)
         while index:
             if world.entities[index].alive:
@@ -105,8 +112,8 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
             index = following(world.awake, index, world.clock.rows)
         end_tick(world)
         run_jobs(world.routes, world.terrain)
-        judge(world)
+        check_victory(world)
         commit(world)
-        if world.tally.events >= _EVENTS_PER_CALL:
+        if world.counters.events >= _EVENTS_PER_CALL:
             break
-    return world.tally.events
+    return world.counters.events

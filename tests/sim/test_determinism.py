@@ -122,7 +122,7 @@ def _resealed(sim, change):
 
 def test_a_save_from_before_a_field_existed_takes_its_default():
     sim = busy()
-    old = _resealed(sim, lambda arrays: arrays["entities"].columns.pop("calm_tick"))
+    old = _resealed(sim, lambda arrays: arrays["entities"].columns.pop("next_chase_tick"))
     assert wayfield.Simulation.restore(old).state_hash() == sim.state_hash()
 
 

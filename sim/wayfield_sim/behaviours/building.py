@@ -14,7 +14,7 @@ from wayfield_sim.geometry import length
 from wayfield_sim.movement.service import Goal, Status, change_goal, face, go_to_point
 from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
 from wayfield_sim.world.fog import knows, sees
-from wayfield_sim.world.lifecycle import corner_of, create, enter, has_room
+from wayfield_sim.world.lifecycle import corner_of, create, enter, has_free_id
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT
 from wayfield_sim.world.store import World, edit, report, traits_of
@@ -56,7 +56,7 @@ def site_seems_clear(world: World, team: int, kind: int, x: int, y: int) -> bool
     if not _seems_buildable(world, team, shape, cell_x, cell_y):
         return False
     for place in range(units_over(world, shape, x, y)):
-        other = world.entities[world.bystanders[place]]
+        other = world.entities[world.nearby_units[place]]
         stranger = other.team != team and traits_of(world, other).move_class != MoveClass.AIR
         if stranger and sees(world, team, other) and _gap_to_site(world, other, kind, x, y) < 0:
             return False
@@ -89,7 +89,7 @@ def _found(world: World, unit: Entity) -> Reason:
     fault = shortfall(world, unit.owner, traits, 1)
     if fault:
         return fault
-    if not has_room(world):
+    if not has_free_id(world):
         return Reason.ENTITY_LIMIT
     pay(world, unit.owner, traits, 1)
     room_before = room_of(world, unit)
@@ -109,10 +109,10 @@ def _work(world: World, unit: Entity, building: Entity) -> None:
     """Hit points come at the rate that builds the whole in its `build_ticks`, for each worker."""
     traits, site = traits_of(world, building), world.fixtures[edit(world, building.id).id]
     total = traits.hp - traits.hp // _FOUNDATION_SHARE
-    done = traits.build_ticks - site.work_left if site.work_left else unit.timer
+    done = traits.build_ticks - site.work_left if site.work_left else unit.work_ticks
     gain = (done + 1) * total // traits.build_ticks - done * total // traits.build_ticks
     building.hp = min(traits.hp, building.hp + gain)
-    unit.timer += 1
+    unit.work_ticks += 1
     face(world, unit, building.x, building.y)
     if site.work_left:
         site.work_left -= 1
@@ -122,7 +122,7 @@ def _work(world: World, unit: Entity, building: Entity) -> None:
 
 
 @kernel
-def _tend(world: World, unit: Entity, building: Entity, until_whole: bool) -> None:
+def _go_and_work(world: World, unit: Entity, building: Entity, until_whole: bool) -> None:
     whole = building.hp >= traits_of(world, building).hp or not until_whole
     if not building.alive:
         fail(world, unit, Reason.TARGET_GONE)
@@ -146,7 +146,7 @@ def _tend(world: World, unit: Entity, building: Entity, until_whole: bool) -> No
 
 @kernel
 def repair(world: World, unit: Entity) -> None:
-    _tend(world, unit, world.entities[unit.target], True)
+    _go_and_work(world, unit, world.entities[unit.target], True)
 
 
 @kernel
@@ -156,7 +156,7 @@ def build(world: World, unit: Entity) -> None:
         unit.target = founded
         change_goal(world, unit)
     if unit.target:
-        _tend(world, unit, world.entities[unit.target], False)
+        _go_and_work(world, unit, world.entities[unit.target], False)
         return
     unit.phase = Phase.TO_SITE
     gap = _gap_to_site(world, unit, unit.product, unit.goal_x, unit.goal_y)

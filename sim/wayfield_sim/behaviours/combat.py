@@ -3,7 +3,7 @@
 from wayfield_protocol.codes import OrderType, Phase, Reason
 from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
-from wayfield_sim.behaviours.moving import CALM_TICKS, end_walk, keep_track
+from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS, end_walk, track_target
 from wayfield_sim.behaviours.reach import gap_from, gap_to
 from wayfield_sim.behaviours.targets import nearest_foe
 from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
@@ -52,11 +52,11 @@ def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     """Chase for a tick. False if the foe cannot be brought into range."""
     unit.phase = Phase.CHASING
     traits = traits_of(world, unit)
-    if not traits_of(world, foe).mobile and not unit.stands_off:
+    if not traits_of(world, foe).mobile and not unit.cannot_close:
         status = go_to_fixture(world, unit, Goal.FOE, foe, traits.range)
         if status == Status.UNDER_WAY or status == Status.CROWDED:
             return True
-        unit.stands_off = True
+        unit.cannot_close = True
         change_goal(world, unit)
     status = chase(world, unit, foe, traits.range, traits.step)
     if status == Status.UNREACHABLE:
@@ -101,22 +101,22 @@ def _look_for_foe(world: World, unit: Entity, may_chase: bool) -> int:
     traits = traits_of(world, unit)
     if not traits.damage:
         return 0
-    far = may_chase and traits.mobile and unit.calm_tick <= world.clock.tick
+    far = may_chase and traits.mobile and unit.next_chase_tick <= world.clock.tick
     return nearest_foe(world, unit, max(traits.acquire, traits.range) if far else traits.range)
 
 
 @kernel
-def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
+def _fight_nearest(world: World, unit: Entity, may_chase: bool) -> bool:
     """Fight whoever is nearest, as part of another order. False if there is nobody."""
-    foe = unit.focus
+    foe = unit.subtarget
     lost = foe != 0 and not sees(world, unit.team, world.entities[foe])
     fresh = unit.phase == Phase.NONE
     if lost or fresh or (_scan_is_due(world, unit) and unit.phase != Phase.FIGHTING):
         foe = _look_for_foe(world, unit, may_chase)
         if unit.phase == Phase.CHASING and not (foe or lost):  # the chase has led away from it
-            unit.calm_tick = world.clock.tick + CALM_TICKS
-    if foe != unit.focus:
-        unit.focus, unit.stands_off = foe, False
+            unit.next_chase_tick = world.clock.tick + CHASE_PAUSE_TICKS
+    if foe != unit.subtarget:
+        unit.subtarget, unit.cannot_close = foe, False
         change_goal(world, unit)
     if not foe:
         return False
@@ -124,21 +124,21 @@ def _skirmish(world: World, unit: Entity, may_chase: bool) -> bool:
     if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
         return True
     cancel(world, unit)
-    unit.focus, unit.calm_tick = 0, world.clock.tick + CALM_TICKS
-    return unit.moved_tick == world.clock.tick  # a step taken in vain is still this tick's step
+    unit.subtarget, unit.next_chase_tick = 0, world.clock.tick + CHASE_PAUSE_TICKS
+    return unit.moved_tick == world.clock.tick  # if the chase moved it, it may not move again
 
 
 @kernel
 def attack(world: World, unit: Entity) -> None:
-    if unit.unbidden:
+    if unit.auto_acquired:
         strayed = length(unit.x - unit.home_x, unit.y - unit.home_y) > LEASH
         if strayed:
-            unit.calm_tick = world.clock.tick + CALM_TICKS
-        if strayed or not _skirmish(world, unit, True):
+            unit.next_chase_tick = world.clock.tick + CHASE_PAUSE_TICKS
+        if strayed or not _fight_nearest(world, unit, True):
             finish(world, unit, Reason.NONE)
         return
     foe = world.entities[unit.target]
-    if not keep_track(world, unit, foe):
+    if not track_target(world, unit, foe):
         return
     if not _engage(world, unit, foe, True):
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
@@ -148,12 +148,12 @@ def attack(world: World, unit: Entity) -> None:
 
 @kernel
 def attack_move(world: World, unit: Entity) -> None:
-    calm_before = unit.calm_tick
-    fought = _skirmish(world, unit, True)
-    if unit.calm_tick != calm_before:
-        # Each chase that it gives up earns a longer calm, so none can draw it back for ever.
-        unit.calm_tick += unit.timer * CALM_TICKS
-        unit.timer += 1
+    next_chase_before = unit.next_chase_tick
+    fought = _fight_nearest(world, unit, True)
+    if unit.next_chase_tick != next_chase_before:
+        # The pause grows with each chase given up, so no enemy can draw it back for ever.
+        unit.next_chase_tick += unit.chases_given_up * CHASE_PAUSE_TICKS
+        unit.chases_given_up += 1
     if not fought:
         unit.phase = Phase.MOVING
         end_walk(world, unit, go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y))
@@ -161,14 +161,14 @@ def attack_move(world: World, unit: Entity) -> None:
 
 @kernel
 def patrol(world: World, unit: Entity) -> None:
-    if _skirmish(world, unit, True):
+    if _fight_nearest(world, unit, True):
         return
     unit.phase = Phase.MOVING
     status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
     if status == Status.UNREACHABLE:
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
     elif status != Status.UNDER_WAY:
-        blocked_both_ways = unit.timer > 0 and not has_stepped(world, unit)
+        blocked_both_ways = unit.blocked_legs > 0 and not has_stepped(world, unit)
         turn_back(world, unit)
         unit.goal_x, unit.goal_y, unit.home_x, unit.home_y = (
             unit.home_x,
@@ -177,20 +177,20 @@ def patrol(world: World, unit: Entity) -> None:
             unit.goal_y,
         )
         unit.group = 0
-        unit.timer = 0 if has_stepped(world, unit) else 1  # legs walked in vain
+        unit.blocked_legs = 0 if has_stepped(world, unit) else 1
         if blocked_both_ways:
             fail(world, unit, Reason.MOVEMENT_BLOCKED)
 
 
 @kernel
 def hold(world: World, unit: Entity) -> None:
-    if not _skirmish(world, unit, False):
+    if not _fight_nearest(world, unit, False):
         unit.phase = Phase.HOLDING
 
 
 @kernel
-def keep_watch(world: World, unit: Entity) -> None:
+def auto_acquire(world: World, unit: Entity) -> None:
     """Have an idle unit or tower attack an enemy that has come near."""
     if _look_for_foe(world, unit, True):
         begin(world, edit(world, unit.id), own_task(world, OrderType.ATTACK, unit.x, unit.y))
-        unit.unbidden = True
+        unit.auto_acquired = True

@@ -9,11 +9,11 @@ from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.queries import closest_legal, room
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather, sort_near
-from wayfield_sim.world.store import Happening, World, edit, report, traits_of
+from wayfield_sim.world.store import EventRecord, World, edit, report, traits_of
 
 
 @kernel
-def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> Happening:
+def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> EventRecord:
     """Jump a unit to a point, and report it. It keeps its order."""
     jump_to(world, unit, x, y)
     return report(world, how, unit, Reason.NONE)
@@ -21,13 +21,13 @@ def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> Happ
 
 @kernel
 def units_over(world: World, shape: int, x: int, y: int) -> int:
-    """List in `bystanders`, by id, every unit that could touch a footprint centred here."""
+    """List in `nearby_units`, by id, every unit that could touch a footprint centred here."""
     size = world.terrain.shapes[shape]
     reach = length(size.width + 1, size.height + 1) * FINE_CELL // 2 + FINE_CELL
     found = gather(world.space, 0, x, y, 0, -1, reach)
     sort_near(world.space)
     for place in range(found):
-        world.bystanders[place] = world.space.near[place].id
+        world.nearby_units[place] = world.space.near[place].id
     return found
 
 
@@ -45,7 +45,7 @@ def _displace(world: World, unit: Entity, fixture: Entity) -> None:
 def clear_ground(world: World, fixture: Entity) -> None:
     """After a fixture has come or gone: displace the units that no longer fit, free the rest."""
     for place in range(units_over(world, world.fixtures[fixture.id].shape, fixture.x, fixture.y)):
-        unit = world.entities[world.bystanders[place]]
+        unit = world.entities[world.nearby_units[place]]
         if unit.lodged:
             check_footing(world, edit(world, unit.id))
         elif not (

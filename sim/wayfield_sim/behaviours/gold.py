@@ -3,7 +3,7 @@
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.displacement import put_down
-from wayfield_sim.behaviours.reach import go_in_vain, go_to_touch, touches
+from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.placing import room_near
@@ -56,12 +56,12 @@ def mine_gold(world: World, unit: Entity, mine: Entity) -> None:
     if not mine.alive:
         if unit.phase != Phase.TO_MINE:
             enter_phase(world, unit, Phase.TO_MINE)
-        if not go_in_vain(world, unit, mine):
+        if not go_to_remembered(world, unit, mine):
             fail(world, unit, Reason.TARGET_GONE if mine.amount else Reason.DEPLETED)
         return
     if unit.phase == Phase.IN_MINE:
-        unit.timer += 1
-        if unit.timer >= traits_of(world, mine).stay_ticks:
+        unit.work_ticks += 1
+        if unit.work_ticks >= traits_of(world, mine).stay_ticks:
             _come_out(world, unit, mine)
         return
     if unit.phase != Phase.AT_MINE or (

@@ -13,20 +13,20 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, report, traits_of
 
 _DEPOT_SEARCH_TICKS = 5
-_FORECOURT = 320 * FINE
-_DOORSTEP = 128 * FINE  # a worker this near is quicker to go on than to wait
+_DEPOT_QUEUE_GAP = 320 * FINE  # workers this near to a depot take turns
+_NO_WAIT_GAP = 128 * FINE  # a worker this near is quicker to go on than to wait
 _KEPT_OUT_TICKS = 80
 
 
 @kernel
 def credit(world: World, unit: Entity, resource: Resource, amount: int, source: int) -> None:
-    purse = world.players[unit.owner]
+    state = world.players[unit.owner]
     if resource == Resource.GOLD:
-        purse.gold += amount
-        purse.gold_mined += amount
+        state.gold += amount
+        state.gold_mined += amount
     else:
-        purse.lumber += amount
-        purse.lumber_cut += amount
+        state.lumber += amount
+        state.lumber_cut += amount
     event = report(world, EventType.DEPOSITED, unit, resource_reason(resource))
     event.amount, event.target = amount, source
 
@@ -35,7 +35,7 @@ def credit(world: World, unit: Entity, resource: Resource, amount: int, source: 
 def _nearest_depot(world: World, unit: Entity) -> int:
     """The nearest in a straight line of the owner's finished depots that the unit can reach."""
     best = best_distance = 0
-    for place in range(world.tally.depots):
+    for place in range(world.counters.depots):
         depot = world.entities[world.depots[place]]
         distance = squared(depot.x - unit.x, depot.y - unit.y)
         if (
@@ -54,43 +54,45 @@ def _nearest_depot(world: World, unit: Entity) -> int:
 def _find_depot(world: World, unit: Entity) -> bool:
     """Choose a depot. With none it stands, says so once, and looks again now and then."""
     cancel(world, unit)
-    if unit.focus:  # its depot has just been lost
-        unit.timer = 0
-    unit.focus = _nearest_depot(world, unit) if unit.timer % _DEPOT_SEARCH_TICKS == 0 else 0
-    set_passing(world, unit, unit.focus != 0 and not world.settings.worker_collision)
-    if unit.focus:
-        unit.timer = 0
+    if unit.subtarget:  # its depot has just been lost
+        unit.no_depot_ticks = 0
+    search_is_due = unit.no_depot_ticks % _DEPOT_SEARCH_TICKS == 0
+    unit.subtarget = _nearest_depot(world, unit) if search_is_due else 0
+    set_passing(world, unit, unit.subtarget != 0 and not world.settings.worker_collision)
+    if unit.subtarget:
+        unit.no_depot_ticks = unit.near_depot_ticks = 0
         return True
-    if not unit.timer:
+    if not unit.no_depot_ticks:
         report(world, EventType.NO_DEPOT, unit, resource_reason(unit.carrying))
-    unit.timer += 1
+    unit.no_depot_ticks += 1
     unit.wait = Wait.DEPOT
     return False
 
 
 @kernel
 def _waits_its_turn(world: World, unit: Entity, depot: Entity) -> bool:
-    """At a cramped depot, let the worker that has been kept out longest go first.
-
-    A returning worker's timer counts its ticks near the depot.
-    """
+    """At a cramped depot, let the worker that has been kept out longest go first."""
     gap = gap_to(world, unit, depot)
-    if gap > _FORECOURT:
+    if gap > _DEPOT_QUEUE_GAP:
         return False
     site = world.fixtures[edit(world, depot.id).id]
     first = world.entities[site.next_in]
-    unit.timer += 1
-    if first.phase != Phase.RETURNING or first.focus != depot.id or unit.timer > first.timer + 1:
+    unit.near_depot_ticks += 1
+    if (
+        first.phase != Phase.RETURNING
+        or first.subtarget != depot.id
+        or unit.near_depot_ticks > first.near_depot_ticks + 1
+    ):
         site.next_in = unit.id
         return False
     if (
-        first.timer < _KEPT_OUT_TICKS
+        first.near_depot_ticks < _KEPT_OUT_TICKS
         or first.id == unit.id
         or is_barred(world, first)
         or not first.window
     ):
         return False
-    if gap < _DOORSTEP:
+    if gap < _NO_WAIT_GAP:
         return False
     cancel(world, unit)
     unit.wait, unit.blocker = Wait.DEPOT, first.id
@@ -100,16 +102,16 @@ def _waits_its_turn(world: World, unit: Entity, depot: Entity) -> bool:
 @kernel
 def haul(world: World, unit: Entity) -> bool:
     """One tick of the return leg. True once the load is delivered."""
-    if not (world.entities[unit.focus].alive or _find_depot(world, unit)):
+    if not (world.entities[unit.subtarget].alive or _find_depot(world, unit)):
         return False
-    depot = world.entities[unit.focus]
+    depot = world.entities[unit.subtarget]
     if not touches(world, unit, depot):
         if world.settings.worker_collision and _waits_its_turn(world, unit, depot):
             return False
         # The innermost legal ring can lie just out of reach, so the route's end counts too.
         status = go_to_touch(world, unit, depot)
         if status == Status.UNREACHABLE:
-            unit.focus = unit.timer = 0
+            unit.subtarget = unit.no_depot_ticks = 0
         if status != Status.ARRIVED:
             return False
     credit(world, unit, unit.carrying, unit.amount, depot.id)

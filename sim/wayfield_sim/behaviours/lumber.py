@@ -4,7 +4,7 @@ from wayfield_protocol.codes import EventType, Phase, Reason, Resource
 from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.hauling import credit
-from wayfield_sim.behaviours.reach import go_in_vain, go_to_touch
+from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch
 from wayfield_sim.behaviours.tasks import enter_phase, fail
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared, step_along
@@ -115,11 +115,11 @@ def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
 def _chop(world: World, unit: Entity, tree: Entity) -> None:
     traits = traits_of(world, unit)
     face(world, unit, tree.x, tree.y)
-    unit.timer += 1
-    if unit.timer < traits.chop_ticks:
+    unit.work_ticks += 1
+    if unit.work_ticks < traits.chop_ticks:
         return
     cut = max(0, min(traits.chop, traits.lumber_load - unit.amount, tree.amount))
-    unit.timer = 0
+    unit.work_ticks = 0
     unit.amount += cut
     unit.carrying = Resource.LUMBER if unit.amount else Resource.NONE
     edit(world, tree.id).amount -= cut
@@ -130,7 +130,7 @@ def _chop(world: World, unit: Entity, tree: Entity) -> None:
 
 
 @kernel
-def _dwell(world: World, unit: Entity, tree: Entity) -> None:
+def _harvest_from_inside(world: World, unit: Entity, tree: Entity) -> None:
     """A wisp drifts into its tree and yields lumber from there, leaving the tree whole."""
     traits, east, north = traits_of(world, unit), tree.x - unit.x, tree.y - unit.y
     if (east or north) and unit.window and unit.passing:
@@ -140,9 +140,9 @@ def _dwell(world: World, unit: Entity, tree: Entity) -> None:
         check_footing(world, unit)
     unit.passing = True
     update_solidity(world, unit)
-    unit.timer += 1
-    if unit.timer >= traits.chop_ticks:
-        unit.timer = 0
+    unit.work_ticks += 1
+    if unit.work_ticks >= traits.chop_ticks:
+        unit.work_ticks = 0
         credit(world, unit, Resource.LUMBER, traits.lumber_load, tree.id)
 
 
@@ -151,7 +151,7 @@ def cut_lumber(world: World, unit: Entity, tree: Entity) -> None:
     if not tree.alive:
         if unit.phase != Phase.TO_TREE:
             enter_phase(world, unit, Phase.TO_TREE)
-        if not go_in_vain(world, unit, tree):
+        if not go_to_remembered(world, unit, tree):
             _replace_tree(world, unit, tree, Reason.TARGET_GONE)
         return
     phase = Phase.CHOPPING if _in_reach(world, unit, tree, unit.x, unit.y) else Phase.TO_TREE
@@ -160,6 +160,6 @@ def cut_lumber(world: World, unit: Entity, tree: Entity) -> None:
     if phase == Phase.TO_TREE:
         _walk_to_tree(world, unit, tree)
     elif traits_of(world, unit).lives_in_tree:
-        _dwell(world, unit, tree)
+        _harvest_from_inside(world, unit, tree)
     else:
         _chop(world, unit, tree)

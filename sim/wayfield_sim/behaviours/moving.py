@@ -27,7 +27,7 @@ from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
-CALM_TICKS = 50  # after a chase that it had to give up
+CHASE_PAUSE_TICKS = 50  # after a chase that it had to give up
 FOLLOW_GAP = 96 * FINE
 _FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
 _FOLLOW_LEEWAY = 288 * FINE  # near enough, for one that has to go round others
@@ -51,7 +51,7 @@ def end_walk(world: World, unit: Entity, status: Status) -> None:
 @kernel
 def give_up(world: World, unit: Entity) -> None:
     """End the order of a unit that no remedy can get past a friend."""
-    unit.calm_tick = world.clock.tick + CALM_TICKS
+    unit.next_chase_tick = world.clock.tick + CHASE_PAUSE_TICKS
     fail(world, unit, Reason.MOVEMENT_BLOCKED)
 
 
@@ -62,7 +62,7 @@ def move(world: World, unit: Entity) -> None:
 
 
 @kernel
-def keep_track(world: World, unit: Entity, target: Entity) -> bool:
+def track_target(world: World, unit: Entity, target: Entity) -> bool:
     """Whether the target can be acted on. If not, go and look where it was, or end the order."""
     if target.alive and knows(world, unit.team, target):
         unit.goal_x, unit.goal_y, unit.lost_sight = target.x, target.y, False
@@ -95,12 +95,12 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     """Whether both are where they were, and a unit or a wall is still just ahead of it."""
     drift = goal_drift(world, unit, leader.x, leader.y)
     drift += length(unit.x - unit.home_x, unit.y - unit.home_y)
-    unchanged = unit.stands_off and drift <= _FOLLOW_SLACK
+    unchanged = unit.cannot_close and drift <= _FOLLOW_SLACK
     if not (unchanged and is_way_on_taken(world, unit)):
-        return unchanged and unit.rests_by_wall
-    due = world.clock.tick - unit.calm_tick >= _FOLLOW_TRUST_TICKS
+        return unchanged and unit.stopped_by_wall
+    due = world.clock.tick - unit.next_chase_tick >= _FOLLOW_TRUST_TICKS
     if due and _is_near_enough(world, unit, leader):
-        unit.calm_tick, due = world.clock.tick, False
+        unit.next_chase_tick, due = world.clock.tick, False
     return not due
 
 
@@ -108,7 +108,7 @@ def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
 def follow(world: World, unit: Entity) -> None:
     leader = world.entities[unit.target]
     unit.phase = Phase.FOLLOWING
-    if not keep_track(world, unit, leader):
+    if not track_target(world, unit, leader):
         return
     excess = gap_to(world, unit, leader) - FOLLOW_GAP
     if is_walking(world, unit):
@@ -116,16 +116,16 @@ def follow(world: World, unit: Entity) -> None:
             excess > 0 and is_walking(world, leader) and sees(world, unit.team, leader)
         )
     else:
-        rested = excess > _FOLLOW_SLACK and unit.calm_tick <= world.clock.tick
+        rested = excess > _FOLLOW_SLACK and unit.next_chase_tick <= world.clock.tick
         behind = rested and not _is_still_crowded_out(world, unit, leader)
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
         status = go_after(world, unit, leader.x, leader.y, _FOLLOW_LEEWAY, reach)
-        unit.stands_off, unit.home_x, unit.home_y = status == Status.CROWDED, unit.x, unit.y
+        unit.cannot_close, unit.home_x, unit.home_y = status == Status.CROWDED, unit.x, unit.y
         if status == Status.UNDER_WAY:
             return
-        unit.rests_by_wall = is_stopped_by_wall(world, unit)
-        unit.calm_tick = world.clock.tick + _FOLLOW_REST_TICKS
+        unit.stopped_by_wall = is_stopped_by_wall(world, unit)
+        unit.next_chase_tick = world.clock.tick + _FOLLOW_REST_TICKS
     cancel(world, unit)
     unit.wait = Wait.LEADER
 

@@ -37,7 +37,7 @@ def go_to_touch(world: World, unit: Entity, fixture: Entity) -> Status:
 
 
 @kernel
-def go_in_vain(world: World, unit: Entity, fixture: Entity) -> bool:
+def go_to_remembered(world: World, unit: Entity, fixture: Entity) -> bool:
     """Walk on to a fixture that has gone unseen. False once the unit can tell that it has."""
     if not gone_unseen(world, unit.team, fixture):
         return False

@@ -31,19 +31,19 @@ def own_task(world: World, order: OrderType, x: int, y: int) -> Task:
 @kernel
 def pay(world: World, owner: int, product: Traits, times: int) -> None:
     """Charge a product's price; a negative number of times refunds it."""
-    purse = world.players[owner]
-    purse.gold -= times * product.gold
-    purse.gold_spent += times * product.gold
-    purse.lumber -= times * product.lumber
-    purse.lumber_spent += times * product.lumber
+    state = world.players[owner]
+    state.gold -= times * product.gold
+    state.gold_spent += times * product.gold
+    state.lumber -= times * product.lumber
+    state.lumber_spent += times * product.lumber
 
 
 @kernel
 def shortfall(world: World, owner: int, product: Traits, times: int) -> Reason:
-    purse = world.players[owner]
-    if purse.gold < times * product.gold:
+    state = world.players[owner]
+    if state.gold < times * product.gold:
         return Reason.NOT_ENOUGH_GOLD
-    return Reason.NOT_ENOUGH_LUMBER if purse.lumber < times * product.lumber else Reason.NONE
+    return Reason.NOT_ENOUGH_LUMBER if state.lumber < times * product.lumber else Reason.NONE
 
 
 @kernel
@@ -68,7 +68,9 @@ def enter_phase(world: World, unit: Entity, phase: Phase) -> None:
         unit.hidden = False
     if unit.phase == Phase.TRAINING:
         world.players[unit.owner].food_used -= world.traits[unit.product].food
-    unit.phase, unit.timer, unit.focus = phase, 0, 0
+    unit.phase, unit.subtarget = phase, 0
+    unit.work_ticks = unit.no_depot_ticks = unit.near_depot_ticks = 0
+    unit.chases_given_up = unit.blocked_legs = 0
     if traits_of(world, unit).mobile:
         to_building = phase == Phase.TO_MINE or phase == Phase.AT_MINE or phase == Phase.RETURNING
         set_passing(world, unit, to_building and not world.settings.worker_collision)
@@ -86,7 +88,7 @@ def begin(world: World, unit: Entity, task: Task) -> None:
     unit.pace = task.pace or traits_of(world, unit).step
     unit.home_x, unit.home_y = unit.x, unit.y
     unit.wait = Wait.NONE
-    unit.unbidden = unit.lost_sight = unit.stands_off = False
+    unit.auto_acquired = unit.lost_sight = unit.cannot_close = False
     if traits_of(world, unit).mobile:
         begin_order(world, unit)
         set_activity(world, unit, activity_of(unit))
@@ -106,7 +108,7 @@ def _write(world: World, unit: Entity, place: int, task: Task) -> None:
 @kernel
 def enqueue(world: World, unit: Entity, task: Task) -> None:
     """Start the task, or put it behind the orders that the unit has. Needs room in its queue."""
-    if unit.order == OrderType.NONE or unit.unbidden:
+    if unit.order == OrderType.NONE or unit.auto_acquired:
         begin(world, unit, task)
         return
     if not unit.queue_row:
@@ -131,7 +133,7 @@ def drop_orders(world: World, unit: Entity) -> None:
 
 @kernel
 def _end(world: World, unit: Entity, how: EventType, reason: Reason) -> None:
-    if not unit.unbidden:
+    if not unit.auto_acquired:
         event = report(world, how, unit, reason)
         event.order, event.target = unit.order, unit.target
     begin(world, unit, blank(world.spare_task, OrderType.NONE))

@@ -6,7 +6,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.placing import open_side, vacant_near
 from wayfield_sim.world.fixed import Traits
-from wayfield_sim.world.lifecycle import create, enter, has_room
+from wayfield_sim.world.lifecycle import create, enter, has_free_id
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, report
 
@@ -16,8 +16,8 @@ _EXIT_SEARCH_TICKS = 10
 
 @kernel
 def can_feed(world: World, owner: int, product: Traits) -> bool:
-    purse = world.players[owner]
-    return not product.food or purse.food_used + product.food <= purse.food_cap
+    state = world.players[owner]
+    return not product.food or state.food_used + product.food <= state.food_cap
 
 
 @kernel
@@ -52,11 +52,11 @@ def train(world: World, building: Entity) -> None:
             return
         enter_phase(world, building, Phase.TRAINING)
         world.players[building.owner].food_used += product.food
-    building.timer += 1
-    overdue = building.timer - product.build_ticks
+    building.work_ticks += 1
+    overdue = building.work_ticks - product.build_ticks
     if overdue < 0:
         return
-    if not has_room(world):
+    if not has_free_id(world):
         pay(world, building.owner, product, -1)
         fail(world, building, Reason.ENTITY_LIMIT)
         return

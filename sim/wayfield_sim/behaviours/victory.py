@@ -14,10 +14,10 @@ def _announce(world: World, what: EventType, player: int, reason: Reason) -> Non
 
 
 @kernel
-def knock_out(world: World, player: int, reason: Reason) -> None:
+def eliminate(world: World, player: int, reason: Reason) -> None:
     """The player gives no more orders. What they own stays, and stops."""
     world.players[player].out = True
-    world.tally.ranks_changed = True
+    world.counters.victory_check_due = True
     _announce(world, EventType.DEFEATED, player, reason)
     for index in range(1, world.clock.rows):
         if world.entities[index].alive and world.entities[index].owner == player:
@@ -30,31 +30,31 @@ def _is_wiped_out(world: World, team: int) -> bool:
     buildings = units = 0
     had_buildings = had_units = False
     for player in range(world.settings.players):
-        purse = world.players[player]
-        if world.team_of[player] == team and not purse.out:
-            buildings, units = buildings + purse.buildings, units + purse.units
-            had_buildings |= purse.had_buildings
-            had_units |= purse.had_units
+        state = world.players[player]
+        if world.team_of[player] == team and not state.out:
+            buildings, units = buildings + state.buildings, units + state.units
+            had_buildings |= state.had_buildings
+            had_units |= state.had_units
     return buildings == 0 if had_buildings else had_units and units == 0
 
 
 @kernel
-def judge(world: World) -> None:
+def check_victory(world: World) -> None:
     """End the match once a player is out and no two teams are left."""
-    if world.clock.over or not world.tally.ranks_changed:
+    if world.clock.over or not world.counters.victory_check_due:
         return
     beaten = 0
     for team in range(world.settings.teams if world.settings.victory else 0):
         beaten |= _is_wiped_out(world, team) << team
     standing, anyone_out = 0, False
     for player in range(world.settings.players):
-        purse, team = world.players[player], world.team_of[player]
-        if not purse.out and beaten >> team & 1:
-            knock_out(world, player, Reason.KILLED)
-        anyone_out |= purse.out
-        if not purse.out:
+        state, team = world.players[player], world.team_of[player]
+        if not state.out and beaten >> team & 1:
+            eliminate(world, player, Reason.KILLED)
+        anyone_out |= state.out
+        if not state.out:
             standing |= 1 << team
-    world.tally.ranks_changed = False
+    world.counters.victory_check_due = False
     if anyone_out and not standing & (standing - 1) and (world.settings.teams > 1 or not standing):
         world.clock.over = True
         _announce(world, EventType.MATCH_OVER, NEUTRAL, Reason.NONE)

@@ -3,7 +3,7 @@
 from wayfield_protocol.codes import EventType, OrderType, Reason
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.tasks import begin, blank, drop_orders, enqueue, pay
-from wayfield_sim.behaviours.victory import knock_out
+from wayfield_sim.behaviours.victory import eliminate
 from wayfield_sim.commands.checks import TO_POINT, TO_TARGET, check, is_among
 from wayfield_sim.commands.records import Command, Selection
 from wayfield_sim.commands.scripts import adjust, spawn
@@ -40,7 +40,9 @@ def _is_repeat(unit: Entity, task: Task) -> bool:
     same_target = unit.target == task.target or (task.order == OrderType.HARVEST and sent_there)
     # A patrol leaves its group after the first leg.
     same_group = unit.group == task.group or task.order == OrderType.PATROL
-    same_order = unit.order == task.order and unit.product == task.product and not unit.unbidden
+    same_order = (
+        unit.order == task.order and unit.product == task.product and not unit.auto_acquired
+    )
     return same_place and same_target and same_group and same_order
 
 
@@ -65,7 +67,7 @@ def _give(world: World, unit: Entity, command: Command, task: Task) -> None:
 def _apply(world: World, command: Command, units: Selection) -> None:
     order = command.order
     if order == OrderType.RESIGN:
-        knock_out(world, command.player, Reason.RESIGNED)
+        eliminate(world, command.player, Reason.RESIGNED)
     elif order == OrderType.SPAWN:
         spawn(world, command)
     elif order == OrderType.REMOVE:

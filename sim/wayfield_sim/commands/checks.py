@@ -9,7 +9,7 @@ from wayfield_sim.behaviours.training import can_feed
 from wayfield_sim.commands.records import SCRIPT, Command, Selection
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.world.fog import knows
-from wayfield_sim.world.lifecycle import has_room
+from wayfield_sim.world.lifecycle import has_free_id
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -152,6 +152,6 @@ def check(world: World, command: Command, units: Selection) -> Reason:
             return fault
     if command.order == OrderType.BUILD or command.order == OrderType.TRAIN:
         return _check_means(world, command, units)
-    if command.order == OrderType.SPAWN and not has_room(world):
+    if command.order == OrderType.SPAWN and not has_free_id(world):
         return Reason.ENTITY_LIMIT
     return Reason.NONE

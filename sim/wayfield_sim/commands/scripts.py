@@ -48,7 +48,7 @@ def adjust(world: World, unit: Entity, command: Command) -> None:
         unit.window = command.value
     elif command.order == OrderType.SET_ELEVATOR:
         world.fixtures[unit.id].level = command.value
-        world.tally.decks_changed = True
+        world.counters.decks_changed = True
     elif command.order == OrderType.SET_PATHING:
         unit.no_pathing = command.value == 0
         cancel(world, unit)

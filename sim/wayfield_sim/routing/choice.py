@@ -56,11 +56,11 @@ def _search_alone(
         long = squared(to_x - x, to_y - y) > LONG_ROUTE * LONG_ROUTE
         vast = long and extent.width * extent.height >= LARGE_MAP_CELLS
         found = search(planner, terrain, layer, start, goal, min(cap, _BRIEFLY) if vast else cap)
-        work += planner.tally.work
+        work += planner.counters.work
         if found or not vast:
             return RouterKind.SEARCH if found else RouterKind.NONE, work
     found = search_sectors(planner, terrain, layer, start, goal)
-    return RouterKind.SECTORS if found else RouterKind.NONE, work + planner.tally.work
+    return RouterKind.SECTORS if found else RouterKind.NONE, work + planner.counters.work
 
 
 @kernel

@@ -95,7 +95,7 @@ def _take_snapshot(routes: Routes, terrain: Terrain, index: int, layer: int) -> 
 @kernel
 def _corners_clear(routes: Routes, terrain: Terrain, body: int) -> bool:
     planner, layer = routes.planner, terrain.bodies[body].layer
-    for index in range(planner.tally.corners):
+    for index in range(planner.counters.corners):
         one, other = planner.corners[max(index - 1, 0)], planner.corners[index]
         x0, y0 = place_of(terrain, layer, one.x), place_of(terrain, layer, one.y)
         x1, y1 = place_of(terrain, layer, other.x), place_of(terrain, layer, other.y)

@@ -185,7 +185,7 @@ def flow(planner: Planner, terrain: Terrain, slot: int, node: int) -> int:
 def trace(planner: Planner, terrain: Terrain, slot: int, node: int) -> None:
     """List the corners of the way down from a covered node."""
     y, x = divmod(node, terrain.extent.stride)
-    planner.tally.corners = 0
+    planner.counters.corners = 0
     heading, way = NO_FLOW, flow(planner, terrain, slot, node)
     while way != NO_FLOW:
         if way != heading:

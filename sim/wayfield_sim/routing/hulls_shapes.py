@@ -17,7 +17,7 @@ LEFT, RIGHT = 1, -1
 NO_BOX = -1
 
 
-class Tally(Record):
+class Counters(Record):
     count: int
 
 
@@ -36,12 +36,12 @@ class Box(Record):
 class Points(Store):
     """A bounded list. A point pushed onto a full one is dropped."""
 
-    used: Tally
+    used: Counters
     spots: Table[Spot]
 
 
 class Boxes(Store):
-    used: Tally
+    used: Counters
     rows: Table[Box]
 
 

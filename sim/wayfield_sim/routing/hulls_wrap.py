@@ -8,10 +8,10 @@ from wayfield_sim.routing.hulls_shapes import (
     POINTS_MAX,
     RIGHT,
     Boxes,
+    Counters,
     Point,
     Points,
     Rect,
-    Tally,
     blocks_apart,
     corner,
     gap,
@@ -46,7 +46,7 @@ class Hull(Record):
 class HullSet(Store):
     """Convex polygons, no two of which touch. Their vertices run anticlockwise, hull by hull."""
 
-    used: Tally
+    used: Counters
     rows: Table[Hull]
     vertices: Points
     loose: Points  # what is about to be wrapped

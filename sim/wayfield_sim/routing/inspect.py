@@ -160,7 +160,7 @@ def rehearsal(
     router, count, found = _rehearse(routes, terrain, body, *start, *goal)
     planner = routes.planner
     points = as_array(planner.points)[: count + 1][["x", "y"]].tolist()
-    listed = planner.tally.sectors if router == RouterKind.SECTORS else 0
+    listed = planner.counters.sectors if router == RouterKind.SECTORS else 0
     rows, columns = np.divmod(as_array(planner.corridor_list)[:listed], terrain.surveyed.shape[2])
     side = SECTOR * FINE_CELL
     corridor = [(int(x) * side, int(y) * side) for x, y in zip(columns, rows, strict=True)]

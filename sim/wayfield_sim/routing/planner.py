@@ -15,7 +15,7 @@ PORTALS_MAX = 4 * SIDE_PORTALS_MAX
 CROSSINGS_PAGE = 64  # most sectors need one page, so the later ones take no memory
 
 
-class Tally(Record):
+class Counters(Record):
     corners: int
     points: int
     sectors: int  # in the corridor
@@ -52,7 +52,7 @@ class Flood(Record):
 
 
 class Planner(Store):
-    tally: Derived[Tally]
+    counters: Derived[Counters]
     corners: Derived[Table[Corner]]  # the last route found, from start to goal
     points: Derived[Table[Point]]  # the same, smoothed
 
@@ -101,7 +101,7 @@ def make_planner(terrain: Terrain, fields: int) -> Planner:
 @kernel
 def add_corner(planner: Planner, x: int, y: int) -> None:
     """Extend the route to a node. The last corner moves if the route does not turn at it."""
-    corners, count = planner.corners, planner.tally.corners
+    corners, count = planner.corners, planner.counters.corners
     if count and corners[count - 1].x == x and corners[count - 1].y == y:
         return
     if count > 1:
@@ -109,20 +109,20 @@ def add_corner(planner: Planner, x: int, y: int) -> None:
         if (x - last.x) * (last.y - before.y) == (y - last.y) * (last.x - before.x):
             count -= 1
     corners[count].x, corners[count].y = x, y
-    planner.tally.corners = count + 1
+    planner.counters.corners = count + 1
 
 
 @kernel
 def set_mark(planner: Planner, item: int, mark: int) -> None:
     if not planner.marks[item]:
-        planner.touched[planner.tally.touched] = item
-        planner.tally.touched += 1
+        planner.touched[planner.counters.touched] = item
+        planner.counters.touched += 1
     planner.marks[item] = mark
 
 
 @kernel
 def end_search(planner: Planner) -> None:
     """Clear what a search wrote, which is far less than the map."""
-    for index in range(planner.tally.touched):
+    for index in range(planner.counters.touched):
         planner.marks[planner.touched[index]] = 0
-    planner.tally.touched = planner.tally.open = 0
+    planner.counters.touched = planner.counters.open = 0

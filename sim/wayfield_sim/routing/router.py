@@ -49,7 +49,7 @@ def _solve(board: _Board, start: int, goal: int, method: int) -> int:
         found = flood_map(planner, terrain, layer, start, goal)
         if start == EVERYWHERE:
             return _TOO_DEAR if planner.floods[SCRATCH].overflowed else 1
-    return planner.tally.corners if found else _TOO_DEAR
+    return planner.counters.corners if found else _TOO_DEAR
 
 
 class Router:

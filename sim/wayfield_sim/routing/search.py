@@ -48,8 +48,8 @@ def _offer(planner: Planner, node: int, cost: int, estimate: int, origin: int) -
     set_mark(planner, node, cost << _COST_SHIFT | origin)
     rough = min(estimate >> _ROUGH_SHIFT, (1 << _ROUGH_BITS) - 1)
     key = ((cost + estimate) << _ROUGH_BITS | rough) << NODE_BITS | node
-    push(planner.heap, planner.tally.open, key)
-    planner.tally.open += 1
+    push(planner.heap, planner.counters.open, key)
+    planner.counters.open += 1
 
 
 @kernel
@@ -118,18 +118,18 @@ def search(
 ) -> bool:
     """Find a shortest route between two legal nodes, unless it takes over `budget` jump points."""
     prepare_jumps(terrain, layer)
-    tally, marks, stride = planner.tally, planner.marks, terrain.extent.stride
+    counters, marks, stride = planner.counters, planner.marks, terrain.extent.stride
     target_y, target_x = divmod(start, stride)
-    tally.corners = tally.work = 0
+    counters.corners = counters.work = 0
     _offer(planner, goal, 0, 0, ANYWHERE)
-    while tally.open and tally.work < budget:
-        node = pop(planner.heap, tally.open) & NODE_MASK
-        tally.open -= 1
+    while counters.open and counters.work < budget:
+        node = pop(planner.heap, counters.open) & NODE_MASK
+        counters.open -= 1
         mark = marks[node]
         if mark & _EXPANDED:
             continue
         marks[node] = mark | _EXPANDED
-        tally.work += 1
+        counters.work += 1
         if node == start:
             _follow_parents(planner, terrain, start, goal)
             break
@@ -144,4 +144,4 @@ def search(
             else:
                 _slant(planner, terrain, layer, way, here)
     end_search(planner)
-    return tally.corners > 0
+    return counters.corners > 0

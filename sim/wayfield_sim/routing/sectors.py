@@ -40,12 +40,12 @@ _COST_SHIFT = NODE_BITS + 1
 
 @kernel
 def _offer(planner: Planner, item: int, cost: int, estimate: int, parent: int) -> None:
-    known, tally = planner.marks[item], planner.tally
-    if (known and known >> _COST_SHIFT <= cost + 1) or tally.open == len(planner.heap):
+    known, counters = planner.marks[item], planner.counters
+    if (known and known >> _COST_SHIFT <= cost + 1) or counters.open == len(planner.heap):
         return
     set_mark(planner, item, (cost + 1) << _COST_SHIFT | parent)
-    push(planner.heap, tally.open, (cost + estimate) << NODE_BITS | item)
-    tally.open += 1
+    push(planner.heap, counters.open, (cost + estimate) << NODE_BITS | item)
+    counters.open += 1
 
 
 @kernel
@@ -85,7 +85,7 @@ def _portal_of(planner: Planner, layer: int, sector: int, entrance: int) -> int:
 @kernel
 def _search_portals(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> int:
     """Run A* from the portals that the start reaches. Returns the item that stands for the goal."""
-    tally, arrival = planner.tally, len(planner.corridor_list) * PORTALS_MAX
+    counters, arrival = planner.counters, len(planner.corridor_list) * PORTALS_MAX
     first, last = sector_of(terrain, start), sector_of(terrain, goal)
     survey(planner, terrain, layer, first)
     count = survey(planner, terrain, layer, last)
@@ -96,18 +96,18 @@ def _search_portals(planner: Planner, terrain: Terrain, layer: int, start: int, 
     if first == last and covers(planner, SCRATCH, start):
         _offer(planner, arrival, planner.prices[SCRATCH, start], 0, _NO_ENTRANCE)
     entries += flood_sector(planner, terrain, layer, start)
-    tally.work = entries // _ENTRIES_PER_WORK
+    counters.work = entries // _ENTRIES_PER_WORK
     _leave(planner, terrain, layer, first, _NO_ENTRANCE, goal)
-    while tally.open:
-        entrance = pop(planner.heap, tally.open) & NODE_MASK
-        tally.open -= 1
+    while counters.open:
+        entrance = pop(planner.heap, counters.open) & NODE_MASK
+        counters.open -= 1
         mark, sector = planner.marks[entrance], entrance // PORTALS_MAX
         if entrance == arrival:
             break
         if mark & _EXPANDED:
             continue
         planner.marks[entrance] = mark | _EXPANDED
-        tally.work += _ENTRANCE_WORK
+        counters.work += _ENTRANCE_WORK
         survey(planner, terrain, layer, sector)
         rest = planner.exits[_portal_of(planner, layer, sector, entrance)]
         if sector == last and rest != UNREACHED:
@@ -121,15 +121,15 @@ def _admit(planner: Planner, terrain: Terrain, sector: int) -> None:
     up, across = divmod(sector, terrain.surveyed.shape[2])
     if not planner.corridor[up + 1, across + 1]:
         planner.corridor[up + 1, across + 1] = 1
-        planner.corridor_list[planner.tally.sectors] = sector
-        planner.tally.sectors += 1
+        planner.corridor_list[planner.counters.sectors] = sector
+        planner.counters.sectors += 1
 
 
 @kernel
 def _widen(planner: Planner, terrain: Terrain) -> None:
     """Admit every neighbour of the corridor: one dear portal can mislead a short route badly."""
     _, high, wide = terrain.surveyed.shape
-    for index in range(planner.tally.sectors):
+    for index in range(planner.counters.sectors):
         up, across = divmod(planner.corridor_list[index], wide)
         for row in range(max(up - 1, 0), min(up + 2, high)):
             for column in range(max(across - 1, 0), min(across + 2, wide)):
@@ -139,25 +139,25 @@ def _widen(planner: Planner, terrain: Terrain) -> None:
 @kernel
 def search_sectors(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> bool:
     """Find a route between two legal nodes. Its corridor stays listed until the next search."""
-    tally = planner.tally
-    tally.corners = tally.sectors = 0
+    counters = planner.counters
+    counters.corners = counters.sectors = 0
     item = _search_portals(planner, terrain, layer, start, goal)
     _admit(planner, terrain, sector_of(terrain, start))
     while planner.marks[item] and planner.marks[item] & NODE_MASK != _NO_ENTRANCE:
         item = planner.marks[item] & NODE_MASK
         _admit(planner, terrain, item // PORTALS_MAX)
     end_search(planner)
-    if terrain.extent.weighted and tally.sectors <= _SHORT_CORRIDOR:
+    if terrain.extent.weighted and counters.sectors <= _SHORT_CORRIDOR:
         _widen(planner, terrain)
-    for index in range(tally.sectors):
+    for index in range(counters.sectors):
         fence(planner, terrain, layer, planner.corridor_list[index])
     goal_up, goal_across = divmod(sector_of(terrain, goal), terrain.surveyed.shape[2])
     if planner.corridor[goal_up + 1, goal_across + 1]:
         begin(planner, SCRATCH, goal)
-        tally.work += spread(planner, terrain, SCRATCH, start, UNLIMITED) // _ENTRIES_PER_WORK
+        counters.work += spread(planner, terrain, SCRATCH, start, UNLIMITED) // _ENTRIES_PER_WORK
         if covers(planner, SCRATCH, start):
             trace(planner, terrain, SCRATCH, start)
-    for index in range(tally.sectors):
+    for index in range(counters.sectors):
         up, across = divmod(planner.corridor_list[index], terrain.surveyed.shape[2])
         planner.corridor[up + 1, across + 1] = 0
-    return tally.corners > 0
+    return counters.corners > 0

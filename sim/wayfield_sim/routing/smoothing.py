@@ -36,9 +36,9 @@ def goes_direct(terrain: Terrain, body: int, x: int, y: int, to_x: int, to_y: in
 
 @kernel
 def _add_point(planner: Planner, x: int, y: int) -> None:
-    point = planner.points[planner.tally.points]
+    point = planner.points[planner.counters.points]
     point.x, point.y = x, y
-    planner.tally.points += 1
+    planner.counters.points += 1
 
 
 @kernel
@@ -47,12 +47,12 @@ def _add_spots(
 ) -> None:
     """Append the escape between a point and the lattice, if it needs one."""
     _, spot = way_in(terrain, body, x, y)
-    low = planner.tally.points
+    low = planner.counters.points
     while spot >= 0:
         spot_x, spot_y = spot_point(x, y, spot)
         _add_point(planner, spot_x, spot_y)
         spot = spot_before(terrain, spot)
-    high = planner.tally.points - 1
+    high = planner.counters.points - 1
     while outwards and low < high:
         one, other = planner.points[low], planner.points[high]
         one.x, one.y, other.x, other.y = other.x, other.y, one.x, one.y
@@ -71,7 +71,7 @@ def _shortcut(terrain: Terrain, body: int, here: Point, there: Point) -> bool:
 @kernel
 def _skip_points(planner: Planner, terrain: Terrain, body: int, limit: int, borrowed: bool) -> int:
     """Keep, of the points after the first, only those at which the body must turn."""
-    points, last = planner.points, planner.tally.points - 1
+    points, last = planner.points, planner.counters.points - 1
     for index in range(last if terrain.extent.weighted else 0):
         here, there = points[index], points[index + 1]
         leg = _leg_cost(terrain, body, here.x, here.y, there.x - here.x, there.y - here.y)
@@ -138,14 +138,14 @@ def smooth(
     Corners `borrowed` from a route to some other goal end at this one only if they see it.
     """
     x, y, goal_x, goal_y = ends
-    layer, tally = terrain.bodies[body].layer, planner.tally
-    tally.points = planner.points[0].cost = 0
+    layer, counters = terrain.bodies[body].layer, planner.counters
+    counters.points = planner.points[0].cost = 0
     _add_point(planner, x, y)
     _add_spots(planner, terrain, body, x, y, True)
-    for index in range(tally.corners):
+    for index in range(counters.corners):
         corner = planner.corners[index]
         _add_point(planner, place_of(terrain, layer, corner.x), place_of(terrain, layer, corner.y))
-    last = planner.points[tally.points - 1]
+    last = planner.points[counters.points - 1]
     if not borrowed:
         _add_spots(planner, terrain, body, goal_x, goal_y, False)
     if not borrowed or leg_clear(terrain, body, last.x, last.y, goal_x, goal_y):

@@ -102,7 +102,9 @@ class Team(Record):
     uses: Count
 
 
-class Ledger(Record):
+class Summary(Record):
+    """How many units have a route's row, and the latest edit of the terrain."""
+
     rows: Annotated[int, Within(0, ROWS + 1)]
     closings: Count  # edits that may have blocked something
     closed_x0: int  # the cells of the last one
@@ -127,7 +129,7 @@ class Digests(Record):
 
 
 class Routes(Store):
-    ledger: Ledger
+    ledger: Summary
     teams: Table[Team]
     units: Annotated[Table[Route], Used("ledger.rows"), Running("digests.units")]
     # Each unit's waypoints after the present one, the last first.

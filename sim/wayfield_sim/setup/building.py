@@ -32,7 +32,7 @@ _DOMAINS = {
     MoveClass.AMPHIBIOUS: ON_GROUND | AT_SEA,
 }
 _DISTANCES = ("radius", "gate_reach", "range", "acquire", "tree_reach")
-_ID_SETS = ("living", "awake", "sentries", "edited", "unshown", "misremembered")
+_ID_SETS = ("living", "awake", "idle_fighters", "edited", "stale_rows", "stale_memories")
 
 
 def _body(kind: Kind) -> tuple[MoveClass, int]:
@@ -114,7 +114,7 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
         tasks=SELECTION_MAX,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
         **dict.fromkeys(("entities", "fixtures", "walks", "solids", "flows"), CAPACITY),
-        **dict.fromkeys(("shares", "rows", "decks", "depots", "bystanders"), CAPACITY),
+        **dict.fromkeys(("row_digests", "rows", "decks", "depots", "nearby_units"), CAPACITY),
         **dict.fromkeys(_ID_SETS, WORDS),
     )
     _settle(world, scenario, seed)
@@ -128,7 +128,7 @@ def _settle(world: World, scenario: Scenario, seed: int) -> None:
     settings.origin_x, settings.origin_y = (each * FINE for each in ground.origin)
     settings.players, settings.teams = len(scenario.players), len(world.teams) - 1
     traits = as_array(world.traits)
-    settings.longest_watch = max(traits["acquire"].max(), traits["range"].max())
+    settings.acquire_range_max = max(traits["acquire"].max(), traits["range"].max())
     settings.policy = Policy[rules.crowd_policy.upper()]
     settings.worker_collision = rules.worker_collision
     settings.fog, settings.victory = bool(rules.fog), rules.victory

@@ -17,7 +17,7 @@ from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.fog import remember
-from wayfield_sim.world.lifecycle import create, enrol, index, set_shape
+from wayfield_sim.world.lifecycle import count_for_owner, create, index, set_shape
 from wayfield_sim.world.records import NEUTRAL, Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -57,7 +57,7 @@ def _place(world: World, placed: Placed) -> None:
             site.exit_x, site.exit_y, site.has_exit = placed.exit_x, placed.exit_y, True
         if placed.z != _DEFAULT:
             site.deck_z = placed.z
-    enrol(world, entity, 1)
+    count_for_owner(world, entity, 1)
 
 
 @kernel

@@ -8,7 +8,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared
 from wayfield_sim.compiler.jit import entry
-from wayfield_sim.compiler.store import as_array
+from wayfield_sim.compiler.store import as_array, unwrap
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL
 from wayfield_sim.routing.service import rebuild_routes, route_limits
 from wayfield_sim.setup.building import build_world
@@ -30,7 +30,7 @@ def rebuild(world: World) -> None:
     rebuild_routes(world.routes, world.terrain)
     digests = world.digests
     digests.entities = digests.fixtures = digests.walks = digests.solids = digests.flows = 0
-    world.tally.ranks_changed = True
+    world.counters.victory_check_due = True
     commit(world)
 
 
@@ -49,11 +49,12 @@ def _footprints_stray(world: World) -> bool:
 
 def _highest_id(world: World) -> int:
     """The highest that any field of the state refers to."""
+    (any_id,) = unwrap(Id)[1]
     return max(
         int(member.in_use()[field].max(initial=0))
         for member in declared.state_of(world)
         for field, hint in member.fields().items()
-        if hint is Id
+        if any_id in unwrap(hint)[1]
     )
 
 

@@ -24,7 +24,7 @@ def _renewed(digest: int, old: int, words: int, entity: int) -> tuple[int, int]:
 @kernel
 def _digest(world: World, entity: Entity) -> None:
     row, digests = entity.id, world.digests
-    shares = world.shares[row]
+    shares = world.row_digests[row]
     words = fold_words(entity)
     digests.entities, shares.entity = _renewed(digests.entities, shares.entity, words, row)
     if not traits_of(world, entity).mobile:
@@ -59,9 +59,9 @@ def _schedule(world: World, entity: Entity) -> None:
         exclude(world.awake, entity.id)
     idle = entity.alive and entity.order == OrderType.NONE
     if idle and entity.owner != NEUTRAL and traits_of(world, entity).acquire:
-        include(world.sentries, entity.id)
+        include(world.idle_fighters, entity.id)
     else:
-        exclude(world.sentries, entity.id)
+        exclude(world.idle_fighters, entity.id)
 
 
 @kernel
@@ -77,9 +77,9 @@ def commit(world: World) -> None:
             sight = traits.sight if entity.alive and entity.owner != NEUTRAL else 0
             look_from(world.vision, index, entity.team, entity.x, entity.y, sight)
             if not traits.mobile:
-                include(world.misremembered, index)
+                include(world.stale_memories, index)
         index = following(world.edited, index, rows)
     for word in range((rows >> 6) + 1):
-        world.unshown[word] |= world.edited[word]
+        world.stale_rows[word] |= world.edited[word]
         world.edited[word] = 0
     refresh_memories(world)

@@ -26,7 +26,7 @@ class Settings(Record):
     origin_y: int
     players: int
     teams: int  # also the index of the team that neutral entities belong to
-    longest_watch: int  # the farthest that any kind looks for enemies
+    acquire_range_max: int  # the farthest that any kind looks for enemies
     policy: Policy
     worker_collision: bool
     fog: bool

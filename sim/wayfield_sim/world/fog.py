@@ -68,7 +68,7 @@ def _is_current(world: World, team: int, fixture: Entity) -> bool:
 @kernel
 def refresh_memories(world: World) -> None:
     """Let each team notice the changed fixtures that it can see."""
-    entity = following(world.misremembered, 0, world.clock.rows)
+    entity = following(world.stale_memories, 0, world.clock.rows)
     while entity:
         fixture = world.entities[entity]
         outdated = False
@@ -80,5 +80,5 @@ def refresh_memories(world: World) -> None:
             else:
                 outdated = True
         if not outdated:
-            exclude(world.misremembered, entity)
-        entity = following(world.misremembered, entity, world.clock.rows)
+            exclude(world.stale_memories, entity)
+        entity = following(world.stale_memories, entity, world.clock.rows)

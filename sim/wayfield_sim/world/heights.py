@@ -42,7 +42,7 @@ def height_of(world: World, entity: Entity) -> int:
         z = max(z, nearest // HEIGHT_STEPS)
     if traits.move_class == MoveClass.SEA:
         return z
-    for place in range(world.tally.decks):
+    for place in range(world.counters.decks):
         deck = world.entities[world.decks[place]]
         under = world.fixtures[deck.id]
         margin = traits.radius if traits_of(world, deck).lift else 0

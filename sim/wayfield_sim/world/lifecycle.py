@@ -14,7 +14,7 @@ UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is 
 
 
 @kernel
-def has_room(world: World) -> bool:
+def has_free_id(world: World) -> bool:
     """Whether an id is left for one more entity."""
     return world.clock.rows < CAPACITY
 
@@ -43,7 +43,7 @@ def set_shape(world: World, entity: Entity, shape: int) -> None:
 
 @kernel
 def create(world: World, kind: int, owner: int, x: int, y: int) -> Entity:
-    """A new entity, for the caller to adjust and then `enter`. Needs `has_room`."""
+    """A new entity, for the caller to adjust and then `enter`. Needs `has_free_id`."""
     traits = world.traits[kind]
     entity = edit(world, world.clock.rows)
     entity.id = world.clock.rows
@@ -68,7 +68,7 @@ def is_solid(entity: Entity) -> bool:
 @kernel
 def index(world: World, entity: Entity) -> None:
     """Add an entity to the derived indexes, all but the terrain. The dead leave only a disc."""
-    traits, disc, tally = traits_of(world, entity), world.space.discs[entity.id], world.tally
+    traits, disc, counters = traits_of(world, entity), world.space.discs[entity.id], world.counters
     outline = world.outlines[world.fixtures[entity.id].shape]
     half = max(outline.east - outline.west, outline.north - outline.south) // 2
     disc.x, disc.y, disc.team = entity.x, entity.y, entity.team
@@ -79,28 +79,28 @@ def index(world: World, entity: Entity) -> None:
     include(world.living, entity.id)
     add_disc(world.space, entity.id, traits.mobile)
     if not traits.mobile and outline.deck:
-        world.decks[tally.decks] = entity.id
-        tally.decks += 1
-        tally.decks_changed = True
+        world.decks[counters.decks] = entity.id
+        counters.decks += 1
+        counters.decks_changed = True
     if traits.accepts:
-        world.depots[tally.depots] = entity.id
-        tally.depots += 1
+        world.depots[counters.depots] = entity.id
+        counters.depots += 1
 
 
 @kernel
-def enrol(world: World, entity: Entity, change: int) -> None:
+def count_for_owner(world: World, entity: Entity, change: int) -> None:
     """Count an entity in (1) or out (-1) of its owner's totals."""
-    traits, purse = traits_of(world, entity), world.players[entity.owner]
-    purse.food_used += change * traits.food
+    traits, state = traits_of(world, entity), world.players[entity.owner]
+    state.food_used += change * traits.food
     if not world.fixtures[entity.id].work_left:
-        purse.food_cap += change * traits.feeds
+        state.food_cap += change * traits.feeds
     if traits.mobile:
-        purse.units += change
-        purse.had_units = True
+        state.units += change
+        state.had_units = True
     elif traits.resource != Resource.GOLD:  # a mine cannot be attacked, so it staves off no defeat
-        purse.buildings += change
-        purse.had_buildings = True
-    world.tally.ranks_changed = True
+        state.buildings += change
+        state.had_buildings = True
+    world.counters.victory_check_due = True
 
 
 @kernel
@@ -111,7 +111,7 @@ def _restamp(world: World, fixture: Fixture, add: bool) -> None:
 @kernel
 def enter(world: World, entity: Entity) -> None:
     index(world, entity)
-    enrol(world, entity, 1)
+    count_for_owner(world, entity, 1)
     if not traits_of(world, entity).mobile:
         _restamp(world, world.fixtures[entity.id], True)
 
@@ -122,11 +122,11 @@ def leave(world: World, entity: Entity) -> None:
     entity.alive = False
     exclude(world.living, entity.id)
     remove_disc(world.space, entity.id, mobile)
-    enrol(world, entity, -1)
+    count_for_owner(world, entity, -1)
     if not mobile:
         fixture = world.fixtures[entity.id]
         _restamp(world, fixture, False)
-        world.tally.decks_changed |= world.outlines[fixture.shape].deck
+        world.counters.decks_changed |= world.outlines[fixture.shape].deck
 
 
 @kernel

@@ -13,7 +13,7 @@ from wayfield_protocol.limits import (
     SPEED_MAX,
     TICKS_PER_SECOND,
 )
-from wayfield_sim.compiler.store import Record, Within
+from wayfield_sim.compiler.store import Formerly, Record, Within
 from wayfield_sim.geometry import TURN
 
 NEUTRAL = -1  # as an index it reaches the last row of the players' table, which is kept for it
@@ -29,6 +29,7 @@ KindIndex = Annotated[int, Within(0, "kinds")]
 Count = Annotated[int, Within(0, 1 << 31)]
 Step = Annotated[int, Within(0, STEP_MAX + 1)]
 GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
+_PhaseCount = Annotated[Count, Formerly("timer")]
 _Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
 
 
@@ -73,22 +74,31 @@ class Entity(Record):
     pace: Step  # the step of its group's slowest member
     phase: Phase
     wait: Wait
-    timer: Count  # ticks into the present phase's work
-    focus: Id  # the foe or depot that this part of the order is about
-    home_x: X  # a patrol's other end, or where it last stood as a sentry or a follower
+    subtarget: Annotated[Id, Formerly("focus")]  # the foe or depot that this phase is about
+    home_x: X  # a patrol's other end, or where it last stood while idle or following
     home_y: Y
-    unbidden: bool  # it gave itself this order, so no event reports its end
+    # It picked this fight itself while idle, so no event reports the order's end.
+    auto_acquired: Annotated[bool, Formerly("unbidden")]
     lost_sight: bool  # of its target
-    stands_off: bool  # it cannot get at its foe's footprint, or through the crowd to its leader
-    rests_by_wall: bool  # it stands off near its leader, having found the way round closed
+    # It cannot get at its foe's footprint, or through the crowd to its leader.
+    cannot_close: Annotated[bool, Formerly("stands_off")]
+    stopped_by_wall: Annotated[bool, Formerly("rests_by_wall")]  # on the way round to its leader
     queue_row: Id
     queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
     reload_tick: Count
-    calm_tick: Count  # until then it chases nothing unbidden
+    # Before this tick it starts no chase of its own, and does not set off after its leader.
+    next_chase_tick: Annotated[Count, Formerly("calm_tick")]
     arrival_tick: Count  # when it reached its mine or its work
     moved_tick: Count
     window: Annotated[int, Within(0, TURN + 1)]  # its propulsion window
     blocker: Id  # the unit that it is waiting for
+
+    # Counters of the present phase, which `enter_phase` clears.
+    work_ticks: _PhaseCount  # spent in a mine, or on one blow, repair or trainee
+    no_depot_ticks: _PhaseCount  # spent loaded, with no depot to go to
+    near_depot_ticks: _PhaseCount  # spent near its depot without getting to it
+    chases_given_up: _PhaseCount  # on this attack-move
+    blocked_legs: _PhaseCount  # 1 if it could take no step on its patrol's last leg
 
     hidden: bool  # inside a mine
     passing: bool  # ignores other units
@@ -121,8 +131,8 @@ class Memory(Record):
     unfinished: bool
 
 
-class Purse(Record):
-    """One player's stock and standing."""
+class PlayerState(Record):
+    """One player's resources, what they own, and whether they are still in the game."""
 
     gold: int
     lumber: int

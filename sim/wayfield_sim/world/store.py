@@ -31,7 +31,7 @@ from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
 from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include
-from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, Purse, Task, Team
+from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, PlayerState, Task, Team
 from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
 
@@ -39,7 +39,7 @@ EVENTS_MAX = 1 << 21  # several for every entity; a run pauses to drain them lon
 NOWHERE = -1
 
 
-class Happening(Record):
+class EventRecord(Record):
     """An `Event` as kernels write it."""
 
     type: EventType
@@ -95,7 +95,7 @@ class Digests(Record):
     flows: int
 
 
-class Shares(Record):
+class RowDigests(Record):
     """What one entity's rows last added to the digests."""
 
     entity: int
@@ -104,12 +104,12 @@ class Shares(Record):
     crowd: int  # its row in the table of the match's crowd model
 
 
-class Tally(Record):
+class Counters(Record):
     events: int
     decks: int
     depots: int
     decks_changed: bool  # since rows were last shown
-    ranks_changed: bool  # a player has lost something since victory was last judged
+    victory_check_due: bool  # what some player owns has changed since the last check
 
 
 class Formation(Record):
@@ -128,7 +128,7 @@ class Formation(Record):
 
 class World(Store):
     clock: Clock
-    players: Table[Purse]
+    players: Table[PlayerState]
     teams: Table[Team]
     entities: Annotated[Table[Entity], Used("clock.rows"), Running("digests.entities")]
     fixtures: Annotated[Table[Fixture], Used("clock.rows"), Running("digests.fixtures")]
@@ -153,20 +153,20 @@ class World(Store):
     space: Derived[Space]
     vision: Derived[Vision]
     digests: Derived[Digests]
-    shares: Derived[Table[Shares]]
-    tally: Derived[Tally]
+    row_digests: Derived[Table[RowDigests]]
+    counters: Derived[Counters]
     decks: Derived[Vector[np.int32]]  # ids in order, the dead among them
     depots: Derived[Vector[np.int32]]
     rows: Derived[Table[Row]]
     living: Derived[IdSet]
     awake: Derived[IdSet]  # has something to do each tick
-    sentries: Derived[IdSet]  # idle, but looks for enemies now and then
+    idle_fighters: Derived[IdSet]  # idle, but looks for enemies now and then
     edited: Derived[IdSet]  # in this tick
-    unshown: Derived[IdSet]  # edited since its row was last made
-    misremembered: Derived[IdSet]  # some team's memory of it is out of date
+    stale_rows: Derived[IdSet]  # edited since its row in `rows` was last made
+    stale_memories: Derived[IdSet]  # some team's memory of it is out of date
 
     # Scratch.
-    events: Derived[Table[Happening]]
+    events: Derived[Table[EventRecord]]
     hulls: Derived[Hulls]
     survey: Derived[Survey]
     crowd: Derived[Crowd]
@@ -174,7 +174,7 @@ class World(Store):
     spare_task: Derived[Task]
     formation: Derived[Formation]
     slots: Derived[Grid[np.int64]]
-    bystanders: Derived[Vector[np.int32]]
+    nearby_units: Derived[Vector[np.int32]]
 
 
 @kernel
@@ -205,10 +205,10 @@ def flow_of(world: World, unit: Entity) -> Flow:
 
 
 @kernel
-def report(world: World, what: EventType, entity: Entity, reason: Reason) -> Happening:
+def report(world: World, what: EventType, entity: Entity, reason: Reason) -> EventRecord:
     """Add an event about an entity, and return it for any further detail."""
-    event = world.events[world.tally.events]
-    world.tally.events = min(world.tally.events + 1, EVENTS_MAX)
+    event = world.events[world.counters.events]
+    world.counters.events = min(world.counters.events + 1, EVENTS_MAX)
     event.type, event.tick, event.reason = what, world.clock.tick, reason
     event.entity, event.player, event.order = entity.id, entity.owner, OrderType.NONE
     event.target = event.amount = event.ticks = event.depth = 0

@@ -47,7 +47,7 @@ def _show(world: World, entity: Entity) -> None:
     row.hp, row.amount, row.carrying = entity.hp, entity.amount, entity.carrying
     row.flags = _flags(world, entity)
     row.order, row.phase, row.wait = entity.order, entity.phase, entity.wait
-    row.target, row.blocker = entity.focus or entity.target, entity.blocker
+    row.target, row.blocker = entity.subtarget or entity.target, entity.blocker
     row.goal_x = row.goal_y = row.router = row.queue_place = 0
     walk = world.walks[entity.id]
     if walk.has_dest:
@@ -61,15 +61,15 @@ def _show(world: World, entity: Entity) -> None:
 @kernel
 def _refresh_rows(world: World) -> None:
     rows = world.clock.rows
-    if world.tally.decks_changed:
-        world.tally.decks_changed = False
+    if world.counters.decks_changed:
+        world.counters.decks_changed = False
         for word in range((rows >> 6) + 1):
-            world.unshown[word] |= world.living[word]
-    entity = following(world.unshown, 0, rows)
+            world.stale_rows[word] |= world.living[word]
+    entity = following(world.stale_rows, 0, rows)
     while entity:
         _show(world, world.entities[entity])
-        exclude(world.unshown, entity)
-        entity = following(world.unshown, entity, rows)
+        exclude(world.stale_rows, entity)
+        entity = following(world.stale_rows, entity, rows)
 
 
 @kernel
@@ -99,7 +99,7 @@ def observe(world: World, team: int, out: Table[Row]) -> int:
     _refresh_rows(world)
     count = 0
     for entity in range(1, world.clock.rows):
-        remembered = team != OBSERVER and includes(world.misremembered, entity)
+        remembered = team != OBSERVER and includes(world.stale_memories, entity)
         if includes(world.living, entity) or remembered:
             out[count] = world.rows[entity]
             count += team == OBSERVER or _censor(world, team, out[count])

@@ -23,7 +23,7 @@ _HALF_WIDTHS = np.array(
 )
 
 
-class Eye(Record):
+class SightDisc(Record):
     """The disc that an entity has added to its team's counts. A radius of 0 is no disc."""
 
     x: int
@@ -33,12 +33,12 @@ class Eye(Record):
 
 class Vision(Store):
     watchers: Stack[np.int32]  # [team, y, x]
-    eyes: Table[Eye]
+    discs: Table[SightDisc]
 
 
 def make_vision(width: int, height: int, teams: int) -> Vision:
     shape = (teams, (height >> TILE_SHIFT) + 1, (width >> TILE_SHIFT) + 1)
-    return Vision(watchers=shape, eyes=CAPACITY)
+    return Vision(watchers=shape, discs=CAPACITY)
 
 
 def sight_in_tiles(sight: int) -> int:
@@ -57,23 +57,23 @@ def _row_span(x: int, y: int, radius: int, row: int, columns: int) -> tuple[int,
 @kernel
 def look_from(vision: Vision, entity: int, team: int, x: int, y: int, radius: int) -> None:
     """Move an entity's disc of sight, touching only the tiles that gain or lose it."""
-    eye, watchers = vision.eyes[entity], vision.watchers[team]
+    old, watchers = vision.discs[entity], vision.watchers[team]
     x, y = x >> TILE_SHIFT, y >> TILE_SHIFT
-    if eye.x == x and eye.y == y and eye.radius == radius:
+    if old.x == x and old.y == y and old.radius == radius:
         return
-    if not eye.radius:
-        eye.x, eye.y = x, y
+    if not old.radius:
+        old.x, old.y = x, y
     rows, columns = watchers.shape
-    far = max(radius, eye.radius)
-    for row in range(max(0, min(y, eye.y) - far), min(rows, max(y, eye.y) + far + 1)):
-        old_west, old_east = _row_span(eye.x, eye.y, eye.radius, row, columns)
+    far = max(radius, old.radius)
+    for row in range(max(0, min(y, old.y) - far), min(rows, max(y, old.y) + far + 1)):
+        old_west, old_east = _row_span(old.x, old.y, old.radius, row, columns)
         west, east = _row_span(x, y, radius, row, columns)
         # Each end of the span sweeps the tiles between its old and new places.
         for column in range(min(west, old_west), max(west, old_west)):
             watchers[row, column] += 1 if west < old_west else -1
         for column in range(min(east, old_east), max(east, old_east)):
             watchers[row, column] += 1 if east > old_east else -1
-    eye.x, eye.y, eye.radius = x, y, radius
+    old.x, old.y, old.radius = x, y, radius
 
 
 @kernel
