@@ -27,6 +27,10 @@ FOOTPRINT_CELLS = {
     "=": DECK | NO_BUILD,
 }
 
+# Collision domains. Two units collide only where they share one.
+_GROUND, _SEA, _AIR = 1, 2, 4
+_DOMAINS = {None: 0, "ground": _GROUND, "sea": _SEA, "amphibious": _GROUND | _SEA, "air": _AIR}
+
 _Row = Annotated[str, Meta(pattern=r"^[-.#X^*=]+$", max_length=FOOTPRINT_CELLS_MAX)]
 Footprint = Annotated[tuple[_Row, ...], Meta(max_length=FOOTPRINT_CELLS_MAX)]
 """Rows of `FOOTPRINT_CELLS` characters, north first, as the entity stands when it faces 270."""
@@ -65,7 +69,7 @@ class Kind(Schema, frozen=True):
     damage_spread: _Count = 0  # a blow does damage + 0..damage_spread
     range: _Reach = 0
     cooldown: _Period = 15
-    acquire: _Reach = 0  # how far it looks for enemies unbidden
+    acquire: _Reach = 0  # how far it looks for enemies when it has no target
     hits_air: bool = False
 
     gold: _Count = 0
@@ -88,6 +92,11 @@ class Kind(Schema, frozen=True):
     amount: Amount = 0
     capacity: _Period = 1  # workers inside a mine
     stay_ticks: _Period = 10
+
+    @property
+    def domains(self) -> int:
+        """A bit for each domain in which it collides with other units."""
+        return _DOMAINS[self.movement]
 
     def __post_init__(self) -> None:
         check_footprint(self.footprint)

@@ -126,8 +126,19 @@ def test_a_save_from_before_a_field_existed_takes_its_default():
     assert wayfield.Simulation.restore(old).state_hash() == sim.state_hash()
 
 
+def test_a_renamed_field_is_read_under_its_old_name():
+    def rename(arrays):
+        columns = arrays["entities"].columns
+        assert any(columns["subtarget"])
+        columns["focus"] = columns.pop("subtarget")
+
+    sim = busy(60)
+    assert wayfield.Simulation.restore(_resealed(sim, rename)).state_hash() == sim.state_hash()
+
+
 @pytest.mark.parametrize(
-    ("field", "value"), [("x", -1), ("kind", 200), ("target", 5000), ("id", 9), ("order", 99)]
+    ("field", "value"),
+    [("x", -1), ("kind", 200), ("target", 5000), ("subtarget", 5000), ("id", 9), ("order", 99)],
 )
 def test_a_save_with_an_impossible_value_is_refused(field, value):
     def change(arrays):

@@ -30,9 +30,7 @@ RIM_SCALE = 1 << 16  # the length of each direction in `DoctorState.rim`
 
 Box = tuple[int, int, int, int]  # west, south, east, north
 
-_LAND, _SEA, _AIR = 1, 2, 4
 _STOPS = {"ground": NO_WALK, "air": NO_FLY, "sea": NO_SWIM, "amphibious": NO_WALK | NO_SWIM}
-_DOMAINS = {"ground": _LAND, "air": _AIR, "sea": _SEA, "amphibious": _LAND | _SEA}
 
 
 class AlertType(IntEnum):
@@ -242,7 +240,7 @@ def _describe(stats: KindStats, kind: Kind) -> None:
     if kind.movement:
         stats.radius = kind.radius * FINE
         stats.step = kind.speed * FINE // TICKS_PER_SECOND
-        stats.stops, stats.domains = _STOPS[kind.movement], _DOMAINS[kind.movement]
+        stats.stops, stats.domains = _STOPS[kind.movement], kind.domains
         stats.turn_ticks = math.ceil(math.pi / kind.turn_rate)
         stats.blow_ticks = kind.cooldown
         stats.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks

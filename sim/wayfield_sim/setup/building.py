@@ -18,19 +18,13 @@ from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
 from wayfield_sim.world.crowd.flow import make_crowd
 from wayfield_sim.world.crowd.survey import make_survey
-from wayfield_sim.world.fixed import AT_SEA, IN_AIR, ON_GROUND, Outline, Policy, Traits
+from wayfield_sim.world.fixed import Outline, Policy, Traits
 from wayfield_sim.world.idsets import WORDS
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.space import make_space
 from wayfield_sim.world.store import EVENTS_MAX, World
 from wayfield_sim.world.vision import make_vision, sight_in_tiles
 
-_DOMAINS = {
-    MoveClass.GROUND: ON_GROUND,
-    MoveClass.AIR: IN_AIR,
-    MoveClass.SEA: AT_SEA,
-    MoveClass.AMPHIBIOUS: ON_GROUND | AT_SEA,
-}
 _DISTANCES = ("radius", "gate_reach", "range", "acquire", "tree_reach")
 _ID_SETS = ("living", "awake", "idle_fighters", "edited", "stale_rows", "stale_memories")
 
@@ -41,11 +35,9 @@ def _body(kind: Kind) -> tuple[MoveClass, int]:
 
 def _traits(kind: Kind, body: int, shape: int) -> tuple[Any, ...]:
     """A kind's row. A trait that is not converted here is the kind's field of the same name."""
-    move_class = _body(kind)[0]
     converted = {name: getattr(kind, name) * FINE for name in _DISTANCES} | {
         "mobile": kind.movement is not None,
-        "move_class": move_class,
-        "domains": _DOMAINS[move_class] if kind.movement else 0,
+        "move_class": _body(kind)[0],
         "body": body,
         "shape": shape,
         "step": kind.speed * FINE // TICKS_PER_SECOND,

@@ -5,11 +5,6 @@ from enum import IntEnum, auto
 from wayfield_protocol.codes import MoveClass, Resource
 from wayfield_sim.compiler.store import Record
 
-# Units collide only where they share one of these.
-ON_GROUND = 1
-AT_SEA = 2
-IN_AIR = 4
-
 
 class Policy(IntEnum):
     QUEUE_PASS_RIGHT = 0
