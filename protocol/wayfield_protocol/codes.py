@@ -6,6 +6,8 @@ refusals carry a member's name in lower case.
 
 from enum import IntEnum, auto
 
+from wayfield_protocol.orders import OrderType as OrderType  # declared beside the orders
+
 # A pathing cell is a byte of these channels. They are the bits of a Warcraft III path map.
 NO_WALK = 0x02
 NO_FLY = 0x04
@@ -28,35 +30,6 @@ class Resource(IntEnum):
     NONE = 0
     GOLD = auto()
     LUMBER = auto()
-
-
-class OrderType(IntEnum):
-    NONE = 0
-    MOVE = auto()
-    ATTACK_MOVE = auto()
-    PATROL = auto()
-    ATTACK = auto()
-    FOLLOW = auto()
-    HARVEST = auto()
-    REPAIR = auto()
-    USE_GATE = auto()
-    STOP = auto()
-    HOLD = auto()
-    RETURN_RESOURCES = auto()
-    BUILD = auto()
-    TRAIN = auto()
-    RALLY = auto()
-    RESIGN = auto()
-    SPAWN = auto()
-    REMOVE = auto()
-    SET_POSITION = auto()
-    SET_XY = auto()
-    SET_PROP_WINDOW = auto()
-    SET_PATHING = auto()
-    SET_ELEVATOR = auto()
-    HEX_MOVE = auto()
-    WAIT = auto()
-    DEFEND = auto()
 
 
 class Phase(IntEnum):

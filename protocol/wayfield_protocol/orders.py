@@ -1,5 +1,7 @@
 """Every order, as a typed class that converts to and from a dict of the same shape."""
 
+from enum import IntEnum, auto
+from functools import cache
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -9,6 +11,37 @@ from wayfield_protocol.limits import NAME_MAX, SELECTION_MAX
 
 Units = Annotated[tuple[EntityId, ...], Meta(min_length=1, max_length=SELECTION_MAX)]
 Kind = Annotated[str, Meta(max_length=NAME_MAX)]
+
+
+class OrderType(IntEnum):
+    """An order's tag in capitals. Replays hold these numbers, so members are only appended."""
+
+    NONE = 0
+    MOVE = auto()
+    ATTACK_MOVE = auto()
+    PATROL = auto()
+    ATTACK = auto()
+    FOLLOW = auto()
+    HARVEST = auto()
+    REPAIR = auto()
+    USE_GATE = auto()
+    STOP = auto()
+    HOLD = auto()
+    RETURN_RESOURCES = auto()
+    BUILD = auto()
+    TRAIN = auto()
+    RALLY = auto()
+    RESIGN = auto()
+    SPAWN = auto()
+    REMOVE = auto()
+    SET_POSITION = auto()
+    SET_XY = auto()
+    SET_PROP_WINDOW = auto()
+    SET_PATHING = auto()
+    SET_ELEVATOR = auto()
+    HEX_MOVE = auto()
+    WAIT = auto()
+    DEFEND = auto()
 
 
 class BaseOrder(Schema, frozen=True, tag_field="type"):
@@ -186,6 +219,12 @@ PlayerOrder = (
 )
 ScriptOrder = Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator
 Order = PlayerOrder | ScriptOrder
+
+
+@cache
+def code_of(order: type[BaseOrder]) -> OrderType:
+    """The number by which kernels and snapshots know an order's class."""
+    return OrderType[str(order.__struct_config__.tag).upper()]
 
 
 def parse_order(order: Order | dict[str, Any]) -> Order:

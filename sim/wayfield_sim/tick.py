@@ -1,29 +1,22 @@
 """One tick: orders, then each waking entity's turn in id order, then routing and bookkeeping."""
 
 from wayfield_protocol.codes import OrderType, Wait
-from wayfield_sim.behaviours.building import build, repair
 from wayfield_sim.behaviours.combat import (
     SCAN_TICKS,
-    attack,
-    attack_move,
     auto_acquire,
-    hold,
-    patrol,
 )
-from wayfield_sim.behaviours.harvest import harvest
-from wayfield_sim.behaviours.hauling import return_resources
-from wayfield_sim.behaviours.moving import follow, give_up, move, use_gate
+from wayfield_sim.behaviours.moving import give_up
 from wayfield_sim.behaviours.targets import enemies_about
 from wayfield_sim.behaviours.tasks import activity_of
-from wayfield_sim.behaviours.training import train
 from wayfield_sim.behaviours.victory import check_victory
 from wayfield_sim.commands.applying import apply_commands
-from wayfield_sim.commands.records import Command, Selection
+from wayfield_sim.commands.catalogue import fixture_turn, unit_turn
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.movement.service import begin_turn, end_tick, end_turn, set_activity
 from wayfield_sim.routing.service import run_jobs
+from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.records import Entity
@@ -34,44 +27,14 @@ _EVERY_SCAN = sum(1 << bit for bit in range(0, 64, SCAN_TICKS))  # every eighth 
 
 
 @kernel
-def _obey(world: World, unit: Entity) -> None:
-    order = unit.order
-    if order == OrderType.MOVE:
-        move(world, unit)
-    elif order == OrderType.HARVEST:
-        harvest(world, unit)
-    elif order == OrderType.ATTACK_MOVE:
-        attack_move(world, unit)
-    elif order == OrderType.ATTACK:
-        attack(world, unit)
-    elif order == OrderType.PATROL:
-        patrol(world, unit)
-    elif order == OrderType.HOLD:
-        hold(world, unit)
-    elif order == OrderType.FOLLOW:
-        follow(world, unit)
-    elif order == OrderType.RETURN_RESOURCES:
-        return_resources(world, unit)
-    elif order == OrderType.BUILD:
-        build(world, unit)
-    elif order == OrderType.REPAIR:
-        repair(world, unit)
-    elif order == OrderType.USE_GATE:
-        use_gate(world, unit)
-
-
-@kernel
 def _take_turn(world: World, entity: Entity) -> None:
     entity.wait, entity.blocker = Wait.NONE, 0
     if not traits_of(world, entity).mobile:
-        if entity.order == OrderType.ATTACK:
-            attack(world, entity)
-        elif entity.order == OrderType.TRAIN:
-            train(world, entity)
+        fixture_turn(entity.order, world, entity)
         return
     own_turn = not begin_turn(world, entity)
     if own_turn:
-        _obey(world, entity)
+        unit_turn(entity.order, world, entity)
         set_activity(world, entity, activity_of(entity))
     if end_turn(world, entity, own_turn):
         give_up(world, entity)

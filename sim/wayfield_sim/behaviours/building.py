@@ -1,20 +1,24 @@
 """Build and repair."""
 
 from wayfield_protocol.codes import EventType, MoveClass, Phase, Reason
+from wayfield_protocol.orders import Build, Repair
 from wayfield_sim.behaviours.displacement import (
     clear_ground,
     keep_out_of_pocket,
     room_of,
     units_over,
 )
+from wayfield_sim.behaviours.orders import OrderRules, fill_tasks, start_tasks
+from wayfield_sim.behaviours.prices import can_make, check_price, pay, shortfall
 from wayfield_sim.behaviours.reach import go_to_touch, touches
-from wayfield_sim.behaviours.tasks import enter_phase, fail, finish, pay, shortfall
+from wayfield_sim.behaviours.tasks import enter_phase, fail, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.service import Goal, Status, change_goal, face, go_to_point
 from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
+from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.fog import knows, sees
-from wayfield_sim.world.lifecycle import corner_of, create, enter, has_free_id
+from wayfield_sim.world.lifecycle import corner_of, create, enter, has_free_id, middle_of
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT
 from wayfield_sim.world.store import World, edit, report, traits_of
@@ -172,3 +176,47 @@ def build(world: World, unit: Entity) -> None:
     elif status != Status.UNDER_WAY and unit.moved_tick != world.clock.tick:
         clear = site_seems_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y)
         fail(world, unit, Reason.ROUTE_UNREACHABLE if clear else Reason.SITE_BLOCKED)
+
+
+@kernel
+def _check_repair(world: World, unit: Entity, command: Command) -> Reason:
+    traits, target = traits_of(world, unit), world.entities[command.target]
+    if not (traits.mobile and traits.builder):
+        return Reason.NOT_CAPABLE
+    is_friendly_building = not traits_of(world, target).mobile and target.team == unit.team
+    return Reason.NONE if is_friendly_building else Reason.WRONG_TARGET
+
+
+@kernel
+def _check_builder(world: World, unit: Entity, command: Command) -> Reason:
+    return Reason.NONE if can_make(world, unit, command.kind, mobile=False) else Reason.NOT_CAPABLE
+
+
+@kernel
+def _check_build(world: World, command: Command, units: Selection) -> Reason:
+    fault = check_price(world, command, units, 1)
+    if fault:
+        return fault
+    team = world.entities[units[0]].team
+    clear = site_seems_clear(world, team, command.kind, command.x, command.y)
+    return Reason.NONE if clear else Reason.SITE_BLOCKED
+
+
+@kernel
+def _give_build(world: World, command: Command, units: Selection) -> None:
+    """Each builder's goal is the middle of the site, once that is snapped to the grid."""
+    shape = world.traits[command.kind].shape
+    cell_x, cell_y = corner_of(world, shape, command.x, command.y)
+    fill_tasks(world, command, units)
+    for member in range(len(units)):
+        task = world.tasks[member]
+        task.goal_x, task.goal_y = middle_of(world, shape, cell_x, cell_y)
+    start_tasks(world, command, units)
+
+
+ORDERS = (
+    OrderRules(Repair, check_unit=_check_repair, unit_turn=repair),
+    OrderRules(
+        Build, check_unit=_check_builder, check=_check_build, apply=_give_build, unit_turn=build
+    ),
+)

@@ -2,10 +2,12 @@
 
 from wayfield_protocol.codes import OrderType, Phase, Reason
 from wayfield_protocol.limits import FINE
+from wayfield_protocol.orders import Attack, AttackMove, Hold, Patrol
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS, end_walk, track_target
+from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
 from wayfield_sim.behaviours.reach import gap_from, gap_to
-from wayfield_sim.behaviours.targets import nearest_foe
+from wayfield_sim.behaviours.targets import can_hit, nearest_foe
 from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
 from wayfield_sim.chance import roll
 from wayfield_sim.compiler.jit import kernel
@@ -27,6 +29,7 @@ from wayfield_sim.movement.service import (
     ticks_stalled,
     turn_back,
 )
+from wayfield_sim.world.commands import Command
 from wayfield_sim.world.fog import sees
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
@@ -194,3 +197,21 @@ def auto_acquire(world: World, unit: Entity) -> None:
     if _look_for_foe(world, unit, True):
         begin(world, edit(world, unit.id), own_task(world, OrderType.ATTACK, unit.x, unit.y))
         unit.auto_acquired = True
+
+
+@kernel
+def _check_attack(world: World, unit: Entity, command: Command) -> Reason:
+    traits = traits_of(world, unit)
+    finished = not world.fixtures[unit.id].work_left
+    if not (traits.damage > 0 and finished and (traits.mobile or not traits.trainer)):
+        return Reason.NOT_CAPABLE
+    target = world.entities[command.target]
+    return Reason.NONE if can_hit(world, unit, target) else Reason.WRONG_TARGET
+
+
+ORDERS = (
+    OrderRules(Attack, check_unit=_check_attack, unit_turn=attack, fixture_turn=attack),
+    OrderRules(AttackMove, apply=give_in_formation, unit_turn=attack_move),
+    OrderRules(Patrol, apply=give_in_formation, unit_turn=patrol),
+    OrderRules(Hold, unit_turn=hold),
+)

@@ -1,11 +1,14 @@
 """The harvest order: fetch, haul, and round again."""
 
-from wayfield_protocol.codes import Phase, Resource
+from wayfield_protocol.codes import Phase, Reason, Resource
+from wayfield_protocol.orders import Harvest
 from wayfield_sim.behaviours.gold import mine_gold
-from wayfield_sim.behaviours.hauling import haul
+from wayfield_sim.behaviours.hauling import haul, is_worker
 from wayfield_sim.behaviours.lumber import cut_lumber
+from wayfield_sim.behaviours.orders import OrderRules
 from wayfield_sim.behaviours.tasks import enter_phase
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.world.commands import Command
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -30,3 +33,17 @@ def harvest(world: World, unit: Entity) -> None:
         mine_gold(world, unit, source)
     else:
         cut_lumber(world, unit, source)
+
+
+@kernel
+def _check_harvest(world: World, unit: Entity, command: Command) -> Reason:
+    if not is_worker(world, unit):
+        return Reason.NOT_CAPABLE
+    traits = traits_of(world, unit)
+    resource = traits_of(world, world.entities[command.target]).resource
+    gold = resource == Resource.GOLD and traits.gold_load > 0
+    lumber = resource == Resource.LUMBER and traits.lumber_load > 0
+    return Reason.NONE if gold or lumber else Reason.WRONG_TARGET
+
+
+ORDERS = (OrderRules(Harvest, check_unit=_check_harvest, unit_turn=harvest),)

@@ -2,13 +2,16 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
 from wayfield_protocol.limits import FINE
+from wayfield_protocol.orders import ReturnResources
 from wayfield_sim.behaviours.death import resource_reason
+from wayfield_sim.behaviours.orders import OrderRules
 from wayfield_sim.behaviours.reach import gap_to, go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
 from wayfield_sim.movement.placing import near_side
 from wayfield_sim.movement.service import Status, cancel, is_barred, set_passing
+from wayfield_sim.world.commands import Command
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, report, traits_of
 
@@ -125,3 +128,19 @@ def return_resources(world: World, unit: Entity) -> None:
         enter_phase(world, unit, Phase.RETURNING)
     if not unit.amount or haul(world, unit):
         finish(world, unit, Reason.NONE)
+
+
+@kernel
+def is_worker(world: World, unit: Entity) -> bool:
+    traits = traits_of(world, unit)
+    return traits.mobile and traits.gold_load + traits.lumber_load > 0
+
+
+@kernel
+def _check_return(world: World, unit: Entity, command: Command) -> Reason:
+    if not is_worker(world, unit):
+        return Reason.NOT_CAPABLE
+    return Reason.NONE if unit.amount or command.queue else Reason.NO_CARGO
+
+
+ORDERS = (OrderRules(ReturnResources, check_unit=_check_return, unit_turn=return_resources),)

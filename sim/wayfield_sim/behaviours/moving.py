@@ -2,7 +2,9 @@
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Wait
 from wayfield_protocol.limits import FINE
+from wayfield_protocol.orders import Follow, Move, UseGate
 from wayfield_sim.behaviours.displacement import put_down
+from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
 from wayfield_sim.behaviours.reach import gap_to
 from wayfield_sim.behaviours.tasks import fail, finish
 from wayfield_sim.compiler.jit import kernel
@@ -23,6 +25,7 @@ from wayfield_sim.movement.service import (
     is_way_on_taken,
 )
 from wayfield_sim.terrain.queries import closest_reachable
+from wayfield_sim.world.commands import Command
 from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
@@ -149,3 +152,19 @@ def use_gate(world: World, unit: Entity) -> None:
             fail(world, unit, Reason.ROUTE_UNREACHABLE)
         elif status == Status.CROWDED:
             fail(world, unit, Reason.MOVEMENT_BLOCKED)
+
+
+@kernel
+def _check_use_gate(world: World, unit: Entity, command: Command) -> Reason:
+    if not traits_of(world, unit).mobile:
+        return Reason.NOT_CAPABLE
+    gate = world.entities[command.target]
+    is_open = traits_of(world, gate).gate_reach > 0 and world.fixtures[gate.id].has_exit
+    return Reason.NONE if is_open else Reason.WRONG_TARGET
+
+
+ORDERS = (
+    OrderRules(Move, apply=give_in_formation, unit_turn=move),
+    OrderRules(Follow, unit_turn=follow),
+    OrderRules(UseGate, check_unit=_check_use_gate, unit_turn=use_gate),
+)

@@ -2,11 +2,11 @@
 
 from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Wait
 from wayfield_protocol.limits import ORDER_QUEUE_MAX
+from wayfield_sim.behaviours.prices import pay
 from wayfield_sim.compiler.bits import fold_words
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.digest import replaced
 from wayfield_sim.movement.service import Activity, begin_order, cancel, set_activity, set_passing
-from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import CAPACITY, Entity, Task
 from wayfield_sim.world.store import World, edit, report, traits_of
@@ -26,24 +26,6 @@ def own_task(world: World, order: OrderType, x: int, y: int) -> Task:
     task = blank(world.spare_task, order)
     task.goal_x, task.goal_y, task.click_x, task.click_y = x, y, x, y
     return task
-
-
-@kernel
-def pay(world: World, owner: int, product: Traits, times: int) -> None:
-    """Charge a product's price; a negative number of times refunds it."""
-    state = world.players[owner]
-    state.gold -= times * product.gold
-    state.gold_spent += times * product.gold
-    state.lumber -= times * product.lumber
-    state.lumber_spent += times * product.lumber
-
-
-@kernel
-def shortfall(world: World, owner: int, product: Traits, times: int) -> Reason:
-    state = world.players[owner]
-    if state.gold < times * product.gold:
-        return Reason.NOT_ENOUGH_GOLD
-    return Reason.NOT_ENOUGH_LUMBER if state.lumber < times * product.lumber else Reason.NONE
 
 
 @kernel

@@ -1,14 +1,19 @@
 """Training: paid for when ordered, fed when it starts, and placed outside by its class."""
 
 from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Wait
-from wayfield_sim.behaviours.tasks import begin, enter_phase, fail, finish, own_task, pay
+from wayfield_protocol.limits import ORDER_QUEUE_MAX
+from wayfield_protocol.orders import Rally, Train
+from wayfield_sim.behaviours.orders import OrderRules, fill_tasks
+from wayfield_sim.behaviours.prices import can_make, check_price, pay
+from wayfield_sim.behaviours.tasks import begin, enqueue, enter_phase, fail, finish, own_task
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.movement.placing import open_side, vacant_near
+from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.lifecycle import create, enter, has_free_id
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, report
+from wayfield_sim.world.store import World, edit, report, traits_of
 
 _EXIT_RINGS = 12  # a ship may come out this many cells from its yard
 _EXIT_SEARCH_TICKS = 10
@@ -65,3 +70,52 @@ def train(world: World, building: Entity) -> None:
         found, x, y = _find_exit(world, building, product)
         if found:
             _bring_out(world, building, x, y)
+
+
+@kernel
+def _check_trainer(world: World, building: Entity, command: Command) -> Reason:
+    if not can_make(world, building, command.kind, mobile=True):
+        return Reason.NOT_CAPABLE
+    return Reason.QUEUE_FULL if building.queued >= ORDER_QUEUE_MAX else Reason.NONE
+
+
+@kernel
+def _check_train(world: World, command: Command, units: Selection) -> Reason:
+    fault = check_price(world, command, units, len(units))
+    if fault:
+        return fault
+    fed = can_feed(world, world.entities[units[0]].owner, world.traits[command.kind])
+    return Reason.NONE if fed else Reason.NOT_ENOUGH_FOOD
+
+
+@kernel
+def _queue_training(world: World, command: Command, units: Selection) -> None:
+    fill_tasks(world, command, units)
+    for member in range(len(units)):
+        building = edit(world, units[member])
+        pay(world, building.owner, world.traits[command.kind], 1)
+        enqueue(world, building, world.tasks[member])
+
+
+@kernel
+def _check_rally(world: World, building: Entity, command: Command) -> Reason:
+    return Reason.NONE if traits_of(world, building).trainer else Reason.NOT_CAPABLE
+
+
+@kernel
+def _set_rally(world: World, command: Command, units: Selection) -> None:
+    for member in range(len(units)):
+        site = world.fixtures[edit(world, units[member]).id]
+        site.exit_x, site.exit_y, site.has_exit = command.x, command.y, True
+
+
+ORDERS = (
+    OrderRules(
+        Train,
+        check_unit=_check_trainer,
+        check=_check_train,
+        apply=_queue_training,
+        fixture_turn=train,
+    ),
+    OrderRules(Rally, check_unit=_check_rally, apply=_set_rally),
+)

@@ -1,8 +1,11 @@
 """Defeat, resignation and the end of the match."""
 
 from wayfield_protocol.codes import EventType, Reason
+from wayfield_protocol.orders import Resign
+from wayfield_sim.behaviours.orders import OrderRules
 from wayfield_sim.behaviours.tasks import drop_orders
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.world.commands import SCRIPT, Command, Selection
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.store import NOWHERE, World, edit, report
 
@@ -58,3 +61,16 @@ def check_victory(world: World) -> None:
     if anyone_out and not standing & (standing - 1) and (world.settings.teams > 1 or not standing):
         world.clock.over = True
         _announce(world, EventType.MATCH_OVER, NEUTRAL, Reason.NONE)
+
+
+@kernel
+def _check_resign(world: World, command: Command, units: Selection) -> Reason:
+    return Reason.NO_SUCH_PLAYER if command.player == SCRIPT else Reason.NONE
+
+
+@kernel
+def _resign(world: World, command: Command, units: Selection) -> None:
+    eliminate(world, command.player, Reason.RESIGNED)
+
+
+ORDERS = (OrderRules(Resign, check=_check_resign, apply=_resign),)

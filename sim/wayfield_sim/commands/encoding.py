@@ -12,14 +12,13 @@ from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Ground, Scenario
-from wayfield_sim.commands.records import SCRIPT, Command
+from wayfield_sim.commands.catalogue import RULES
 from wayfield_sim.compiler.store import dtype_of
-from wayfield_sim.geometry import degrees
-from wayfield_sim.world.records import ELEVATOR_LEVELS, NEUTRAL
+from wayfield_sim.world.commands import SCRIPT, Command
+from wayfield_sim.world.records import NEUTRAL
 
 Submission = tuple[int | None, orders.Order]
 
-_TYPES = {each.name.lower(): each for each in OrderType}
 _SCRIPT_ORDERS = frozenset(get_args(orders.ScriptOrder))
 
 
@@ -29,14 +28,10 @@ def to_fine(ground: Ground, point: Point) -> tuple[int, int]:
     return math.floor((x - west) * FINE), math.floor((y - south) * FINE)
 
 
-def _value(order: orders.Order) -> int | None:
-    """A script order's value as kernels use it, or None if it is out of range."""
-    if isinstance(order, orders.SetPropWindow):
-        return degrees(order.value) if 0 <= order.value <= 360 else None
-    if isinstance(order, orders.SetPathing):
-        return int(order.value) if order.value in (0, 1) else None
-    assert isinstance(order, orders.SetElevator)
-    return order.value - 1 if 1 <= order.value <= ELEVATOR_LEVELS else None
+def _value(code: OrderType, fields: dict[str, Any]) -> int | None:
+    """An order's `value` as kernels use it, or None if it is out of range."""
+    encode = RULES[code].encode_value if code in RULES else None
+    return encode(fields["value"]) if encode else 0
 
 
 class Encoder:
@@ -55,13 +50,14 @@ class Encoder:
             selected += sorted(set(fields.get("units", ())))
             point = fields.get("to") or fields.get("at")
             kind, owner = fields.get("kind"), fields.get("owner")
-            value = _value(order) if "value" in fields else 0
+            code = orders.code_of(type(order))
+            value = _value(code, fields)
             fault = self._fault(player, order, point, kind, owner) or (
                 Reason.BAD_VALUE if value is None else Reason.NONE
             )
             rows.append(
                 (  # in the order of Command's fields
-                    _TYPES[order.type],
+                    code,
                     player if player in self._players else SCRIPT,
                     first,
                     len(selected),

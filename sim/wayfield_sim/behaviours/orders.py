@@ -1,0 +1,116 @@
+"""How an order type is declared, and the steps that most of them share.
+
+A module of this package lists the order types that it carries out in `ORDERS`, where
+`commands.catalogue` finds them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from wayfield_protocol.codes import OrderType, Reason
+from wayfield_protocol.orders import BaseOrder, Stop
+from wayfield_sim.behaviours.tasks import begin, blank, drop_orders, enqueue
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.formation import assign_slots
+from wayfield_sim.world.commands import Command, Selection
+from wayfield_sim.world.records import Entity, Task
+from wayfield_sim.world.store import World, edit, traits_of
+
+
+@kernel
+def if_mobile(world: World, unit: Entity, command: Command) -> Reason:
+    """Any unit may be given the order, and no fixture."""
+    return Reason.NONE if traits_of(world, unit).mobile else Reason.NOT_CAPABLE
+
+
+@kernel
+def allow(world: World, command: Command, units: Selection) -> Reason:
+    return Reason.NONE
+
+
+@kernel
+def do_nothing(world: World, entity: Entity) -> None:
+    return
+
+
+@kernel
+def fill_tasks(world: World, command: Command, units: Selection) -> None:
+    """Write the order into `world.tasks`, a row for each unit, aimed at its target or its point."""
+    target = world.entities[command.target]
+    for member in range(len(units)):
+        task = blank(world.tasks[member], command.order)
+        task.product, task.target = command.kind, command.target
+        if command.target:
+            task.goal_x, task.goal_y = target.x, target.y
+        else:
+            task.goal_x = task.click_x = command.x
+            task.goal_y = task.click_y = command.y
+
+
+@kernel
+def _is_repeat(unit: Entity, task: Task) -> bool:
+    """Whether the unit is doing just this already, so that giving it again restarts nothing."""
+    same_place = unit.click_x == task.click_x and unit.click_y == task.click_y
+    # A woodcutter may have changed trees, but its goal is still the one that it was sent to.
+    sent_there = unit.goal_x == task.goal_x and unit.goal_y == task.goal_y
+    same_target = unit.target == task.target or (task.order == OrderType.HARVEST and sent_there)
+    # A patrol leaves its group after the first leg.
+    same_group = unit.group == task.group or task.order == OrderType.PATROL
+    same_order = unit.order == task.order and unit.product == task.product
+    return same_place and same_target and same_group and same_order and not unit.auto_acquired
+
+
+@kernel
+def start_tasks(world: World, command: Command, units: Selection) -> None:
+    """Have each unit start its row of `world.tasks`, or queue it."""
+    for member in range(len(units)):
+        unit, task = edit(world, units[member]), world.tasks[member]
+        if command.queue:
+            enqueue(world, unit, task)
+        elif _is_repeat(unit, task):
+            unit.queued = 0
+        else:
+            drop_orders(world, unit)
+            begin(world, unit, task)
+
+
+@kernel
+def give(world: World, command: Command, units: Selection) -> None:
+    fill_tasks(world, command, units)
+    start_tasks(world, command, units)
+
+
+@kernel
+def give_in_formation(world: World, command: Command, units: Selection) -> None:
+    """As `give`, but each unit's goal is its own slot round the point."""
+    fill_tasks(world, command, units)
+    assign_slots(world, units, command.x, command.y)
+    start_tasks(world, command, units)
+
+
+@dataclass(frozen=True)
+class OrderRules:
+    """All that the sim knows of one order type. Every step but `encode_value` is a kernel.
+
+    Before these checks run, the player is known to own the units and to know of any target.
+    A check changes nothing, and gives the reason for a refusal or `Reason.NONE`.
+    """
+
+    order: type[BaseOrder]
+    # The order's `value` field as `Command.value`, or None to refuse it as out of range.
+    encode_value: Callable[[Any], int | None] | None = None
+    check_unit: Callable[[World, Entity, Command], Reason] = if_mobile  # for each selected unit
+    check: Callable[[World, Command, Selection], Reason] = allow  # then once, for the whole order
+    apply: Callable[[World, Command, Selection], None] = give  # once, if no check refused it
+    # On each tick until it calls `tasks.finish` or `tasks.fail`: for a unit, and for a fixture.
+    unit_turn: Callable[[World, Entity], None] = do_nothing
+    fixture_turn: Callable[[World, Entity], None] = do_nothing
+
+
+@kernel
+def _if_anything(world: World, entity: Entity, command: Command) -> Reason:
+    return Reason.NONE
+
+
+ORDERS = (OrderRules(Stop, check_unit=_if_anything),)  # `tasks.begin` ends it at once
