@@ -23,6 +23,7 @@ QUARTER_TURN = TURN // 4
 UNIT_SHIFT = 16
 UNIT = 1 << UNIT_SHIFT  # the length of a direction vector
 _TANGENT_STEPS = 1 << 12
+_SQUARABLE = 1 << 31
 
 _SCALE = 1 << 60
 _PI = 0x3243F6A8885A308D  # times _SCALE
@@ -101,18 +102,20 @@ def isqrt(value: int) -> int:
 
 @kernel
 def squared(dx: int, dy: int) -> int:
+    assert max(abs(dx), abs(dy)) < _SQUARABLE, "squared: the result fits 63 bits"
     return dx * dx + dy * dy
 
 
 @kernel
 def length(dx: int, dy: int) -> int:
     """A vector's length, rounded down."""
-    return isqrt(dx * dx + dy * dy)
+    return isqrt(squared(dx, dy))
 
 
 @kernel
 def divide(numerator: int, denominator: int) -> int:
     """Division by a positive number, rounded towards zero so that mirror images stay alike."""
+    assert denominator > 0, "divide: the denominator is positive"
     size = abs(numerator) // denominator
     return -size if numerator < 0 else size
 

@@ -16,6 +16,7 @@ def pay(world: World, owner: int, product: Traits, times: int) -> None:
     state.gold_spent += times * product.gold
     state.lumber -= times * product.lumber
     state.lumber_spent += times * product.lumber
+    assert state.gold >= 0 and state.lumber >= 0, "pay: the player can afford it"
 
 
 @kernel

@@ -9,7 +9,7 @@ from wayfield_sim.digest import replaced
 from wayfield_sim.movement.service import Activity, begin_order, cancel, set_activity, set_passing
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import CAPACITY, Entity, Task
-from wayfield_sim.world.store import World, edit, report, traits_of
+from wayfield_sim.world.store import World, edit, is_edited, report, traits_of
 
 
 @kernel
@@ -42,6 +42,7 @@ def activity_of(unit: Entity) -> Activity:
 @kernel
 def enter_phase(world: World, unit: Entity, phase: Phase) -> None:
     """Stop whatever the last phase was doing, and give back what it held."""
+    assert is_edited(world, unit), "enter_phase: the unit is edited"
     if traits_of(world, unit).mobile:
         cancel(world, unit)
     if unit.hidden:
@@ -93,6 +94,7 @@ def enqueue(world: World, unit: Entity, task: Task) -> None:
     if unit.order == OrderType.NONE or unit.auto_acquired:
         begin(world, unit, task)
         return
+    assert unit.queued < ORDER_QUEUE_MAX, "enqueue: the queue has room"
     if not unit.queue_row:
         unit.queue_row = world.clock.queue_rows
         world.clock.queue_rows = min(world.clock.queue_rows + 1, CAPACITY - 1)

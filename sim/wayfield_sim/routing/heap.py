@@ -24,6 +24,7 @@ def pop(heap: Vector[np.int64], size: int) -> int:
 
     The hole sinks to the bottom before it is filled, which leaves no branch to mispredict.
     """
+    assert size > 0, "pop: the heap is not empty"
     least, hole, child = heap[0], 0, 1
     while child < size - 1:
         child += heap[child + 1] < heap[child]

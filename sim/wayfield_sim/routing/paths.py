@@ -38,6 +38,7 @@ def _store(routes: Routes, unit: int, index: int, x: int, y: int) -> None:
 def push_waypoint(routes: Routes, unit: int, x: int, y: int) -> None:
     """Put a waypoint in front of a path that has room for it."""
     route = routes.units[unit]
+    assert route.left < WAYPOINTS_MAX, "push_waypoint: the path has room"
     if route.left:
         _store(routes, unit, route.left - 1, route.next_x, route.next_y)
     route.next_x, route.next_y = x, y
@@ -48,6 +49,7 @@ def push_waypoint(routes: Routes, unit: int, x: int, y: int) -> None:
 def drop_last_waypoint(routes: Routes, unit: int) -> None:
     """Shorten a path that has two waypoints or more."""
     route = routes.units[unit]
+    assert route.left >= 2, "drop_last_waypoint: one is left"
     for index in range(route.left - 2):
         later = routes.waypoints[unit, index + 1]
         _store(routes, unit, index, later.x, later.y)

@@ -36,6 +36,7 @@ def on_map(terrain: Terrain, x: int, y: int) -> bool:
 @kernel
 def leeway(terrain: Terrain, body: int, x: int, y: int) -> int:
     """How far along each axis the body is surely free to move. Negative means look closer."""
+    assert min(cell_of(x), cell_of(y)) >= -1, "leeway: a negative index would wrap round"
     own = terrain.bodies[body]
     clearance = terrain.clearance[own.move_class, cell_of(y) + 1, cell_of(x) + 1]
     return ((clearance - 1) << CELL_SHIFT) - own.radius

@@ -4,11 +4,12 @@ from wayfield_protocol.codes import Resource
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
 from wayfield_sim.routing.service import restamp
+from wayfield_sim.terrain.fit import on_map
 from wayfield_sim.world.heights import ground_height
 from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import CAPACITY, Entity, Fixture
 from wayfield_sim.world.space import add_disc, move_disc, remove_disc
-from wayfield_sim.world.store import World, edit, traits_of
+from wayfield_sim.world.store import World, edit, is_edited, traits_of
 
 UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is written
 
@@ -44,6 +45,8 @@ def set_shape(world: World, entity: Entity, shape: int) -> None:
 @kernel
 def create(world: World, kind: int, owner: int, x: int, y: int) -> Entity:
     """A new entity, for the caller to adjust and then `enter`. Needs `has_free_id`."""
+    assert has_free_id(world), "create: an id is left"
+    assert on_map(world.terrain, x, y), "create: the point is on the map"
     traits = world.traits[kind]
     entity = edit(world, world.clock.rows)
     entity.id = world.clock.rows
@@ -118,6 +121,7 @@ def enter(world: World, entity: Entity) -> None:
 
 @kernel
 def leave(world: World, entity: Entity) -> None:
+    assert entity.alive and is_edited(world, entity), "leave: the entity is alive and edited"
     mobile = traits_of(world, entity).mobile
     entity.alive = False
     exclude(world.living, entity.id)
@@ -131,5 +135,7 @@ def leave(world: World, entity: Entity) -> None:
 
 @kernel
 def move_to(world: World, unit: Entity, x: int, y: int) -> None:
+    assert unit.alive and is_edited(world, unit), "move_to: the unit is alive and edited"
+    assert on_map(world.terrain, x, y), "move_to: the point is on the map"
     unit.x, unit.y, unit.moved_tick = x, y, world.clock.tick
     move_disc(world.space, unit.id, x, y)

@@ -91,6 +91,7 @@ def _unlink(space: Space, firsts: Grid[np.int32], shift: int, entity: int) -> No
         firsts[disc.y >> shift, disc.x >> shift] = disc.next
         return
     while space.discs[before].next != entity:
+        assert before, "_unlink: the disc is in the bucket of its position"
         before = space.discs[before].next
     space.discs[before].next = disc.next
 
@@ -99,6 +100,7 @@ def _unlink(space: Space, firsts: Grid[np.int32], shift: int, entity: int) -> No
 def _count(space: Space, disc: Disc, change: int) -> None:
     row, column = disc.y >> BLOCK_SHIFT, disc.x >> BLOCK_SHIFT
     before = space.heads[disc.team, row, column]
+    assert before + change >= 0, "_count: no disc is removed twice"
     space.heads[disc.team, row, column] = before + change
     if before and before + change:
         return

@@ -30,7 +30,7 @@ from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
 from wayfield_sim.world.fixed import Outline, Settings, Traits
-from wayfield_sim.world.idsets import IdSet, include
+from wayfield_sim.world.idsets import IdSet, include, includes
 from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, PlayerState, Task, Team
 from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
@@ -180,8 +180,15 @@ class World(Store):
 @kernel
 def edit(world: World, entity: int) -> Entity:
     """An entity, for writing."""
+    assert 0 < entity <= world.clock.rows, "edit: an entity's id, or the next one"
     include(world.edited, entity)
     return world.entities[entity]
+
+
+@kernel
+def is_edited(world: World, entity: Entity) -> bool:
+    """For assertions: whether the entity may be written to."""
+    return includes(world.edited, entity.id)
 
 
 @kernel
