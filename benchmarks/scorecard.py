@@ -14,6 +14,7 @@ from benchmarks.report import Row, show
 from benchmarks.study import longest_run
 from wayfield_protocol.entities import PASSING
 from wayfield_protocol.limits import FINE
+from wayfield_protocol.scenario import Scenario
 
 SEEDS = 20
 TICKS_MAX = 6000
@@ -39,6 +40,10 @@ class Case:
 
     def move(self, units: list[int], to: tuple) -> None:
         self.orders.append({"type": "move", "units": units, "to": to})
+
+    def scenario(self) -> Scenario:
+        terrain = "\n".join("".join(row) for row in self.terrain[::-1])
+        return wayfield.load_scenario({"terrain": terrain, "entity": self.entities})
 
 
 def _open(width: int, height: int) -> Case:
@@ -147,8 +152,7 @@ def _faults(sim: wayfield.Simulation, tracks: np.ndarray) -> int:
 
 
 def play(case: Case) -> Score:
-    terrain = "\n".join("".join(row) for row in case.terrain[::-1])
-    sim = wayfield.Simulation(wayfield.load_scenario({"terrain": terrain, "entity": case.entities}))
+    sim = wayfield.Simulation(case.scenario())
     count = sum(len(order["units"]) for order in case.orders)
     harvesting = case.orders[0]["type"] == "harvest"
     for order in case.orders:

@@ -16,11 +16,16 @@ import numpy as np
 import wayfield
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import entry
-from wayfield_sim.geometry import angle_of
-from wayfield_sim.movement.solid.giving_way import give_way
+from wayfield_sim.geometry import angle_of, leftward
+from wayfield_sim.movement.legs import drag_anchor
+from wayfield_sim.movement.solid.leading import lead_on
+from wayfield_sim.movement.solid.stances import leads
 from wayfield_sim.movement.solid.steering import steer
 from wayfield_sim.movement.solid.walking import walk_at_aim
+from wayfield_sim.movement.solid.yielding import give_way
 from wayfield_sim.movement.travel import head_for
+from wayfield_sim.world.crowd.solid import Stance
+from wayfield_sim.world.crowd.solid_tuning import PUBLISHED, tune
 from wayfield_sim.world.crowd.walk import Activity, Goal, WalkState
 from wayfield_sim.world.lifecycle import leave
 from wayfield_sim.world.store import World, traits_of
@@ -32,19 +37,29 @@ ORIGIN = np.array([-5376, -4736])  # puts the study's corridor in the middle of 
 def _set_off(world: World, worker: int, x: int, y: int) -> None:
     unit, walk, solid = world.entities[worker], world.walks[worker], world.solids[worker]
     head_for(world, unit, x, y)
+    unit.pace = traits_of(world, unit).step
     walk.goal, walk.activity, walk.aim_x, walk.aim_y = Goal.FIXTURE, Activity.BUSY, x, y
-    solid.lane_x, solid.lane_y = unit.x, unit.y
     solid.lane_heading = walk.heading = angle_of(x - unit.x, y - unit.y)
+    solid.lane_offset = leftward(walk.heading, unit.x, unit.y)
 
 
 @entry
-def _take_turn(world: World, worker: int, as_published: bool) -> None:
+def _sidestep_only(world: World, worker: int) -> None:
+    """The study's turn: nobody makes way, and swerves are not rationed."""
+    unit = world.entities[worker]
+    world.walks[worker].steady_tick = 0
+    steer(world, unit, traits_of(world, unit).step)
+
+
+@entry
+def _take_turn(world: World, worker: int) -> None:
     unit = world.entities[worker]
     unit.blocker = 0
-    if as_published:
-        steer(world, unit, traits_of(world, unit).step)
-    elif not (world.solids[worker].yield_tick and give_way(world, unit)):
+    if not (world.solids[worker].stance == Stance.YIELDING and give_way(world, unit)):
         walk_at_aim(world, unit, traits_of(world, unit).step)
+    drag_anchor(world, unit)
+    if leads(world, unit):
+        lead_on(world, unit)
 
 
 @entry
@@ -94,7 +109,9 @@ def play(study: dict[str, Any], case: dict[str, Any], policy: str, as_published:
         "entity": [{"kind": "peasant", "owner": 0, "at": start} for start in starts],
     }
     world = wayfield.Simulation(wayfield.load_scenario(scenario)).world
-    world.settings.as_published = as_published
+    if as_published:
+        tune(world.solid_tuning, PUBLISHED[policy])
+    take_turn = _sidestep_only if as_published else _take_turn
     boxes, rule = _goal_boxes(study, case), study["pause_rule"]
     units = list(world.entities[1 : len(starts) + 1])
     tracks = [[(int(unit.x), int(unit.y))] for unit in units]
@@ -117,7 +134,7 @@ def play(study: dict[str, Any], case: dict[str, Any], policy: str, as_published:
                 pauses[worker] -= 1
                 world.solids[worker + 1].held += as_published  # the study counts a pause as a stall
             else:
-                _take_turn(world, worker + 1, as_published)
+                take_turn(world, worker + 1)
             tracks[worker].append((int(unit.x), int(unit.y)))
             walk.aim_x, walk.aim_y = _nearest(boxes[worker], *tracks[worker][-1])
     return _score(tracks, boxes, unfinished, int(world.clock.tick))

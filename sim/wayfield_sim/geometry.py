@@ -158,3 +158,9 @@ def centre_of(cell: int) -> int:
 def degrees(amount: float) -> int:
     """Degrees as an angle, for constants and for input at the boundary."""
     return round(amount * TURN / 360)
+
+
+@kernel
+def leftward(angle: int, dx: int, dy: int) -> int:
+    """How far a vector leads to the left of a direction, times `UNIT`."""
+    return dy * cosine(angle) - dx * sine(angle)

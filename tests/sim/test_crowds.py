@@ -5,7 +5,7 @@ import pytest
 
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Wait
-from wayfield_protocol.codes import RouterKind
+from wayfield_protocol.codes import OrderType, RouterKind
 
 CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
 
@@ -135,3 +135,66 @@ def test_forty_units_sent_to_one_point_by_a_cliff_settle_and_stay(together):
     stage.step(30)
     assert (stage.sim.entities() == before).all() and len(stage.of("order_done")) == 40
     assert max(stage.distance(unit, (1380, 700)) for unit in everyone) < 400
+
+
+SOLID_POLICIES = ("queue_pass_right", "alternating_slide", "direct_wait")
+
+
+def barred_in_a_corridor(barrier, policy, walkers=1):
+    """Unit 1 plugs the corridor, and the others are sent through it."""
+    entities = [peasant(900, 656, int(barrier == "enemy"))]
+    entities += block("peasant", 300, 600, 2, walkers, 48)
+    if barrier == "worker":
+        entities.append(thing("tree", 900, 736, amount=10_000))
+    kinds = {"peasant": {"damage": 0, "acquire": 0, "lumber_load": 1000}}
+    stage = Stage(entities, CORRIDOR, [{}, {}], kinds, crowd_policy=policy)
+    if barrier == "hold":
+        stage.order("hold", 1)
+    elif barrier == "worker":
+        stage.order("harvest", 1, target=len(entities))
+    stage.order("move", list(range(2, 2 + walkers)), to=[1800, 656])
+    return stage
+
+
+@pytest.mark.parametrize("policy", SOLID_POLICIES)
+@pytest.mark.parametrize("barrier", ["enemy", "hold", "worker"])
+def test_a_barred_unit_names_its_barrier_once_and_keeps_its_order(barrier, policy):
+    stage = barred_in_a_corridor(barrier, policy)
+    stage.step(600)
+    assert [(event.entity, event.target) for event in stage.of("blocked")] == [(2, 1)]
+    assert stage.at(1) == (900, 656) and stage[2]["order"] == OrderType.MOVE
+    stage.script("remove", target=1)
+    stage.settle(100, [2])
+    assert stage.at(2) == (1800, 656) and len(stage.of("blocked")) == 1
+
+
+@pytest.mark.parametrize("policy", SOLID_POLICIES)
+def test_each_of_a_barred_squad_names_the_barrier_and_not_the_friend_ahead(policy):
+    stage = barred_in_a_corridor("hold", policy, walkers=6)
+    stage.step(300)
+    told = stage.of("blocked")
+    assert {(event.entity, event.target) for event in told} == {(unit, 1) for unit in range(2, 8)}
+    stage.step(300)
+    assert stage.of("blocked") == told
+
+
+@pytest.mark.parametrize("policy", SOLID_POLICIES)
+def test_a_unit_that_has_got_on_tells_of_the_next_barrier(policy):
+    entities = [peasant(300, 656), peasant(800, 656), peasant(1100, 656)]
+    stage = Stage(entities, CORRIDOR, crowd_policy=policy)
+    stage.order("hold", [2, 3])
+    stage.order("move", 1, to=[1800, 656])
+    stage.step(150)
+    stage.script("remove", target=2)
+    stage.step(150)
+    assert [event.target for event in stage.of("blocked", 1)] == [2, 3]
+
+
+@pytest.mark.parametrize("policy", SOLID_POLICIES[:2])
+def test_a_unit_with_a_way_round_is_not_blocked(policy):
+    ground = terrain(48, 48, ("#", 22, 0, 26, 48), (".", 22, 10, 26, 11), (".", 22, 40, 26, 43))
+    stage = Stage([peasant(300, 336), peasant(768, 336)], ground, crowd_policy=policy)
+    stage.order("hold", 2)
+    stage.order("move", 1, to=[1200, 336])
+    stage.settle(300, [1])
+    assert stage.at(1) == (1200, 336) and stage.of("blocked") == []

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.jams import SWITCHED_OFF, Jam, judge, tuned
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield_lab.doctor.diagnosis import diagnose
 from wayfield_lab.replays.frames import FrameCapture
@@ -103,3 +104,24 @@ def test_a_facing_half_way_between_two_quarters_turns_a_footprint_anticlockwise(
         wide,
         not wide,
     )
+
+
+def test_a_friend_too_wide_to_pass_a_hold_backs_out_for_one_that_fits():
+    ground = terrain(64, 32, ("#", 20, 0, 40, 32), (".", 20, 15, 40, 17))
+    entities = [peasant(1000, 496), thing("footman", 500, 512, 0), peasant(100, 512)]
+    stage = Stage(entities, ground)
+    stage.order("hold", 1)
+    stage.order("move", 2, to=[1800, 512])
+    stage.step(200)
+    stage.order("move", 3, to=[1800, 528])
+    stage.settle(400, [3])
+    assert stage.at(3) == (1800, 528) and not stage[2]["idle"]
+
+
+def test_generated_jams_that_lock_without_leading_end_with_it():
+    jams = [Jam(seed).scenario() for seed in range(10)]
+    with_it, without = (
+        sum(judge(tuned(jam, SWITCHED_OFF[name]))[0] for jam in jams)
+        for name in ("Nothing", "Leading past walkers")
+    )
+    assert with_it <= 1 and without >= 5

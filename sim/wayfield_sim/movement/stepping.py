@@ -5,7 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import TURN, angle_of, clamp, degrees, turn_between
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, solid_of, traits_of, walk_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 _SHARP = degrees(24)
 _ABOUT_TURN = degrees(130)
@@ -34,7 +34,7 @@ def may_veer(world: World, unit: Entity, angle: int) -> bool:
     """Ration swerves, which double back or undo the last sharp turn, so that nobody shivers."""
     walk = walk_of(world, unit)
     turn = turn_between(walk.course, angle)
-    if abs(turn) < _SHARP or world.settings.as_published:
+    if abs(turn) < _SHARP:
         return True
     veer, tick = 1 if turn > 0 else -1, world.clock.tick
     if veer != walk.veer or abs(turn) > _ABOUT_TURN:
@@ -56,7 +56,6 @@ def take_step(world: World, unit: Entity, angle: int, dx: int, dy: int) -> bool:
     if walk.step_tick == world.clock.tick:
         return False
     if turn_to(world, unit, angle) >= unit.window or not may_veer(world, unit, angle):
-        solid_of(world, unit).last_blocker = 0  # it has a step to take, so it must not rest
         unit.wait = Wait.TURNING if unit.window else Wait.PROPULSION
         return False
     walk.course, walk.step_tick = angle & (TURN - 1), world.clock.tick

@@ -16,6 +16,7 @@ from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
+from wayfield_sim.world.crowd import solid_tuning
 from wayfield_sim.world.crowd.flow import make_crowd
 from wayfield_sim.world.crowd.survey import make_survey
 from wayfield_sim.world.fixed import Outline, Policy, Traits
@@ -122,5 +123,6 @@ def _settle(world: World, scenario: Scenario, seed: int) -> None:
     traits = as_array(world.traits)
     settings.acquire_range_max = max(traits["acquire"].max(), traits["range"].max())
     settings.policy = Policy[rules.crowd_policy.upper()]
+    solid_tuning.tune(world.solid_tuning, solid_tuning.POLICIES.get(rules.crowd_policy, {}))
     settings.worker_collision = rules.worker_collision
     settings.fog, settings.victory = bool(rules.fog), rules.victory

@@ -26,9 +26,6 @@ class Settings(Record):
     worker_collision: bool
     fog: bool
     victory: bool
-    # Queue and pass right as the crowd study has it: the lane is the caller's, the whole right
-    # side is tried first, and there are no glancing or half steps. Only its benchmark sets this.
-    as_published: bool
 
 
 class Traits(Record):

@@ -27,6 +27,7 @@ from wayfield_sim.routing.service import Routes
 from wayfield_sim.terrain.grid import Terrain
 from wayfield_sim.world.crowd.flow import Crowd, Flow
 from wayfield_sim.world.crowd.solid import Solid
+from wayfield_sim.world.crowd.solid_tuning import SolidTuning
 from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
 from wayfield_sim.world.fixed import Outline, Settings, Traits
@@ -141,6 +142,7 @@ class World(Store):
 
     # Fixed by the scenario.
     settings: Derived[Settings]
+    solid_tuning: Derived[SolidTuning]
     traits: Derived[Table[Traits]]
     makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
     outlines: Derived[Table[Outline]]
