@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from wayfield_client.bots import bot_for
 from wayfield_client.game import Game
+from wayfield_client.rulesets import bot_for
 from wayfield_client.views import View
 from wayfield_protocol.events import Resources
 

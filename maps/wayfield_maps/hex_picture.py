@@ -24,7 +24,6 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.hex_board import HEX_WIDTH, PLAYABLE, ROW_PITCH, centre, hex_at
 from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import FINE
-from wayfield_protocol.rulesets import AnyScenario
 
 FEATURE_COLOURS: dict[str, Colour] = {
     "obstacle": WALL,
@@ -104,21 +103,3 @@ class HexPicture(Picture):
     def _text(self, at: Point, text: str, colour: Colour, height: int) -> None:
         if (size := self.pixels(height)) >= _TEXT_PIXELS_MIN:
             self.draw.text(self.pixel(at), text, colour, ImageFont.load_default(size), "mm")
-
-
-def empty_picture(scenario: AnyScenario, scale: int | None, area: Area | None = None) -> Picture:
-    """The terrain or the board of any scenario, ready for `rows`."""
-    if isinstance(scenario, HexScenario):
-        return HexPicture(scenario, scale, area)
-    return Picture(scenario.ground, scale, area)
-
-
-def opening_picture(scenario: AnyScenario, scale: int | None, area: Area | None) -> Picture:
-    """Any scenario as it stands at the start."""
-    if isinstance(scenario, HexScenario):
-        board = HexPicture(scenario, scale, area)
-        board.stacks()
-        return board
-    picture = Picture(scenario.ground, scale, area)
-    picture.scenario(scenario)
-    return picture

@@ -19,9 +19,9 @@ from wayfield_maps.document import (
     with_costs,
 )
 from wayfield_maps.files import naming, read_document
-from wayfield_maps.hex_file import read_battle
 from wayfield_maps.layout import Layout
 from wayfield_maps.movingai import read_movingai
+from wayfield_maps.rulesets import format_of_file
 from wayfield_maps.warcraft.reading import read_warcraft
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
@@ -99,10 +99,14 @@ def _read_map(path: Path) -> Layout:
 def _from_table(
     table: Mapping[str, Any], folder: Path, name: str, players: int | None
 ) -> tuple[AnyScenario, Layout]:
-    if table.get("ruleset") == "hex":
-        battle = read_battle({"name": name, **table})
-        return battle, Layout(battle.ground)
-    document: Document = checked({"name": name, **table}, Document, "scenario")
+    return format_of_file(table).read({"name": name, **table}, folder, players)
+
+
+def read_real_time(
+    table: Mapping[str, Any], folder: Path, players: int | None
+) -> tuple[Scenario, Layout]:
+    """The real-time scenario that a file's top-level table describes."""
+    document: Document = checked(table, Document, "scenario")
     kinds = read_kinds(document.kinds, folder)
     entities = read_entities(document.entity, folder, kinds)
     layout = _layout(document, folder, kinds)
@@ -133,8 +137,8 @@ def _layout(document: Document, folder: Path, kinds: Kinds) -> Layout:
 
 def _scenario_as_map(path: Path, kinds: Kinds) -> Layout:
     table = read_document(path)
-    if table.get("ruleset") == "hex":
-        raise InputError("a hex battle cannot serve as a `map`")
+    if not (its_format := format_of_file(table)).serves_as_map:
+        raise InputError(f"{its_format.title} cannot serve as a `map`")
     document: Document = checked(table, Document, "scenario")
     if document.map is not None:
         raise InputError("a scenario that serves as a `map` cannot have a `map` itself")

@@ -24,6 +24,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CELL, FINE, TILE
+from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import HEIGHT_STEPS, Ground, Placement, Scenario
 from wayfield_protocol.shapes import Grid
 
@@ -166,7 +167,7 @@ class Picture:
         if kind.gate_reach:
             self.disc(entity.at, CELL * 1.5, None, PLAYERS[6])
 
-    def entities(self, entities: Iterable[Placement], scenario: Scenario) -> None:
+    def entities(self, entities: Iterable[Placement], scenario: AnyScenario) -> None:
         """Draw decks first, and flyers last."""
         kinds = scenario.kinds
         layers = {
@@ -180,9 +181,9 @@ class Picture:
         """Draw everything as it stands at the start."""
         self.entities(scenario.entities, scenario)
 
-    def rows(self, rows: Rows, scenario: Scenario) -> None:
+    def rows(self, rows: Rows, scenario: AnyScenario) -> None:
         """Draw a table of `entities.ROW`, but for those inside a mine."""
-        names, placed = list(scenario.kinds), scenario.entities
+        names = list(scenario.kinds)
         shown = rows[rows["flags"] & HIDDEN == 0][["id", "kind", "x", "y", "owner", "facing"]]
         self.entities(
             (
@@ -191,7 +192,7 @@ class Picture:
                     (x / FINE, y / FINE),
                     owner,
                     facing * 360 / FACING_STEPS,
-                    footprint=placed[number - 1].footprint if 0 < number <= len(placed) else (),
+                    footprint=scenario.own_footprint(number),
                 )
                 for number, kind, x, y, owner, facing in shown.tolist()
             ),

@@ -1,4 +1,4 @@
-"""The facts that `wayfield map info` prints."""
+"""The facts that `wayfield map info` prints of a real-time scenario."""
 
 import textwrap
 from collections import Counter
@@ -7,14 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 import numpy as np
 
-from wayfield_maps.hex_summary import HexSummary, summarise_battle
 from wayfield_maps.layout import Layout
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.fields import Point
-from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import CELL
-from wayfield_protocol.rulesets import AnyScenario
-from wayfield_protocol.scenario import HEIGHT_STEPS, Placement
+from wayfield_protocol.scenario import HEIGHT_STEPS, Placement, Scenario
 
 _OPEN_UNLESS = {"walkable": NO_WALK, "buildable": NO_BUILD, "water": NO_SWIM, "flyable": NO_FLY}
 _FATES = {"doodads": "they block only where the path map says so", "units": "left out"}
@@ -86,9 +83,7 @@ def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count}\xa0{name}" for name, count in counts.items())
 
 
-def summarise(scenario: AnyScenario, layout: Layout) -> Summary | HexSummary:
-    if isinstance(scenario, HexScenario):
-        return summarise_battle(scenario)
+def summarise(scenario: Scenario, layout: Layout) -> Summary:
     ground, kinds = scenario.ground, scenario.kinds
 
     def stock(entity: Placement) -> int:

@@ -6,10 +6,11 @@ clients and replay tools handle both alike.
 
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from wayfield_protocol.fields import KindName, Schema
 from wayfield_protocol.hex_board import (
@@ -23,7 +24,7 @@ from wayfield_protocol.hex_board import (
 )
 from wayfield_protocol.kinds import Kind, Kinds
 from wayfield_protocol.limits import CELL, KINDS_MAX, NAME_MAX, SPEED_MAX
-from wayfield_protocol.scenario import Ground, Player, TimedOrder
+from wayfield_protocol.scenario import BaseScenario, Ground, Player, TimedOrder
 
 SIDES = 2
 HEX_SPEED_MAX = SPEED_MAX // HEX_WIDTH
@@ -110,7 +111,7 @@ class Feature(Schema, frozen=True):
     owner: _Side | None = None  # who laid this quicksand; the other side finds it by stepping in
 
 
-class HexScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset", tag="hex"):
+class HexScenario(BaseScenario, frozen=True, tag="hex"):
     """A battle between players 0 and 1."""
 
     stacks: Annotated[tuple[Stack, ...], Meta(max_length=HEXES)]
@@ -152,6 +153,10 @@ class HexScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset",
                 taken.add(place)
         if len({stack.owner for stack in self.stacks}) < SIDES:
             raise ValueError("a battle needs a stack for each of owners 0 and 1")
+
+    def public(self) -> Self:
+        plain = tuple(each for each in self.features if each.owner is None)
+        return replace(self, features=plain, orders=())
 
     def hexes_of(self, *kinds: FeatureKind) -> set[int]:
         """Every hex that has one of these features."""

@@ -1,11 +1,12 @@
 """A scenario with every file resolved: all that a match needs besides its seed and orders."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import msgspec
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from wayfield_protocol.fields import Amount, KindName, PlayerId, Point, Schema, Tick
@@ -108,8 +109,28 @@ class TimedOrder(Schema, frozen=True):
     order: Order
 
 
-class Scenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset", tag="rts"):
+class BaseScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset"):
+    """A ruleset's scenario. Its `tag` names the ruleset.
+
+    Each also has `name`, `rules`, `ground`, `kinds`, `players`, `teams` and `orders`, as fields or
+    properties, with the meanings that they have in `Scenario`.
+    """
+
+    HAS_ECONOMY: ClassVar[bool] = False  # whether reports give each player's gold and lumber
+
+    def public(self) -> Self:
+        """What any player may be told on joining: the scenario without its secrets."""
+        return replace(self, orders=())
+
+    def own_footprint(self, entity: int) -> Footprint:
+        """The footprint that replaces this entity's kind's, or an empty one."""
+        return ()
+
+
+class Scenario(BaseScenario, frozen=True, tag="rts"):
     """A real-time match. `players` has an entry for every owner."""
+
+    HAS_ECONOMY: ClassVar[bool] = True
 
     ground: Ground
     name: Annotated[str, Meta(max_length=4 * NAME_MAX)] = ""
@@ -138,6 +159,13 @@ class Scenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset", ta
         if entity.exit is not None and not self.kinds[entity.kind].gate_reach:
             return "only a Way Gate takes `exit`"
         return None
+
+    def public(self) -> Self:
+        players = tuple(Player(team=each.team) for each in self.players)
+        return replace(self, players=players, entities=(), orders=())
+
+    def own_footprint(self, entity: int) -> Footprint:
+        return self.entities[entity - 1].footprint if 0 < entity <= len(self.entities) else ()
 
     @property
     def teams(self) -> tuple[int, ...]:

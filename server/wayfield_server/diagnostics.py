@@ -94,8 +94,7 @@ class Diagnostics:
         if target is None:
             return
         name, kind = list(self._scenario.kinds.items())[target["kind"]]
-        placed = getattr(self._scenario, "entities", ())[target["id"] - 1 : target["id"]]
-        rows = (placed and placed[0].footprint) or kind.footprint
+        rows = self._scenario.own_footprint(int(target["id"])) or kind.footprint
         where = {"target": int(target["id"]), "kind": name, "at": _point(target)}
         self._log("harvest_footprint", unit, **where, rows=rows)
 

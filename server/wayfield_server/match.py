@@ -16,7 +16,7 @@ from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.messages import Control, Joined, MatchInfo, Over, Status
 from wayfield_protocol.replay_file import ReplayFile
-from wayfield_protocol.rulesets import AnyScenario, public_scenario
+from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.logs import log, log_failure
@@ -159,7 +159,7 @@ class Match:
     def admit(self, peer: Peer, ref: int, seat: Seat | None, token: str = "") -> None:
         """Greet a peer that has been given a seat, or that will observe."""
         player, last_seq = (seat.player, seat.last_seq) if seat else (None, 0)
-        peer.send(Joined(ref, self.info(), public_scenario(self.scenario), player, token, last_seq))
+        peer.send(Joined(ref, self.info(), self.scenario.public(), player, token, last_seq))
         log(
             "joined", match=self.config.id, player=player, name=peer.name, address=peer.link.address
         )

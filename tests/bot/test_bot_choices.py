@@ -12,7 +12,6 @@ from wayfield_maps.footprints import occupied
 from wayfield_protocol.codes import NO_BUILD, NO_WALK
 from wayfield_protocol.entities import IDLE, ROW, UNFINISHED
 from wayfield_protocol.events import Resources
-from wayfield_protocol.rulesets import public_scenario
 from wayfield_protocol.shapes import corner_cell, shape
 
 RICH = Resources(gold=500, lumber=150, food_used=5, food_cap=12)
@@ -31,7 +30,7 @@ def view(scenario):
 
 
 def first_orders(scenario, sort, stock=RICH, tick=0, rows=None):
-    bot = Bot(public_scenario(scenario), 0)
+    bot = Bot(scenario.public(), 0)
     given = bot.decide(tick, view(scenario) if rows is None else rows, stock, [])
     return [order for order in given if isinstance(order, sort)]
 

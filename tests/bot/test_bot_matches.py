@@ -10,7 +10,6 @@ from wayfield_client.bot import Bot
 from wayfield_client.bot.army import LAST_STAND_TICK
 from wayfield_client.bot.player import THINK_TICKS
 from wayfield_maps.generating import generate_scenario
-from wayfield_protocol.rulesets import public_scenario
 
 TICKS_MAX = LAST_STAND_TICK + 6000
 
@@ -19,7 +18,7 @@ def play(scenario, seed=1, fog=True, ticks=TICKS_MAX):
     """The simulation at the end, and how many of each sort of event each player had."""
     scenario = replace(scenario, rules=replace(scenario.rules, fog=fog))
     sim = wayfield.Simulation(scenario, seed=seed)
-    bots = [Bot(public_scenario(scenario), seat, seed) for seat in range(len(scenario.players))]
+    bots = [Bot(scenario.public(), seat, seed) for seat in range(len(scenario.players))]
     unread = [[] for _ in bots]
     tally = Counter()
     while sim.outcome is None and sim.tick < ticks:

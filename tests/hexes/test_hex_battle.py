@@ -7,11 +7,10 @@ import pytest
 
 import wayfield
 from wayfield import HexBattle, InputError, Phase
-from wayfield_client.bots import bot_for
+from wayfield_client.rulesets import bot_for
 from wayfield_lab.soak.hex_chaos import chaotic_orders, random_battle
 from wayfield_protocol.events import Outcome
 from wayfield_protocol.hex_board import centre, hex_at
-from wayfield_protocol.rulesets import public_scenario
 from wayfield_sim import saves
 from wayfield_sim.declared import state_of
 from wayfield_sim.rulesets import new_game, restore_game
@@ -223,7 +222,7 @@ def test_hidden_quicksand_is_unknown_until_it_ends_a_move():
     assert game.route(0, 1, centre(92)) == clean.route(0, 1, centre(92))
     assert game.observe(0).tolist() == clean.observe(0).tolist()
     assert len(game.observe(1)) == 3
-    assert public_scenario(game.scenario).features == ()
+    assert game.scenario.public().features == ()
     events = play(game, "hex_move", hex=92)
     assert walked(events) == [89, 90]
     assert (events[2].type, events[2].reason) == ("order_failed", "quicksand")
@@ -288,7 +287,7 @@ def test_bots_finish_the_skirmish_with_no_refusal_and_either_side_can_win():
     winners = set()
     for seed in range(6):
         game, events = new_game(skirmish, seed), []
-        bots = [bot_for(public_scenario(skirmish), player, seed) for player in (0, 1)]
+        bots = [bot_for(skirmish.public(), player, seed) for player in (0, 1)]
         while game.outcome is None:
             for player, bot in enumerate(bots):
                 for order in bot.decide(game.tick, game.observe(player), None, events):

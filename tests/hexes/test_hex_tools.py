@@ -8,7 +8,7 @@ import pytest
 
 import wayfield
 from wayfield_lab.routes.hex import parse_hex, route_on_board
-from wayfield_lab.why.hex import explain_stack
+from wayfield_lab.rulesets import tools_for
 from wayfield_maps.hex_picture import IN_RANGE
 from wayfield_protocol.hex_board import centre
 from wayfield_protocol.replay_file import ReplayFile
@@ -42,14 +42,14 @@ def test_the_manuals_python_runs(code):
 
 
 def test_why_tells_the_whole_move_and_the_rule_of_each_step(recorded, two_imps):
-    story = explain_stack(recorded, two_imps, 1, 2)
+    story = tools_for(two_imps).explain(recorded, 1, 2)
     assert (story.hex, story.count, story.state) == (106, 20, "it is moving")
     assert [step.rule for step in story.move.steps[1:4]] == ["straightest", "priority", "shortest"]
     assert "move from hex 88, to strike stack 2: 3-2-1-2-2-2" in story.lines()
 
 
 def test_why_says_what_a_stack_stands_still_for(recorded, two_imps):
-    waiting, dead = (explain_stack(recorded, two_imps, 2, tick) for tick in (3, 8))
+    waiting, dead = (tools_for(two_imps).explain(recorded, 2, tick) for tick in (3, 8))
     assert (waiting.state, waiting.move) == (
         "stack 1 has the turn, and stack 2 is number 2 in line",
         None,
@@ -58,7 +58,7 @@ def test_why_says_what_a_stack_stands_still_for(recorded, two_imps):
     assert "lost 5 hit points to stack 1's blow" in "".join(dead.lines())
     for unit, tick in ((3, 1), (1, 9)):
         with pytest.raises(wayfield.InputError):
-            explain_stack(recorded, two_imps, unit, tick)
+            tools_for(two_imps).explain(recorded, unit, tick)
 
 
 def test_a_board_route_is_the_stacks_own_or_a_plain_walkers(two_imps):

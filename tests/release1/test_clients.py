@@ -14,7 +14,6 @@ import wayfield
 from tests.release1.helpers import FACTS, FILES
 from tests.server.helpers import field
 from wayfield_maps.loading import bundled_names
-from wayfield_protocol.rulesets import public_scenario
 
 TICKS = 150
 OLD_CLIENT = FILES / "client.zip"
@@ -98,10 +97,11 @@ async def later_words(host, monkeypatch):
 
     def told(scenario):
         rules = replace(scenario.rules, crowd_policy="flow")
-        return public_scenario(replace(scenario, rules=rules))
+        return public(replace(scenario, rules=rules))
 
     monkeypatch.setattr(wayfield.Simulation, "step", step_and_block)
-    monkeypatch.setattr("wayfield_server.match.public_scenario", told)
+    public = wayfield.Scenario.public
+    monkeypatch.setattr(wayfield.Scenario, "public", told)
     peasants = ("peasant", 0, 100, 100), ("peasant", 1, 200, 100)
     return await host(field(*peasants, rules={"fog": False}))
 

@@ -19,10 +19,10 @@ from wayfield_lab.replays.export import COLUMNS, export
 from wayfield_lab.replays.frames import frames_of
 from wayfield_lab.replays.render import Drawing
 from wayfield_lab.replays.summary import summarise
+from wayfield_lab.rulesets import tools_for
 from wayfield_lab.shrink.reductions import standing_alone
 from wayfield_lab.verify.diff import diff_replays
 from wayfield_lab.verify.hashes import verify
-from wayfield_lab.why.rts import why
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import LAST_BLOCK
 from wayfield_server.recording import resume
@@ -104,7 +104,7 @@ def use_replay(path, good):
         lambda: msgspec.json.encode(summarise(replay)),
         lambda: encode(verify(replay)),
         lambda: diagnose(replay.header.scenario, frames_of(replay)),
-        lambda: list(why(replay, 5, last).lines()),
+        lambda: list(tools_for(replay.header.scenario).explain(replay, 5, last).lines()),
         lambda: encode(diff_replays(replay, good)),
         lambda: Drawing(replay, first, last).png(scale=1),
         lambda: [export(frames_of(replay), table, "csv", io.StringIO()) for table in COLUMNS],

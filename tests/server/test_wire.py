@@ -21,7 +21,6 @@ from wayfield_protocol.encodings import JSON, MSGPACK, BadMessage
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.framing import FrameReader, FrameTooLong, frame
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
-from wayfield_protocol.rulesets import public_scenario
 
 VECTORS = json.loads((Path(generate.__file__).parent / "vectors.json").read_text())
 
@@ -72,7 +71,7 @@ def test_a_client_ignores_what_a_later_server_adds():
 @pytest.mark.parametrize("encoding", [MSGPACK, JSON], ids=["msgpack", "json"])
 def test_a_client_joins_a_scenario_that_a_later_server_added_to(name, encoding):
     (sample,) = [each for each in generate.FROM_SERVER if isinstance(each, wire.Joined)]
-    joined = replace(sample, scenario=public_scenario(load_scenario(name)))
+    joined = replace(sample, scenario=load_scenario(name).public())
     plain = msgspec.to_builtins(joined, builtin_types=(bytes,))
     scenario = plain["scenario"]
     kinds = scenario.get("kinds") or scenario["creatures"]

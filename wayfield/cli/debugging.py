@@ -68,11 +68,12 @@ def why(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain what a unit is doing at a tick, and what led to it."""
-    from wayfield_lab.why.rts import why
+    from wayfield_lab.rulesets import tools_for
     from wayfield_protocol.replay_file import ReplayFile
 
     replay = ReplayFile(file)
-    explanation = why(replay, unit, replay.last_tick if tick is None else tick)
+    tools = tools_for(replay.header.scenario)
+    explanation = tools.explain(replay, unit, replay.last_tick if tick is None else tick)
     if as_json:
         print_json(explanation)
     else:

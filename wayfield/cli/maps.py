@@ -18,9 +18,10 @@ PlayersOption = Annotated[int | None, typer.Option(help="How many of the starts 
 def info(source: MapArgument, players: PlayersOption = None, as_json: JsonFlag = False) -> None:
     """Print a map's size, terrain, starts and resources, and what was left out of it."""
     from wayfield_maps.loading import load_with_layout
-    from wayfield_maps.summary import summarise
+    from wayfield_maps.rulesets import format_of
 
-    summary = summarise(*load_with_layout(source, players))
+    scenario, layout = load_with_layout(source, players)
+    summary = format_of(scenario).summarise(scenario, layout)
     if as_json:
         print_json(summary)
     else:
@@ -41,14 +42,14 @@ def render(
     as_json: JsonFlag = False,
 ) -> None:
     """Draw a map to a PNG file, north up."""
-    from wayfield_maps.hex_picture import opening_picture
     from wayfield_maps.loading import load_with_layout
+    from wayfield_maps.rulesets import format_of
 
     if output:
         check_output(output, ".png")
     corners = None if area is None else parse_area(area)
     scenario, layout = load_with_layout(source, players)
-    picture = opening_picture(scenario, scale, corners)
+    picture = format_of(scenario).opening_picture(scenario, scale, corners)
     for number, start in enumerate(layout.starts):
         picture.label(start, str(number), size=16)
     output = output or Path(f"{Path(source).resolve().stem}.png")

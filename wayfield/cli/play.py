@@ -47,7 +47,7 @@ def bot(
             stock = await autoplay(game, seed)
         assert game.result is not None
         results.print(describe_ending(game.result))
-        if stock != Resources():  # a hex battle has none
+        if stock != Resources():  # some rulesets have none
             results.print(f"Mined {stock.gold_mined:,} gold and cut {stock.lumber_cut:,} lumber.")
 
     asyncio.run(play())

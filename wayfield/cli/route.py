@@ -1,6 +1,5 @@
 """`wayfield map route`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -31,35 +30,18 @@ def route(
     as_json: JsonFlag = False,
 ) -> None:
     """Print the way that a unit would take. Exits with 1 if it cannot get there."""
-    import msgspec
-
-    from wayfield_lab.routes.hex import parse_hex, route_on_board
-    from wayfield_lab.routes.rts import Survey, parse_point
+    from wayfield_lab.routes.query import RouteQuery
+    from wayfield_lab.rulesets import tools_for
     from wayfield_maps.loading import load_scenario
-    from wayfield_protocol.scenario import Scenario
 
     if output:
         check_output(output, ".png")
-    scenario = load_scenario(source, players)
-    if isinstance(scenario, Scenario):
-        ground, rules = scenario.ground, scenario.rules
-        ends = parse_point(start, "--from", ground), parse_point(goal, "--to", ground)
-        rules = msgspec.structs.replace(rules, routing=routing or rules.routing)
-        survey = Survey(scenario, kind, *ends, rules)
-        if output:
-            survey.picture(scale).save(output)
-        _report(survey.route, survey.route.lines(), survey.route.found, as_json)
-    else:
-        way = route_on_board(scenario, parse_hex(start, "--from"), parse_hex(goal, "--to"))
-        if output:
-            way.picture(scenario, scale).save(output)
-        _report(way, way.lines(scenario), way.found, as_json)
-
-
-def _report(route: object, lines: Iterable[str], found: bool, as_json: bool) -> None:
+    answer = tools_for(load_scenario(source, players)).route(RouteQuery(start, goal, kind, routing))
+    if output:
+        answer.picture(scale).save(output)
     if as_json:
-        print_json(route)
+        print_json(answer.facts)
     else:
-        print_lines(lines)
-    if not found:
+        print_lines(answer.lines)
+    if not answer.found:
         raise typer.Exit(FINDING)

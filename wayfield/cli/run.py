@@ -28,7 +28,6 @@ def run(
     from wayfield_lab.replays import replay
     from wayfield_lab.replays.summary import income, stock
     from wayfield_maps.loading import load_scenario
-    from wayfield_protocol.scenario import Scenario
     from wayfield_sim.rulesets import new_game
 
     if record:
@@ -49,7 +48,7 @@ def run(
         print_json(ending | {"players": players})
         return
     results.print(f"{game.tick} ticks, hash {game.state_hash()}")
-    for number, player in enumerate(players if isinstance(scenario, Scenario) else ()):
+    for number, player in enumerate(players if scenario.HAS_ECONOMY else ()):
         results.print(f"player {number} {income(player)}")
     for winner in game.outcome.winners if game.outcome else ():
         results.print(f"player {winner} won")

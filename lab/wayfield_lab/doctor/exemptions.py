@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wayfield_lab.blockers import follow_blockers
 from wayfield_lab.doctor.flow import add_neighbours
 from wayfield_lab.doctor.ground import SIDE
 from wayfield_lab.doctor.motion import EXAMINATION_TICKS
@@ -21,7 +22,6 @@ QUEUE_TICKS = 600  # the longest that a unit may stand in a queue whose head is 
 _BESIDE = 10 * SIDE  # a follower may rest this far from its leader, and more in a crowd
 _ROOM_REACH = 8 * SIDE  # how far a unit must go to get out of an overlap
 _BLOCKER_STEPS = 3  # a unit farther off than this blocks nobody
-_CHAIN_MAX = 256
 
 
 class Goal(NamedTuple):
@@ -41,13 +41,8 @@ class Exemptions:
         self._kinds = list(scenario.kinds.values())
 
     def chain(self, unit: TrackedEntity) -> tuple[list[int], list[int]]:
-        """The units that block this one, each the next, and those of them that close a circle."""
-        chain = [unit.id]
-        while len(chain) < _CHAIN_MAX and (other := self._blocker(chain[-1])):
-            if other in chain:
-                return chain[1:], chain[chain.index(other) :]
-            chain.append(other)
-        return chain[1:], []
+        """The units that block this one, each the next, and those of them that form a cycle."""
+        return follow_blockers(unit.id, self._blocker)
 
     def is_in_a_live_queue(self, unit: TrackedEntity) -> bool:
         """Whether someone ahead of it is getting somewhere, or has work that will end."""

@@ -13,15 +13,14 @@ from PIL import Image, ImageFont
 
 from wayfield_lab.replays.frames import Progress, frames_of, reporting
 from wayfield_lab.words import clock
-from wayfield_maps.hex_picture import empty_picture
 from wayfield_maps.picture import INK, PAPER, PLAYERS, ROUTE, Area, Picture, mix, player_colour
+from wayfield_maps.rulesets import format_of
 from wayfield_protocol.codes import Wait
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import CELL, FINE, TICKS_PER_SECOND
 from wayfield_protocol.replay_file import Frame, ReplayFile
-from wayfield_protocol.scenario import Scenario
 
 GIF_FRAMES_MAX = 200  # a longer range skips ticks, and so plays faster
 
@@ -48,6 +47,7 @@ class Drawing:
     ) -> None:
         self._replay, self._start, self._end, self._units = replay, start, end, set(units)
         self._scenario = replay.header.scenario
+        self._format = format_of(self._scenario)
         self._ground = self._scenario.ground
         self._kinds = list(self._scenario.kinds.values())
         self._mobile = np.array([kind.movement is not None for kind in self._kinds])
@@ -59,7 +59,7 @@ class Drawing:
 
     def png(self, scale: int | None = None, area: Area | None = None) -> bytes:
         """The last tick, over the tracks that led to it."""
-        picture = empty_picture(self._scenario, scale, area or self._busy_area())
+        picture = self._format.empty_picture(self._scenario, scale, area or self._busy_area())
         rows = self._on_map(self._last.rows)
         picture.rows(rows[~self._mobile[rows["kind"]]], self._scenario)
         self._draw(picture, rows, self._start, self._end)
@@ -72,10 +72,10 @@ class Drawing:
         self, scale: int | None = None, area: Area | None = None, progress: Progress | None = None
     ) -> bytes:
         area = area or self._busy_area()
-        blank = empty_picture(self._scenario, scale, area)
+        blank = self._format.empty_picture(self._scenario, scale, area)
         if scale is None and max(blank.image.size) > _GIF_SIDE:
             scale = max(1, blank.scale * _GIF_SIDE // max(blank.image.size))
-            blank = empty_picture(self._scenario, scale, area)
+            blank = self._format.empty_picture(self._scenario, scale, area)
         every = math.ceil((self._end - self._start + 1) / GIF_FRAMES_MAX)
         if math.prod(blank.image.size) * (self._end - self._start) // every > _GIF_PIXELS_MAX:
             raise InputError("that GIF would be too large: lower --scale, or give an --area")
@@ -112,7 +112,7 @@ class Drawing:
     def _busy_area(self) -> Area | None:
         tracks = [track for track in self._tracks.values() if len(track) > 1 or self._units]
         points = np.array([at for track in tracks or self._tracks.values() for _, at in track])
-        if not len(points) or not isinstance(self._scenario, Scenario):
+        if not len(points) or not self._format.follows_units:
             return None
         (west, south), (east, north) = points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN
         return west, south, east, north
@@ -140,7 +140,7 @@ class Drawing:
                 picture.line((at for _, at in track[low:high]), colour, 2 if self._units else 1)
         units = rows[self._mobile[rows["kind"]]]
         picture.rows(units, self._scenario)
-        if not isinstance(self._scenario, Scenario):
+        if not self._format.follows_units:
             return
         places = {each: (x / FINE, y / FINE) for each, x, y in units[["id", "x", "y"]].tolist()}
         for entity, blocker in units[units["wait"] == Wait.UNIT][["id", "blocker"]].tolist():

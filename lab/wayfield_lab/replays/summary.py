@@ -9,7 +9,7 @@ from wayfield_lab.words import clock, counted, listed
 from wayfield_protocol.events import Outcome, Resources
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import Note
-from wayfield_protocol.rulesets import ruleset_of
+from wayfield_protocol.rulesets import SCENARIO_TYPES, ruleset_of
 
 _NOTES_SHOWN = 10
 
@@ -48,7 +48,8 @@ class Summary(msgspec.Struct, frozen=True):
             f"{counted(len(self.checkpoints), 'checkpoint')} and "
             f"{'the' if self.track else 'no'} track, in {counted(self.size, 'byte')}"
         )
-        for number, player in enumerate(self.players if self.ruleset == "rts" else ()):
+        has_economy = SCENARIO_TYPES[self.ruleset].HAS_ECONOMY
+        for number, player in enumerate(self.players if has_economy else ()):
             yield f"player {number:<5} {income(player)}"
         for note in self.notes[:_NOTES_SHOWN]:
             yield f"note         tick {note.tick}: {note.type} {note.data or ''}".rstrip()

@@ -1,10 +1,12 @@
 """One route on a battle's opening board, for `wayfield map route`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import msgspec
 
-from wayfield_lab.routes.hex_steps import ToldStep, directions
+from wayfield_lab.routes.hex_steps import ExplainedStep, directions
+from wayfield_lab.routes.query import RouteAnswer, RouteQuery
 from wayfield_lab.words import counted
 from wayfield_maps.hex_picture import HexPicture
 from wayfield_maps.hex_summary import LEGEND, board_lines
@@ -20,7 +22,7 @@ class BoardRoute(msgspec.Struct, frozen=True, tag_field="ruleset", tag="hex"):
     start: int
     goal: int
     found: bool
-    steps: list[ToldStep]
+    steps: list[ExplainedStep]
     directions: str
     cost: int  # the speed that it takes
     stack: int | None  # the one that stands on the start
@@ -82,7 +84,9 @@ def route_on_board(battle: HexScenario, start: int, goal: int) -> BoardRoute:
     enemy = other if other and not (own and own.side == other.side) else None
     goals = places_touching(enemy.body, mover.tail) if enemy else {goal}
     route = field.router.route(mover, goals, enemy.place if enemy else goal)
-    steps = [ToldStep(each.place, each.direction, each.rule.name.lower()) for each in route or ()]
+    steps = [
+        ExplainedStep(each.place, each.direction, each.rule.name.lower()) for each in route or ()
+    ]
     return BoardRoute(
         start=mover.start,
         goal=goal,
@@ -95,3 +99,8 @@ def route_on_board(battle: HexScenario, start: int, goal: int) -> BoardRoute:
         reach=field.router.reach(mover, own.creature.speed) if own else [],
         strikes=enemy.id if enemy else None,
     )
+
+
+def answer_route(battle: HexScenario, query: RouteQuery) -> RouteAnswer:
+    route = route_on_board(battle, parse_hex(query.start, "--from"), parse_hex(query.goal, "--to"))
+    return RouteAnswer(route.found, route, route.lines(battle), partial(route.picture, battle))

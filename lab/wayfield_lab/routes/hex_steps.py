@@ -12,7 +12,7 @@ _RULES = {
 }
 
 
-class ToldStep(msgspec.Struct, frozen=True):
+class ExplainedStep(msgspec.Struct, frozen=True):
     hex: int
     direction: int  # 1 to 6, or 0 for a flight
     rule: str
@@ -27,6 +27,6 @@ class ToldStep(msgspec.Struct, frozen=True):
         return 1 <= self.direction <= len(DIRECTIONS)
 
 
-def directions(steps: list[ToldStep]) -> str:
+def directions(steps: list[ExplainedStep]) -> str:
     """Such as 6-1-6-1-6."""
     return "-".join(str(step.direction) if step.flat else "fly" for step in steps)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import msgspec
 import numpy as np
 
+from wayfield_lab.routes.query import RouteAnswer, RouteQuery
 from wayfield_lab.words import counted
 from wayfield_maps.picture import INK, PAPER, PLAYERS, ROUTE, Picture
 from wayfield_protocol import shapes
@@ -72,7 +73,7 @@ def parse_point(text: str, option: str, ground: Ground) -> Point:
     return x, y
 
 
-class Survey:
+class PlannedRoute:
     """A route that has been worked out, with what its router left behind to draw."""
 
     def __init__(
@@ -169,3 +170,11 @@ class Survey:
             )
         for sides in inspect.portals(self._routes, self._terrain, 0).tolist():
             picture.line([self._world(each) for each in sides], PLAYERS[0], 3)
+
+
+def answer_route(scenario: Scenario, query: RouteQuery) -> RouteAnswer:
+    ground, rules = scenario.ground, scenario.rules
+    ends = parse_point(query.start, "--from", ground), parse_point(query.goal, "--to", ground)
+    rules = msgspec.structs.replace(rules, routing=query.routing or rules.routing)
+    planned = PlannedRoute(scenario, query.kind, *ends, rules)
+    return RouteAnswer(planned.route.found, planned.route, planned.route.lines(), planned.picture)

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from wayfield_lab.replays.frames import frames_of
+from wayfield_lab.rulesets import tools_for
 from wayfield_lab.words import code_name
 from wayfield_maps.grids import GROUND
 from wayfield_protocol.codes import OrderType, Phase
@@ -30,8 +31,8 @@ def standing_alone(replay: ReplayFile) -> Scenario:
 
     A replay that starts from a saved game is rebuilt from its first frame, as nearly as may be.
     """
-    scenario = replay.header.scenario
-    if not isinstance(scenario, Scenario):
+    scenario = tools_for(replay.header.scenario).shrinkable()
+    if scenario is None:
         raise InputError(f"{replay.path}: only a real-time match can be shrunk")
     recorded = (
         TimedOrder(tick, each.player, parse_order(each.order))

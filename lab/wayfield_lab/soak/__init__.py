@@ -1,4 +1,4 @@
 """Seeded matches, played to find faults.
 
-match -> network, evidence -> inspector, director -> chaos -> jobs
+match -> network, evidence -> checked_game, order_source -> chaos -> jobs
 """

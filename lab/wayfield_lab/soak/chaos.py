@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from wayfield_lab.soak.hex_chaos import Given
+from wayfield_lab.soak.jobs import Given
 from wayfield_protocol import orders
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.fields import Point

@@ -9,7 +9,7 @@ from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Doctor, Finding
 from wayfield_lab.replays.frames import FrameCapture
-from wayfield_lab.soak.hex_chaos import Given
+from wayfield_lab.soak.jobs import Given
 from wayfield_lab.verify.mismatch import between_games
 from wayfield_protocol.replay_format import RecordedOrder
 from wayfield_protocol.rulesets import AnyScenario

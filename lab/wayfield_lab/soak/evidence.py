@@ -13,8 +13,7 @@ from wayfield_lab.doctor.diagnosis import Finding
 from wayfield_lab.shrink.reductions import standing_alone
 from wayfield_lab.shrink.search import shrink
 from wayfield_lab.soak.checked_game import SOAK_KINDS, CheckedGame
-from wayfield_lab.soak.hex_chaos import Given
-from wayfield_lab.soak.jobs import Job
+from wayfield_lab.soak.jobs import Given, Job
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
@@ -37,7 +36,7 @@ def write_replay(path: Path, scenario: AnyScenario, seed: int, steps: list[list[
 
 
 def shrunk_scenario(job: Job, replay: Path, finding: Finding) -> str:
-    """A scenario file; empty for a hex battle, or a fault that orders alone do not bring back."""
+    """A scenario file; empty if the ruleset cannot shrink, or orders alone do not cause it."""
     test = partial(_inspect, finding.kind, job.check_every) if finding.kind in SOAK_KINDS else None
     try:
         scenario = standing_alone(ReplayFile(replay))

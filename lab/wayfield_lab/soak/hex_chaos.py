@@ -3,6 +3,7 @@
 import random
 from typing import get_args
 
+from wayfield_lab.soak.jobs import Given
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.hex_board import HEXES, PLAYABLE, centre, covered
 from wayfield_protocol.hex_scenario import (
@@ -18,8 +19,6 @@ from wayfield_protocol.hex_scenario import (
 )
 from wayfield_protocol.orders import Attack, Defend, HexMove, Move, Order, Resign, Stop, WaitTurn
 from wayfield_sim.hexes.battle import HexBattle
-
-Given = tuple[int | None, Order]
 
 
 def random_battle(seed: int) -> HexScenario:

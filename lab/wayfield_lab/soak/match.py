@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 from wayfield_lab.doctor.diagnosis import Finding
 from wayfield_lab.soak.checked_game import CheckedGame, crash
 from wayfield_lab.soak.evidence import shrunk_scenario, write_replay
-from wayfield_lab.soak.hex_chaos import Given
-from wayfield_lab.soak.jobs import Job, Result
+from wayfield_lab.soak.jobs import Given, Job, Result
 from wayfield_lab.soak.network import play_over_network
 from wayfield_lab.soak.order_source import OrderSource
 from wayfield_protocol.rulesets import AnyScenario

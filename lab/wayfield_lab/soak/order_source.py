@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from wayfield_client.bot.player import THINK_TICKS
-from wayfield_client.bots import bot_for
-from wayfield_lab.soak.chaos import Chaos
-from wayfield_lab.soak.hex_chaos import Given, chaotic_orders
+from wayfield_client.rulesets import bot_for
+from wayfield_lab.rulesets import tools_for
+from wayfield_lab.soak.jobs import Given
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.orders import Order
-from wayfield_protocol.rulesets import AnyScenario, public_scenario
-from wayfield_protocol.scenario import Scenario
+from wayfield_protocol.rulesets import AnyScenario
 from wayfield_sim.game import GameEngine
-from wayfield_sim.hexes.battle import HexBattle
 
 
 class OrderMode(Enum):
@@ -43,8 +41,9 @@ class OrderSource:
         self._programme = self._calendar.choice(_PROGRAMMES)
         self._stretches = self._stretch_ends = 0
         self._pace = self._dice.choice((0.1, 0.3, 0.6))  # a storm's moves a tick
-        self._chaos = Chaos(scenario, self._dice) if isinstance(scenario, Scenario) else None
-        told = public_scenario(scenario)
+        self._tools = tools_for(scenario)
+        self._chaos = self._tools.random_orders(self._dice)
+        told = scenario.public()
         self._bots = [bot_for(told, player, seed) for player in range(len(scenario.players))]
         self._news: list[list[Event]] = [[] for _ in self._bots]
 
@@ -76,8 +75,10 @@ class OrderSource:
 
     def orders(self, game: GameEngine, rows: Rows, events: Sequence[Event]) -> list[Given]:
         """Everyone's orders for the next step of a local game."""
-        if isinstance(game, HexBattle) and OrderMode.STORM in self._programme:
-            return chaotic_orders(game, self._dice)
+        if OrderMode.STORM in self._programme:
+            whole_step = self._tools.random_step(game, self._dice)
+            if whole_step is not None:
+                return whole_step
         tick, players = game.tick, range(len(self._bots))
         for player in players if events else ():
             self.tell(player, events)

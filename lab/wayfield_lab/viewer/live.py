@@ -1,15 +1,14 @@
-"""The `Inspector` that the front door hands to the server."""
+"""The `Inspector` that `wayfield serve` hands to the server."""
 
 from collections.abc import Callable, Sequence
 
-from wayfield_lab.viewer import plans
+from wayfield_lab.rulesets import tools_for
 from wayfield_lab.viewer.answers import Answer, answer
 from wayfield_lab.viewer.sight import observer_sight, player_sight
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.inspection import Query
 from wayfield_sim.game import GameEngine
-from wayfield_sim.simulation import Simulation
 
 
 class LiveInspector:
@@ -25,7 +24,5 @@ class LiveInspector:
             sight = observer_sight(scenario, frames[-1], lambda: frames)
         else:
             sight = player_sight(scenario, frames, player, game.observe(player))
-        read = (
-            plans.read_plans(game, sight, query) if isinstance(game, Simulation) else plans.Plans()
-        )
-        return lambda: answer(sight, query, read)
+        plans = tools_for(scenario).read_plans(game, sight, query)
+        return lambda: answer(sight, query, plans)

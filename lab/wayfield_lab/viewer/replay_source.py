@@ -1,26 +1,22 @@
 """A replay as the viewer reads it: a description, runs of views, findings and answers."""
 
-from collections.abc import Iterator
 from threading import Lock
 from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Finding, diagnose
 from wayfield_lab.replays.frames import frames_of, played_to
+from wayfield_lab.rulesets import tools_for
 from wayfield_lab.viewer import plans
 from wayfield_lab.viewer.answers import Answer, answer
 from wayfield_lab.viewer.sight import Sight, observer_sight
-from wayfield_lab.why.rts import LOOK_BACK_TICKS
 from wayfield_protocol import snapshots
-from wayfield_protocol.hex_scenario import HEX_SPEED_MAX, HexScenario
 from wayfield_protocol.messages import Update
-from wayfield_protocol.replay_file import Frame, ReplayFile
-from wayfield_protocol.rulesets import public_scenario
+from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.text import printable
 from wayfield_server.inspection import Query
 from wayfield_server.recording import require_same_rules
 from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import rules_version
-from wayfield_sim.simulation import Simulation
 
 RUN_TICKS = 100
 
@@ -34,6 +30,7 @@ class ReplaySource:
             require_same_rules(replay)
         self._replay = replay
         self._scenario = replay.header.scenario
+        self._tools = tools_for(self._scenario)
         self._same_rules = replay.header.rules_version == rules_version(self._scenario)
         self._game: GameEngine | None = None
         self._game_lock = Lock()
@@ -42,7 +39,7 @@ class ReplaySource:
         replay, names = self._replay, self._replay.header.meta.get("players")
         return {
             "file": printable(replay.path.name),
-            "scenario": public_scenario(self._scenario),
+            "scenario": self._scenario.public(),
             "names": [str(each) for each in names] if isinstance(names, list | tuple) else [],
             "teams": self._scenario.teams,
             "first_tick": replay.first_tick,
@@ -69,7 +66,9 @@ class ReplaySource:
     def inspect(self, query: Query) -> Answer:
         tick = self._replay.checked_tick(query.tick)
         frame = next(frames_of(self._replay, tick, tick))
-        sight = observer_sight(self._scenario, frame, lambda: self._history(tick))
+        sight = observer_sight(
+            self._scenario, frame, lambda: self._tools.history(self._replay, tick)
+        )
         read, note = plans.Plans(), ""
         if query.layers & plans.LAYERS and any(unit["phase"] for unit in sight.ours(query.units)):
             read, note = self._plans(sight, query, frame.hash)
@@ -77,20 +76,14 @@ class ReplaySource:
         found.note = found.note or note
         return found
 
-    def _history(self, tick: int) -> Iterator[Frame]:
-        replay = self._replay
-        if isinstance(self._scenario, HexScenario):  # a move is told from its start to its end
-            return frames_of(replay, None, min(tick + HEX_SPEED_MAX, replay.last_tick))
-        return frames_of(replay, max(replay.first_tick, tick - LOOK_BACK_TICKS), tick)
-
     def _plans(self, sight: Sight, query: Query, recorded_hash: str) -> tuple[plans.Plans, str]:
-        if isinstance(self._scenario, HexScenario):
+        if not self._tools.has_plans:
             return plans.Plans(), ""
         if not self._same_rules:
             return plans.Plans(), "Waypoints and flow need the rules that recorded this replay."
         with self._game_lock:
             last, self._game = self._game, None  # a failure may leave it half way through a tick
             game = self._game = played_to(self._replay, sight.tick, last)
-            if not isinstance(game, Simulation) or game.state_hash() != recorded_hash:
+            if game.state_hash() != recorded_hash:
                 return plans.Plans(), "No waypoints or flow: the replay does not reproduce here."
-            return plans.read_plans(game, sight, query), ""
+            return self._tools.read_plans(game, sight, query), ""

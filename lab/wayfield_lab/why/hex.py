@@ -4,27 +4,25 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from wayfield_lab.replays.frames import frames_of
-from wayfield_lab.routes.hex_steps import ToldStep, directions
+from wayfield_lab.routes.hex_steps import ExplainedStep, directions
 from wayfield_lab.words import counted
 from wayfield_protocol.codes import Phase
-from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
 from wayfield_protocol.hex_board import NOWHERE, hex_at
-from wayfield_protocol.hex_scenario import HEX_SPEED_MAX, HexScenario
+from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import FINE
-from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.replay_file import Frame
 
 _EVENTS_SHOWN = 6
 _HARMS = {"melee": "stack {}'s blow", "retaliation": "stack {}'s retaliation", "fire_wall": "fire"}
 
 
-class Journey(msgspec.Struct):
+class StackMove(msgspec.Struct):
     """One turn's move. `ending` is the reason of its last event, if it has one."""
 
     tick: int  # of the first step
     start: int
-    steps: list[ToldStep] = []
+    steps: list[ExplainedStep] = []
     target: int = 0
     ending: str | None = None
     over: bool = False
@@ -48,7 +46,7 @@ class StackExplanation(msgspec.Struct, frozen=True, tag_field="ruleset", tag="he
     hex: int | None  # None once it is dead
     count: int
     state: str
-    move: Journey | None
+    move: StackMove | None
     events: list[Event]
 
     def lines(self) -> Iterator[str]:
@@ -96,31 +94,21 @@ def _state(frame: Frame, unit: int) -> str:
     return f"{stance}stack {active[0]} has the turn, and stack {unit} {turn}"
 
 
-def _follow(move: Journey | None, event: Event, start: int) -> Journey | None:
+def _follow(move: StackMove | None, event: Event, start: int) -> StackMove | None:
     """The latest move, once this event of the stack's is taken into account."""
     if event.type == "stepped" and event.at:
-        move = Journey(event.tick, start) if move is None or move.over else move
-        move.steps.append(ToldStep(hex_at(event.at), event.amount, event.reason or ""))
+        move = StackMove(event.tick, start) if move is None or move.over else move
+        move.steps.append(ExplainedStep(hex_at(event.at), event.amount, event.reason or ""))
     elif move and not move.over and event.type in ("order_done", "order_failed"):
         move.target, move.ending, move.over = event.target, event.reason, True
     return move
 
 
 def explain_stack(
-    replay: ReplayFile, battle: HexScenario, unit: int, tick: int
-) -> StackExplanation:
-    """Raises `InputError` for an id that is not a stack's, or a tick that the replay lacks."""
-    if not 1 <= unit <= len(battle.stacks):
-        raise InputError(f"there is no stack {unit}: this battle has 1 to {len(battle.stacks)}")
-    end = min(replay.checked_tick(tick) + HEX_SPEED_MAX, replay.last_tick)
-    return tell_stack(battle, frames_of(replay, None, end), unit, tick)
-
-
-def tell_stack(
     battle: HexScenario, frames: Iterable[Frame], unit: int, tick: int
 ) -> StackExplanation:
     """Explain one of the battle's stacks from consecutive frames that include `tick`."""
-    move: Journey | None = None
+    move: StackMove | None = None
     events: list[Event] = []
     place = battle.stacks[unit - 1].hex
     for number, frame in enumerate(frames):

@@ -131,11 +131,11 @@ class History:
         near = takewhile(lambda each: math.dist(_place(each), here) <= reach, reversed(self.rows))
         return min(tick for tick, _ in near)
 
-    def blocker_of(self, entity: int, ticks: int) -> Row | None:
-        """What blocks any entity now or, failing that, did so in the last few ticks."""
+    def blocker_of(self, entity: int, ticks: int) -> int:
+        """What blocks any entity now or, failing that, did so in the last few ticks; or 0."""
         rows = (row_of(frame, entity) for frame in islice(reversed(self._recent), ticks))
         blocker = next((row["blocker"] for row in rows if row and row["blocker"]), 0)
-        return row_of(self.last, blocker)
+        return blocker if row_of(self.last, blocker) else 0
 
     def moments(self) -> list[Moment]:
         """Its events, changes of task and longer pauses, earliest first."""

@@ -5,25 +5,20 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from wayfield_lab.replays.frames import frames_of
-from wayfield_lab.why.hex import StackExplanation, explain_stack
-from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because
+from wayfield_lab.blockers import follow_blockers
+from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because, row_of
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
 from wayfield_protocol.entities import IDLE, NO_PATHING, PASSING
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
-from wayfield_protocol.hex_scenario import HexScenario
 from wayfield_protocol.limits import FINE
-from wayfield_protocol.replay_file import Frame, ReplayFile
+from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
-
-LOOK_BACK_TICKS = 600
 
 _MOMENTS_SHOWN = 12
 _GIVEN_UP_SHOWN = 5
 _LINKS_SHOWN = 6
-_CHAIN_MAX = 256
 _SHUFFLE_REACH = 96
 _SHUFFLE_TICKS_MIN = 30
 _ROUTERS: dict[int, str] = {
@@ -69,14 +64,6 @@ class Explanation(msgspec.Struct):
         yield ""
         yield "Recent history:"
         yield from (f"  tick {each.tick:>5}  {each.text}" for each in self.history)
-
-
-def why(replay: ReplayFile, unit: int, tick: int) -> Explanation | StackExplanation:
-    """Explain a unit in a replay."""
-    if isinstance(replay.header.scenario, HexScenario):
-        return explain_stack(replay, replay.header.scenario, unit, tick)
-    start = max(replay.first_tick, replay.checked_tick(tick) - LOOK_BACK_TICKS)
-    return explain(replay.header.scenario, frames_of(replay, start, tick), unit)
 
 
 def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explanation:
@@ -137,14 +124,8 @@ def _shuffle_ticks(past: History, row: Row) -> int:
 def _chain(past: History, row: Row) -> tuple[list[Row], list[int]]:
     """In a jam, units shuffle and their waits flicker, so recent blockers count there too."""
     memory = RECENT_TICKS if _shuffle_ticks(past, row) else 1
-    chain: list[Row] = []
-    ids = [row["id"]]
-    while len(ids) < _CHAIN_MAX and (other := past.blocker_of(row["id"], memory)):
-        if other["id"] in ids:
-            return chain, ids[ids.index(other["id"]) :]
-        chain.append(row := other)
-        ids.append(row["id"])
-    return chain, []
+    ids, cycle = follow_blockers(row["id"], lambda entity: past.blocker_of(entity, memory))
+    return [found for each in ids if (found := row_of(past.last, each))], cycle
 
 
 def _identity(facts: Explanation, past: History, row: Row) -> Iterator[str]:

@@ -135,3 +135,6 @@ class HexBot:
         left = board.steps_from(set().union(*fronts.values()), heed_stoppers=False)
         best = min(reach, key=lambda to: (left.get(to, HEXES), board.burns(to), to != me.place))
         return Defend((me.id,)) if best == me.place else HexMove((me.id,), best)
+
+
+RULESET = HexBot
