@@ -16,6 +16,7 @@ from wayfield_protocol.framing import frame
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
 from wayfield_protocol.scenario import Ground, Player, Rules, Scenario
+from wayfield_server.deltas import encode
 
 TOKEN, MATCH_ID = "0123456789abcdef" * 2, "5f3a9c1e"
 SEATS = (wire.SeatInfo("Åsa", 0, "ready"), wire.SeatInfo("", 1, "free"))
@@ -129,13 +130,13 @@ def snapshot_vectors() -> list[dict[str, Any]]:
     }
     deltas, before = {}, None
     for about, rows in tables.items():
-        deltas[about], before = snapshots.encode(before, rows), rows
+        deltas[about], before = encode(before, rows), rows
     deltas["wide row numbers, and a column to skip"] = snapshots.Delta(
         wide=True,
         moved=bytes.fromhex("00000000 0a00 f6ff 40 00"),
         changed={"hp": bytes.fromhex("01000000 07000000"), "later": bytes.fromhex("00000000 01")},
     )
-    deltas["a keyframe forgets the table"] = snapshots.encode(None, table(recruit))
+    deltas["a keyframe forgets the table"] = encode(None, table(recruit))
 
     vectors, rows = [], snapshots.no_rows()
     for tick, (about, delta) in enumerate(deltas.items()):

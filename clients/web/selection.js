@@ -15,12 +15,12 @@ export class Selection {
     return this.ids.map((id) => this.world.table.rowOf(id)).filter((row) => row >= 0);
   }
 
-  /** The living first, and in a battle with nothing selected, the stack whose turn it is. */
+  /** The living first, and with nothing selected, the unit whose turn it is. */
   get focus() {
-    const { table, isHex } = this.world;
+    const { table, activeUnit } = this.world;
     const living = this.rows.map((row) => table.id[row]);
     if (living.length || this.ids.length) return living.length ? living : this.ids;
-    return isHex && this.world.activeStack ? [this.world.activeStack] : [];
+    return activeUnit ? [activeUnit] : [];
   }
 
   set(ids) {

@@ -2,11 +2,9 @@
 
 import { Camera } from "./camera.js";
 import { el, fill } from "./dom.js";
-import { Board } from "./draw/board.js";
-import { Field } from "./draw/field.js";
 import { Inspector } from "./inspector.js";
 import { Keys } from "./keys.js";
-import { BOARD_LAYERS, FIELD_LAYERS, SHOWN_AT_FIRST } from "./layers.js";
+import { SHOWN_AT_FIRST } from "./layers.js";
 import { Details } from "./panels/details.js";
 import { legend } from "./panels/legend.js";
 import { Minimap } from "./panels/minimap.js";
@@ -33,15 +31,15 @@ export class Viewer {
   constructor(shell, world, { inspect, advance }) {
     Object.assign(this, { shell, world, advance });
     this.camera = new Camera(world.bounds);
-    this.scene = world.isHex ? new Board(world) : new Field(world);
-    this.layers = world.isHex ? BOARD_LAYERS : FIELD_LAYERS;
+    this.scene = new world.ruleset.Scene(world);
+    this.layers = world.ruleset.layers;
     this.pathingKind = world.kinds.find((kind) => kind.movement)?.name;
     this.selection = new Selection(world);
     this.inspector = new Inspector(this, inspect);
     this.keys = new Keys();
     this.screen = new Screen(this);
     this.pointer = new Pointer(this, this.screen.surface);
-    this.minimap = world.isHex ? null : new Minimap(this);
+    this.minimap = world.ruleset.isLarge ? new Minimap(this) : null;
     this.details = new Details(this);
     this.overlayList = new OverlayList(this);
     this.standings = new Standings(world);

@@ -1,21 +1,9 @@
 // A match as this page knows it: the scenario, the entity table and the players.
 
-import {
-  CELL,
-  CREATURE_DEFAULTS,
-  FACING_STEPS,
-  FEATURES,
-  FINE,
-  FLAG,
-  KIND_DEFAULTS,
-  PHASE,
-} from "./codes.js";
-import { contains, placed, turned } from "./footprints.js";
-import { BOARD, tailOf } from "./hexes.js";
+import { FINE, FLAG } from "./codes.js";
+import { contains } from "./footprints.js";
+import { rulesetOf } from "./rulesets/index.js";
 import { Table } from "./table.js";
-
-const STRIDE_MAX = 200 * FINE; // anything longer is a jump, and is not drawn as a walk
-const STACK_RADIUS = 24;
 
 export class World {
   table = new Table();
@@ -32,10 +20,10 @@ export class World {
   /** `player` is null for someone who sees everything. */
   constructor(scenario, teams, names, player) {
     Object.assign(this, { scenario, teams, names, player });
-    this.isHex = scenario.ruleset === "hex";
-    this.kinds = this.isHex ? battleKinds(scenario) : kindsOf(scenario.kinds);
-    this.bounds = this.isHex ? BOARD : boundsOf(scenario.ground);
-    this.fogged = !this.isHex && player !== null && scenario.rules?.fog === true;
+    const ruleset = (this.ruleset = rulesetOf(scenario));
+    this.kinds = ruleset.kinds(scenario);
+    this.bounds = ruleset.bounds(scenario);
+    this.fogged = player !== null && ruleset.hasFog(scenario);
   }
 
   apply(view) {
@@ -86,10 +74,9 @@ export class World {
 
   cellsOf = (id) => this.#places.get(id);
 
-  /** The id of the hex stack whose turn it is, or 0. */
-  get activeStack() {
-    const { phase, id } = this.table;
-    return id[this.units.find((row) => [PHASE.CHOOSING, PHASE.MOVING].includes(phase[row]))] ?? 0;
+  /** The id of the unit whose turn it is, or 0. */
+  get activeUnit() {
+    return this.ruleset.activeUnit(this);
   }
 
   /** The id of what is at a point, or 0. A unit within `slack` comes before a fixture. */
@@ -100,7 +87,7 @@ export class World {
       if (table.flags[row] & FLAG.HIDDEN) continue;
       const kind = this.kindOf(row);
       const [dx, dy] = [x - this.drawnX(row), y - this.drawnY(row)];
-      const tail = tailOf(kind, table.owner[row]);
+      const tail = this.ruleset.tailOf(kind, table.owner[row]);
       const gap = Math.min(Math.hypot(dx, dy), Math.hypot(dx - tail, dy)) - kind.drawnRadius;
       if (gap < least) [best, least] = [table.id[row], gap];
     }
@@ -123,7 +110,7 @@ export class World {
       this.units.push(row);
       const stride =
         Math.abs(table.x[row] - table.from_x[row]) + Math.abs(table.y[row] - table.from_y[row]);
-      if (stride > STRIDE_MAX && !this.isHex) {
+      if (stride > this.ruleset.strideMax) {
         [table.from_x[row], table.from_y[row]] = [table.x[row], table.y[row]];
       }
     }
@@ -142,36 +129,11 @@ export class World {
       table.x[row] / FINE,
       table.y[row] / FINE,
     ];
-    if (!this.isHex && !this.#places.has(id)) {
-      const rows = turned(
-        this.#shapes[id] ?? kind.footprint,
-        (table.facing[row] * 360) / FACING_STEPS,
-      );
-      this.#places.set(id, placed(rows, x, y, this.bounds));
+    if (!this.#places.has(id)) {
+      const footprint = this.#shapes[id] ?? kind.footprint;
+      this.#places.set(id, this.ruleset.cells(footprint, table.facing[row], x, y, this.bounds));
     }
     const unfinished = Boolean(table.flags[row] & FLAG.UNFINISHED);
     return { id, kind, x, y, owner: table.owner[row], unfinished, cells: this.#places.get(id) };
   }
-}
-
-function kindsOf(given) {
-  return Object.entries(given).map(([name, fields], index) => {
-    const kind = { ...KIND_DEFAULTS, ...fields, name, index };
-    kind.isDeck = kind.footprint.some((row) => row.includes("="));
-    kind.isWorker = kind.gold_load + kind.lumber_load > 0;
-    kind.drawnRadius = Math.max(kind.radius, kind.movement === "air" ? CELL : CELL / 4);
-    return kind;
-  });
-}
-
-function battleKinds({ creatures }) {
-  const stacks = Object.entries(creatures).map(([name, fields]) => [
-    name,
-    { ...CREATURE_DEFAULTS, ...fields, movement: "ground", radius: STACK_RADIUS },
-  ]);
-  return kindsOf(Object.fromEntries([...stacks, ...FEATURES.map((name) => [name, {}])]));
-}
-
-function boundsOf({ width, height, origin: [west, south] = [0, 0] }) {
-  return { west, south, east: west + width * CELL, north: south + height * CELL };
 }

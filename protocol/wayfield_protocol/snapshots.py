@@ -9,6 +9,8 @@ in the table as it stands after `removed` and `added`. It is a u16, or a u32 if 
 
 `dx`, `dy` and `dz` are added and `facing` replaces. After a jump too long for them, `changed`
 holds the true value. A reader skips columns that it does not know, so the table can grow.
+
+This is the reader. The writer is compiled, so it is in `wayfield_server.deltas`.
 """
 
 from typing import Any
@@ -27,7 +29,6 @@ _Words = NDArray[np.uint64]
 _WORDS = ROW.itemsize // 8
 _ID = ROW["id"]
 _COLUMNS = {name: ROW[name] for name in ROW.names or () if name != "id"}
-_COLUMN_AT_BYTE = [name for name in ROW.names or () for _ in range(ROW[name].itemsize)]
 _NUMBER: dict[bool, np.dtype[Any]] = {False: np.dtype("<u2"), True: np.dtype("<u4")}
 _MOVE = {
     wide: np.dtype([("row", number), ("x", "<i2"), ("y", "<i2"), ("facing", "u1"), ("z", "i1")])
@@ -53,28 +54,12 @@ def no_rows() -> Rows:
     return np.zeros(0, ROW)
 
 
-def encode(old: Rows | None, new: Rows) -> Delta:
-    """The delta from `old` to `new`, or a keyframe of `new` if there is no `old`."""
-    if old is None:
-        return _adding(new, Delta(keyframe=True))
-    if len(old) == len(new):
-        numbers, before, after = _differing(old, new)
-        if before["id"].tobytes() == after["id"].tobytes():
-            return _changing(numbers, before, after, Delta(wide=len(new) > NARROW_ROWS_MAX))
-    kept = np.isin(old["id"], new["id"], assume_unique=True)
-    known = np.isin(new["id"], old["id"], assume_unique=True)
-    delta = Delta(removed=old["id"][~kept].tobytes(), wide=len(new) > NARROW_ROWS_MAX)
-    aligned = _words(new).copy()
-    aligned[known] = _words(old)[kept]
-    return _changing(*_differing(_rows(aligned), new), _adding(new[~known], delta))
-
-
 def apply(old: Rows, delta: Delta, kinds: int = KINDS_MAX) -> Rows:
     """A new table: `old` with the delta applied. `kinds` is the length of the table of kinds.
 
     Raises `InputError` if the delta does not fit.
     """
-    rows = no_rows() if delta.keyframe else _rows(_words(old).copy())
+    rows = no_rows() if delta.keyframe else as_rows(as_words(old).copy())
     try:
         if delta.removed or delta.added:
             rows = _with_members(rows, delta)
@@ -90,55 +75,13 @@ def apply(old: Rows, delta: Delta, kinds: int = KINDS_MAX) -> Rows:
     return rows
 
 
-def _words(rows: Rows) -> _Words:
+def as_words(rows: Rows) -> _Words:
     """The same memory as [row, word]: numpy copies and compares words far faster than records."""
     return np.frombuffer(rows, np.uint64).reshape(-1, _WORDS)
 
 
-def _rows(words: _Words) -> Rows:
+def as_rows(words: _Words) -> Rows:
     return np.frombuffer(words, ROW)
-
-
-def _differing(old: Rows, new: Rows) -> tuple[NDArray[np.intp], Rows, Rows]:
-    """The numbers of the rows that differ, and copies of those rows from each table."""
-    before, after = _words(old), _words(new)
-    differs = np.zeros(len(new), bool)
-    differs[(before != after).ravel().nonzero()[0] // _WORDS] = True
-    numbers = differs.nonzero()[0]
-    return numbers, _rows(before.take(numbers, 0)), _rows(after.take(numbers, 0))
-
-
-def _adding(rows: Rows, delta: Delta) -> Delta:
-    delta.added = rows["id"].tobytes()
-    delta.columns = {name: rows[name].tobytes() for name in _COLUMNS if rows[name].any()}
-    return delta
-
-
-def _changing(numbers: NDArray[np.intp], before: Rows, after: Rows, delta: Delta) -> Delta:
-    """Fill in `moved`, take those steps in `before`, and put what still differs in `changed`."""
-    if not len(numbers):
-        return delta
-    moves = np.empty(len(numbers), _MOVE[delta.wide])
-    moves["row"] = numbers
-    moves["facing"] = facing = after["facing"]
-    moving = before["facing"] != facing
-    before["facing"] = facing
-    for name in _STEPPED:
-        start, end = before[name], after[name]
-        if start.tobytes() == end.tobytes():
-            moves[name] = 0
-            continue
-        moves[name] = end - start
-        moving |= start != end
-        start += moves[name]
-    delta.moved = moves.compress(moving).tobytes()
-    if before.tobytes() != after.tobytes():
-        bits = np.bitwise_or.reduce(_words(before) ^ _words(after)).tobytes()
-        for name in dict.fromkeys(n for n, bit in zip(_COLUMN_AT_BYTE, bits, strict=True) if bit):
-            values = after[name]
-            differs = before[name] != values
-            delta.changed[name] = moves["row"][differs].tobytes() + values[differs].tobytes()
-    return delta
 
 
 def _with_members(rows: Rows, delta: Delta) -> Rows:
@@ -153,8 +96,8 @@ def _with_members(rows: Rows, delta: Delta) -> Rows:
             if len(blob) != count * _COLUMNS[name].itemsize:
                 raise ValueError(f"column {name} has the wrong length")
             added[name] = np.frombuffer(blob, _COLUMNS[name])
-    words = np.concatenate([_words(rows)[kept], _words(added)])
-    rows = _rows(words.take(_rows(words)["id"].argsort(kind="stable"), 0))
+    words = np.concatenate([as_words(rows)[kept], as_words(added)])
+    rows = as_rows(words.take(as_rows(words)["id"].argsort(kind="stable"), 0))
     if (rows["id"][1:] == rows["id"][:-1]).any():
         raise ValueError("an id is added twice")
     return rows

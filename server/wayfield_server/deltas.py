@@ -1,7 +1,7 @@
-"""`snapshots.encode`, compiled: the same bytes, for a fraction of its cost on a small match.
+"""Writing the deltas that `wayfield_protocol.snapshots` describes and reads.
 
-A server makes a delta for each team and one for the replay, on every tick of every match. The
-kernel takes the usual case, in which no entity came or went, and leaves the rest to the original.
+A server makes one for each team and one for the replay, on every tick of every match, so the
+comparison of rows is a kernel. Entities come and go far more rarely, and numpy deals with that.
 """
 
 from itertools import pairwise
@@ -9,23 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW, Rows
-from wayfield_protocol.snapshots import NARROW_ROWS_MAX, Delta
+from wayfield_protocol.snapshots import NARROW_ROWS_MAX, Delta, as_rows, as_words
 from wayfield_sim.compiler.jit import entry, kernel, preload
 from wayfield_sim.compiler.store import Vector
 
 _NAMES = ROW.names or ()
 _COUNT = len(_NAMES)
 _WORDS = ROW.itemsize // 8
-_NUMBER_BYTES = 2
+_NARROW_BYTES, _WIDE_BYTES = 2, 4  # of a row number
 _ID, _X, _Y, _FACING, _Z = map(_NAMES.index, ("id", "x", "y", "facing", "z"))
 
 # By column: where it starts in a row, its size, and the size of its step in a `moved` record.
 _OFFSETS = np.cumsum([0] + [ROW[name].itemsize for name in _NAMES])
 _SIZES = np.diff(_OFFSETS)
 _STEP_SIZES = np.array([{"x": 2, "y": 2, "facing": 1, "z": 1}.get(name, 0) for name in _NAMES])
-_ROW_BYTES_MAX = int(ROW.itemsize + _STEP_SIZES.sum() + (_COUNT + 1) * _NUMBER_BYTES)
+_ROW_BYTES_MAX = int(ROW.itemsize + _STEP_SIZES.sum() + (_COUNT + 1) * _WIDE_BYTES)
 
 assert (_OFFSETS[:-1] % _SIZES == 0).all()  # so no column straddles two words
 
@@ -52,6 +51,11 @@ def _write(out: Bytes, at: int, value: int, size: int) -> int:
 
 
 @kernel
+def _number_bytes(table: Words) -> int:
+    return _WIDE_BYTES if len(table) > NARROW_ROWS_MAX * _WORDS else _NARROW_BYTES
+
+
+@kernel
 def _change(old: Words, new: Words, row: int, column: int) -> int:
     return _read(new, row, column) - _read(old, row, column)
 
@@ -70,7 +74,7 @@ def _write_move(old: Words, new: Words, row: int, out: Bytes, at: int) -> int:
     dx, dy, dz = _change(old, new, row, _X), _change(old, new, row, _Y), _change(old, new, row, _Z)
     if not (dx or dy or dz or _change(old, new, row, _FACING)):
         return at
-    at = _write(out, at, row, _NUMBER_BYTES)
+    at = _write(out, at, row, _number_bytes(new))
     at = _write(out, at, dx, _STEP_SIZES[_X])
     at = _write(out, at, dy, _STEP_SIZES[_Y])
     at = _write(out, at, _read(new, row, _FACING), _STEP_SIZES[_FACING])
@@ -81,7 +85,7 @@ def _write_move(old: Words, new: Words, row: int, out: Bytes, at: int) -> int:
 def _write_column(old: Words, new: Words, rows: Words, column: int, out: Bytes, at: int) -> int:
     for index in range(len(rows)):
         if _left_over(old, new, rows[index], column):
-            at = _write(out, at, rows[index], _NUMBER_BYTES)
+            at = _write(out, at, rows[index], _number_bytes(new))
     for index in range(len(rows)):
         if _left_over(old, new, rows[index], column):
             at = _write(out, at, _read(new, rows[index], column), _SIZES[column])
@@ -118,21 +122,44 @@ def warm_up() -> None:
 
 def encode(old: Rows | None, new: Rows) -> Delta:
     """The delta from `old` to `new`, or a keyframe of `new` if there is no `old`."""
-    rows = len(new)
-    if old is None or len(old) != rows or not 0 < rows <= NARROW_ROWS_MAX:
-        return snapshots.encode(old, new)
-    scratch: Any = np.empty(_COUNT + 1 + rows, np.int64)
-    out: Any = np.empty(rows * _ROW_BYTES_MAX, np.uint8)
+    if old is None:
+        return _adding(new, Delta(keyframe=True))
+    delta = Delta(wide=len(new) > NARROW_ROWS_MAX)
+    if len(old) == len(new) and _add_changes(old, new, delta):
+        return delta
+    kept = np.isin(old["id"], new["id"], assume_unique=True)
+    known = np.isin(new["id"], old["id"], assume_unique=True)
+    delta.removed = old["id"][~kept].tobytes()
+    aligned = as_words(new).copy()  # the reader's table after `removed` and `added`
+    aligned[known] = as_words(old)[kept]
+    _add_changes(as_rows(aligned), new, delta)
+    return _adding(new[~known], delta)
+
+
+def _adding(rows: Rows, delta: Delta) -> Delta:
+    delta.added = rows["id"].tobytes()
+    delta.columns = {
+        name: rows[name].tobytes() for name in _NAMES if name != "id" and rows[name].any()
+    }
+    return delta
+
+
+def _add_changes(old: Rows, new: Rows, delta: Delta) -> bool:
+    """Fill in `moved` and `changed` from tables of one length, or neither if their ids differ."""
+    scratch: Any = np.empty(_COUNT + 1 + len(new), np.int64)
+    out: Any = np.empty(len(new) * _ROW_BYTES_MAX, np.uint8)
     if not _compare(_words(old), _words(new), scratch, out):
-        return snapshots.encode(old, new)
+        return False
     ends = scratch[: _COUNT + 1].tolist()
     data = out[: ends[-1]].tobytes()
-    if ends[0] == len(data):
-        return Delta(moved=data)
-    spans = zip(_NAMES, pairwise(ends), strict=True)
-    changed = {name: data[start:end] for name, (start, end) in spans if start < end}
-    return Delta(moved=data[: ends[0]], changed=changed)
+    delta.moved = data[: ends[0]]
+    if ends[0] < len(data):
+        spans = zip(_NAMES, pairwise(ends), strict=True)
+        delta.changed = {name: data[start:end] for name, (start, end) in spans if start < end}
+    return True
 
 
 def _words(rows: Rows) -> Any:
-    return np.frombuffer(rows, np.int64)
+    """A kernel takes only writable arrays, and a replay's frames are not."""
+    words = np.frombuffer(rows, np.int64)
+    return words if words.flags.writeable else words.copy()

@@ -1,9 +1,9 @@
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from wayfield_protocol import snapshots
-from wayfield_protocol.encodings import MSGPACK
 from wayfield_protocol.entities import ROW
 from wayfield_server import deltas
 
@@ -19,21 +19,27 @@ def random_table(rows, seed):
     return table
 
 
-def assert_agree(old, new):
-    assert MSGPACK.encode(deltas.encode(old, new)) == MSGPACK.encode(snapshots.encode(old, new))
+def assert_round_trip(old, new):
+    delta = deltas.encode(old, new)
+    assert snapshots.apply(old, delta, kinds=256).tobytes() == new.tobytes()
+    assert delta.wide == (len(new) > snapshots.NARROW_ROWS_MAX)
+    for name in delta.changed:  # nothing is sent that the reader would have had anyway
+        without = replace(delta, changed=delta.changed | {name: b""})
+        missed = np.count_nonzero(snapshots.apply(old, without, kinds=256)[name] != new[name])
+        assert len(delta.changed[name]) == missed * ((4 if delta.wide else 2) + ROW[name].itemsize)
 
 
 @settings(max_examples=400)
 @given(st.integers(0, 99), st.lists(CHANGES, max_size=12), st.booleans())
-def test_the_kernel_gives_the_bytes_of_the_plain_encoder(seed, changes, replaced):
+def test_changes_at_the_edges_of_each_width_come_back_with_nothing_spare(seed, changes, replaced):
     old = random_table(6, seed)
     new = old.copy()
     for row, column, size, down in changes:
         new[column][row : row + 1] += np.array(-size if down else size).astype(ROW[column])
     new["id"][3] += replaced
-    assert_agree(old, new)
+    assert_round_trip(old, new)
 
 
-def test_it_agrees_when_everything_changes_in_the_largest_tables():
+def test_everything_may_change_in_the_smallest_and_largest_tables():
     for rows in (0, 1, snapshots.NARROW_ROWS_MAX, snapshots.NARROW_ROWS_MAX + 1):
-        assert_agree(random_table(rows, 1), random_table(rows, 2))
+        assert_round_trip(random_table(rows, 1), random_table(rows, 2))

@@ -130,7 +130,7 @@ async def test_a_hex_turn_shows_its_range_and_route(page, stack, host):
     await page.mouse.move(*await on_screen(page, *hex_board.centre(58)))
     await true_of(page, f"({INKED})() !== {before}")
     await click(page, *hex_board.centre(58), "right")
-    await true_of(page, "viewer.world.activeStack === 1")
+    await true_of(page, "viewer.world.activeUnit === 1")
     await true_of(page, f"viewer.world.pointOf(2)[1] > {hex_board.centre(58)[1] - 2}")
     await click(page, *hex_board.centre(58))
     await shown(page, "Why", "Move from hex 94")

@@ -5,8 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import { Connection, ServerError } from "./connection.js";
 import { encodeFrame } from "./frames.js";
+import { kindNames } from "./rulesets.js";
 import { applyDelta } from "./table.js";
-import { kindNames, View } from "./view.js";
+import { View } from "./view.js";
 
 const UNREAD_VIEWS_MAX = 50;
 const RETRY_MS = 250;

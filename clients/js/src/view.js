@@ -1,6 +1,5 @@
 const STEPS_PER_WORLD_UNIT = 256;
 const IDLE_FLAG = 1;
-const HEX_FEATURES = ["obstacle", "moat", "quicksand", "fire_wall"];
 const NO_RESOURCES = {
   gold: 0,
   lumber: 0,
@@ -11,12 +10,6 @@ const NO_RESOURCES = {
   gold_spent: 0,
   lumber_spent: 0,
 };
-
-/** The name for each value of the `kind` column. */
-export function kindNames(scenario) {
-  if (scenario.ruleset === "hex") return [...Object.keys(scenario.creatures), ...HEX_FEATURES];
-  return Object.keys(scenario.kinds);
-}
 
 /** What a player knows at one tick. Later ticks do not change it. */
 export class View {

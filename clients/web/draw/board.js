@@ -79,7 +79,7 @@ export class Board {
   }
 
   drawUnits(pen, camera, selectedRows) {
-    const active = this.world.activeStack;
+    const active = this.world.activeUnit;
     for (const row of this.world.units) {
       this.#drawStack(
         pen,

@@ -1,16 +1,16 @@
 // The real-time game's two pictures: the ground, which seldom changes, and what moves on it.
 
 import { CELL } from "../codes.js";
-import { chartOf, drawFixtures } from "./fixtures.js";
+import { overviewOf, drawFixtures } from "./fixtures.js";
 import { Fog } from "./fog.js";
 import { Terrain } from "./terrain.js";
 import { Units, drawHealth, drawSelectedFixtures } from "./units.js";
 
-const FIXTURE_PIXELS_MIN = 1.5; // of a cell; under it the chart is drawn instead
+const FIXTURE_PIXELS_MIN = 1.5; // of a cell; under it the overview is drawn instead
 
 export class Field {
   #units = new Units();
-  #charted = { fixtures: null, chart: null };
+  #overview = { fixtures: null, image: null };
 
   constructor(world) {
     this.world = world;
@@ -30,9 +30,9 @@ export class Field {
       this.terrain.draw(pen, camera);
       drawFixtures(pen, camera, fixtures);
     } else {
-      if (this.#charted.fixtures !== fixtures)
-        this.#charted = { fixtures, chart: chartOf(this.terrain, fixtures) };
-      this.terrain.draw(pen, camera, this.#charted.chart);
+      if (this.#overview.fixtures !== fixtures)
+        this.#overview = { fixtures, image: overviewOf(this.terrain, fixtures) };
+      this.terrain.draw(pen, camera, this.#overview.image);
     }
     this.fog.draw(pen, camera);
   }

@@ -16,9 +16,9 @@ export function fixtureColour({ kind, owner }) {
 }
 
 /** The terrain with every footprint on it, at a pixel a cell. */
-export function chartOf(terrain, fixtures) {
-  const chart = blankCanvas(terrain.width, terrain.height);
-  const pen = chart.getContext("2d");
+export function overviewOf(terrain, fixtures) {
+  const image = blankCanvas(terrain.width, terrain.height);
+  const pen = image.getContext("2d");
   pen.drawImage(terrain.image, 0, 0);
   pen.setTransform(
     1 / CELL,
@@ -34,7 +34,7 @@ export function chartOf(terrain, fixtures) {
       pen.fillRect(west, south, east - west, north - south);
     }
   }
-  return chart;
+  return image;
 }
 
 export function drawFixtures(pen, camera, fixtures) {

@@ -1,4 +1,4 @@
-// What routing and movement are thinking. Each takes the scene and the server's latest answers.
+// The overlays of routing and movement. Each takes the scene and the server's latest answers.
 
 import { CELL, FLAG, SECTOR } from "../codes.js";
 import { ALARM, INK, PAPER, ROUTE, TEAL, VIOLET, channelsOf, faded } from "../palette.js";

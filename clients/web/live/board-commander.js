@@ -41,10 +41,10 @@ export class BoardCommander {
 
   update() {
     const { world } = this;
-    const row = world.table.rowOf(world.activeStack);
+    const row = world.table.rowOf(world.activeUnit);
     const stack =
       row >= 0 && world.isOurs(row) && world.table.phase[row] === PHASE.CHOOSING
-        ? world.activeStack
+        ? world.activeUnit
         : 0;
     if (stack && stack !== this.#stack) this.viewer.selection.set([]); // so that its range shows
     this.#stack = stack;

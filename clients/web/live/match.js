@@ -5,8 +5,6 @@ import { el } from "../dom.js";
 import { Viewer } from "../viewer.js";
 import { number, spaced, titled } from "../words.js";
 import { World } from "../world.js";
-import { BoardCommander } from "./board-commander.js";
-import { FieldCommander } from "./field-commander.js";
 import { seatList } from "./lobby.js";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
@@ -37,8 +35,7 @@ export class Match {
       inspect: (query) => this.#inspect(query),
       advance: () => this.#glide(),
     }));
-    if (player !== null)
-      viewer.commander = new (world.isHex ? BoardCommander : FieldCommander)(viewer, this);
+    if (player !== null) viewer.commander = new world.ruleset.Commander(viewer, this);
     shell.title = match.name || match.map;
     shell.tools.append(el("button", { onclick: () => this.#confirmLeaving() }, "Leave"));
     viewer.start();
@@ -112,7 +109,7 @@ export class Match {
   #arrive() {
     const { world } = this;
     const home = world.table.owner.indexOf(world.player);
-    if (home >= 0 && !world.isHex) this.viewer.lookAt(world.table.id[home]);
+    if (home >= 0 && world.ruleset.isLarge) this.viewer.lookAt(world.table.id[home]);
   }
 
   /** This first query also makes the server begin to keep the history that `why` tells. */

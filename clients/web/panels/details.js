@@ -3,7 +3,7 @@
 import { FLAG, PHASES, RESOURCES } from "../codes.js";
 import { el, refill, section, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
-import { counted, number, spaced, titled } from "../words.js";
+import { number, spaced, titled } from "../words.js";
 
 export class Details {
   #summary = el("div.summary");
@@ -43,10 +43,7 @@ export class Details {
     const [kind, owner, amount] = [world.kindOf(row), table.owner[row], table.amount[row]];
     const facts = [
       owner < 0 ? "Neutral" : world.nameOf(owner),
-      world.isHex
-        ? `${number(table.hp[row])} hp`
-        : `${number(table.hp[row])}/${number(kind.hp)} hp`,
-      world.isHex && `${counted(amount, "creature")}, speed ${kind.speed}`,
+      ...world.ruleset.facts(kind, table.hp[row], amount),
       kind.resource && `${number(amount)} ${kind.resource}`,
       table.carrying[row] && `carrying ${amount} ${RESOURCES[table.carrying[row]]}`,
       table.phase[row] && spaced(PHASES[table.phase[row]] ?? ""),

@@ -22,7 +22,7 @@ export class Standings {
 
   #entry(player) {
     const { world } = this;
-    const stock = world.isHex ? null : world.stocks[player];
+    const stock = world.ruleset.hasEconomy ? world.stocks[player] : null;
     const figure = (name, text) => el(`span.figure.${name}`, {}, el("b", {}, text), ` ${name}`);
     return el(
       "li",

@@ -9,10 +9,10 @@ from wayfield_lab.rulesets import tools_for
 from wayfield_lab.viewer import plans
 from wayfield_lab.viewer.answers import Answer, answer
 from wayfield_lab.viewer.sight import Sight, observer_sight
-from wayfield_protocol import snapshots
 from wayfield_protocol.messages import Update
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.text import printable
+from wayfield_server import deltas
 from wayfield_server.inspection import Query
 from wayfield_server.recording import require_same_rules
 from wayfield_sim.game import GameEngine
@@ -54,7 +54,7 @@ class ReplaySource:
         end = min(self._replay.checked_tick(start) + RUN_TICKS, self._replay.last_tick)
         views, before = [], None
         for frame in frames_of(self._replay, start, end):
-            delta, before = snapshots.encode(before, frame.rows), frame.rows
+            delta, before = deltas.encode(before, frame.rows), frame.rows
             views.append(
                 Update(frame.tick, delta, tuple(frame.events), None, tuple(frame.resources))
             )
