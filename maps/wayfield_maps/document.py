@@ -34,7 +34,7 @@ from wayfield_protocol.text import printable
 COST_AREAS_MAX = 4096
 OWN_FOOTPRINT_CELLS_MAX = MAP_CELLS_MAX**2  # over all entities that have a footprint of their own
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 _FilePath = Annotated[str, Meta(pattern=r"^[^\x00]+\Z")]
 _Origin = Annotated[int, Meta(ge=-ORIGIN_MAX, le=ORIGIN_MAX)]
 
@@ -70,10 +70,10 @@ class Document(Schema, frozen=True):
     starts: Annotated[tuple[Point, ...], Meta(max_length=PLAYERS_MAX)] | None = None
     bases: bool | None = None
     rules: Rules = Rules()
-    kinds: _FilePath | Table = {}  # noqa: RUF012
+    kinds: _FilePath | TomlTable = {}  # noqa: RUF012
     player: Annotated[tuple[Player, ...], Meta(max_length=PLAYERS_MAX)] = ()
-    entity: tuple[Table, ...] = ()
-    order: tuple[Table, ...] = ()
+    entity: tuple[TomlTable, ...] = ()
+    order: tuple[TomlTable, ...] = ()
 
     def __post_init__(self) -> None:
         given = [key for key in ("size", "terrain", "map") if getattr(self, key) is not None]
@@ -141,7 +141,7 @@ def with_costs(ground: Ground, areas: tuple[CostArea, ...]) -> Ground:
     return msgspec.structs.replace(ground, costs=costs.tobytes())
 
 
-def read_kinds(value: str | Table, folder: Path) -> Kinds:
+def read_kinds(value: str | TomlTable, folder: Path) -> Kinds:
     """The table to start from, then the file's own kinds and changes."""
     entries = {"file": value} if isinstance(value, str) else dict(value)
     switches = {
@@ -159,14 +159,14 @@ def read_kinds(value: str | Table, folder: Path) -> Kinds:
     return kinds
 
 
-def _merge_kinds(kinds: Kinds, entries: Table, folder: Path) -> None:
+def _merge_kinds(kinds: Kinds, entries: TomlTable, folder: Path) -> None:
     if len(kinds.keys() | entries.keys()) > KINDS_MAX:
         raise InputError(f"more than the limit of {KINDS_MAX} kinds")
     footprint = _footprint_reader(folder)
     for name, entry in entries.items():
         place = f"kind `{name}`"
         checked(name, KindName, f"the name of {place}")
-        changes: Table = checked(entry, Table, place)
+        changes: TomlTable = checked(entry, TomlTable, place)
         if isinstance(changes.get("footprint"), str):
             with naming(place):
                 changes["footprint"] = footprint(changes["footprint"])
@@ -185,7 +185,9 @@ def _footprint_reader(folder: Path) -> Callable[[str], Footprint]:
     return footprint
 
 
-def read_entities(tables: tuple[Table, ...], folder: Path, kinds: Kinds) -> tuple[Placement, ...]:
+def read_entities(
+    tables: tuple[TomlTable, ...], folder: Path, kinds: Kinds
+) -> tuple[Placement, ...]:
     """One entity for each table, or for each point where `at` is a list of points."""
     spots = [_spots(table.get("at")) for table in tables]
     if sum(len(points) or 1 for points in spots) > ENTITIES_MAX:
@@ -220,7 +222,7 @@ def _spots(at: object) -> list[object]:
     return []
 
 
-def read_orders(tables: tuple[Table, ...]) -> tuple[TimedOrder, ...]:
+def read_orders(tables: tuple[TomlTable, ...]) -> tuple[TimedOrder, ...]:
     orders = []
     for number, table in enumerate(tables, 1):
         rest, place = dict(table), f"order {number}"

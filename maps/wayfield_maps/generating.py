@@ -33,7 +33,7 @@ def generate_scenario(seed: int) -> Scenario:
     Rock, forests, lakes, mud, Way Gates and elevators vary with the seed, and so does the origin.
     Each player has units of all four classes, each on a spot where it fits.
     """
-    plot = _Plot(random.Random(seed))
+    plot = _MapBuilder(random.Random(seed))
     plot.shape_land()
     plot.place_fixtures()
     plot.plant_forests()
@@ -46,7 +46,7 @@ def generate_scenario(seed: int) -> Scenario:
     return checked(scenario, Scenario, f"generated map {seed}")
 
 
-class _Plot:
+class _MapBuilder:
     """A map in the making. Places are (column, row) cell corners until they become entities."""
 
     def __init__(self, dice: random.Random) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from wayfield_maps.document import Table, read_orders
+from wayfield_maps.document import TomlTable, read_orders
 from wayfield_protocol.fields import KindName, Schema, checked
 from wayfield_protocol.hex_board import HEXES
 from wayfield_protocol.hex_scenario import (
@@ -19,7 +19,7 @@ from wayfield_protocol.hex_scenario import (
 )
 from wayfield_protocol.limits import KINDS_MAX
 
-_Tables = Annotated[tuple[Table, ...], Meta(max_length=HEXES)]
+_TomlTables = Annotated[tuple[TomlTable, ...], Meta(max_length=HEXES)]
 
 
 class _Document(Schema, frozen=True):
@@ -28,10 +28,10 @@ class _Document(Schema, frozen=True):
     ruleset: Literal["hex"]
     name: str
     rules: HexRules = HexRules()
-    creatures: Annotated[dict[str, Table], Meta(max_length=KINDS_MAX)] = {}  # noqa: RUF012
-    stack: _Tables = ()
-    feature: _Tables = ()
-    order: tuple[Table, ...] = ()
+    creatures: Annotated[dict[str, TomlTable], Meta(max_length=KINDS_MAX)] = {}  # noqa: RUF012
+    stack: _TomlTables = ()
+    feature: _TomlTables = ()
+    order: tuple[TomlTable, ...] = ()
 
 
 def read_battle(table: Mapping[str, Any]) -> HexScenario:
@@ -53,5 +53,5 @@ def read_battle(table: Mapping[str, Any]) -> HexScenario:
     return checked(fields, HexScenario, "scenario")
 
 
-def _each(tables: tuple[Table, ...], schema: type[Schema], what: str) -> list[Schema]:
+def _each(tables: tuple[TomlTable, ...], schema: type[Schema], what: str) -> list[Schema]:
     return [checked(table, schema, f"{what} {number}") for number, table in enumerate(tables, 1)]

@@ -3,15 +3,15 @@
 from wayfield_protocol.limits import TICKS_PER_SECOND
 
 PERIOD = 1 / TICKS_PER_SECOND
-_DEBT_SECONDS_MAX = 2.0
+_CATCH_UP_SECONDS_MAX = 2.0
 _GOLDEN = 0.6180339887498949
 
 
 class TickSchedule:
     """Drift-free: each tick is due a period after the last was due, not after it ran.
 
-    No tick is skipped. A match that falls behind runs them back to back, but forgives itself any
-    debt past two seconds, so that a long stall is not followed by a long sprint.
+    No tick is skipped. A match that falls behind runs them back to back, but catches up by at
+    most two seconds, so that a long stall is not followed by a long burst of ticks.
     """
 
     def __init__(self, number: int) -> None:
@@ -32,7 +32,7 @@ class TickSchedule:
         """Note that the due tick begins now, and return how late that is."""
         assert self.due is not None
         late = now - self.due
-        self.due = max(self.due, now - _DEBT_SECONDS_MAX) + self.period
+        self.due = max(self.due, now - _CATCH_UP_SECONDS_MAX) + self.period
         return late
 
 

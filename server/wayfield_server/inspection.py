@@ -1,7 +1,7 @@
 """`inspect`: how the viewer asks for overlays and explanations. It is not public protocol.
 
-The server decides who is asking and when the game is at rest. An `Inspector`, which the front door
-supplies, knows the rules and what the asker may learn.
+The server decides who is asking and when the game is at rest. An `Inspector`, which the
+command line supplies, knows the rules and what the asker may learn.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""One match's life.
+"""One match, from its lobby to its end.
 
     lobby -> starting -> running <-> paused -> over
 
@@ -38,7 +38,7 @@ from wayfield_server.tick_loop import TickLoop
 SHUTDOWN = "shutdown"  # the one ending that leaves a match to be resumed
 
 
-class Summary(NamedTuple):
+class MatchResult(NamedTuple):
     """How a match ended, for the process that hosts it."""
 
     over: Over
@@ -187,7 +187,7 @@ class Match:
         return self.tick_loop.ask(find)
 
     def control(self, request: Control) -> asyncio.Future[Any] | None:
-        """Do an admin's bidding. The future, if any, finishes once it is done and recorded."""
+        """Do what an admin asks. The future, if any, finishes once it is done and recorded."""
         tick_loop, action = self.tick_loop, request.action
         log("control", match=self.config.id, action=action)
         if action == "end":
@@ -224,9 +224,9 @@ class Match:
         with suppress(Denied):
             self._record(type, data).add_done_callback(asyncio.Future.exception)
 
-    # Its life.
+    # Start to finish.
 
-    async def run(self) -> Summary:
+    async def run(self) -> MatchResult:
         try:
             if not self.roster.started:
                 await self._gather()
@@ -310,7 +310,7 @@ class Match:
         self._failure = self._failure or error
         self.tick_loop.end("failed")
 
-    async def _finish(self) -> Summary:
+    async def _finish(self) -> MatchResult:
         """Close the replay first, so that whoever hears of the end can read all of it."""
         self._timer.cancel()
         self.tick_loop.fail_pending()
@@ -319,7 +319,7 @@ class Match:
             summary = await self._services.on_disk_thread(self._close, reason)
         except Exception as error:
             self._fail(error)
-            summary = Summary(self._over("failed"))
+            summary = MatchResult(self._over("failed"))
         if reason != SHUTDOWN:
             self.roster.subscribers.tell(summary.over)
         self._services.metrics.finished.labels(summary.over.reason).inc()
@@ -330,7 +330,7 @@ class Match:
         self._recorded = None
         return summary
 
-    def _close(self, reason: str) -> Summary:
+    def _close(self, reason: str) -> MatchResult:
         try:
             if self._recorded:
                 self._recorded.recorder.close(reason)
@@ -339,11 +339,11 @@ class Match:
             if self._lock:
                 (self._lock.release if reason == SHUTDOWN else self._lock.discard)()
         if self._recorded is None or self._failure:
-            return Summary(self._over(reason))
+            return MatchResult(self._over(reason))
         game = self._recorded.game
         stocks = tuple(map(game.resources, range(len(self.scenario.players))))
         winners = game.outcome.winners if game.outcome else ()
-        return Summary(self._over(reason, winners), game.state_hash(), stocks)
+        return MatchResult(self._over(reason, winners), game.state_hash(), stocks)
 
     def _over(self, reason: str, winners: tuple[int, ...] = ()) -> Over:
         message = ""

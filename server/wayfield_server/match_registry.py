@@ -11,7 +11,7 @@ from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied, digest, new_token, unlocks
 from wayfield_server.catalogue import Catalogue
 from wayfield_server.logs import log, log_failure
-from wayfield_server.match import SHUTDOWN, Match, Summary
+from wayfield_server.match import SHUTDOWN, Match, MatchResult
 from wayfield_server.migration import LaterRulesError
 from wayfield_server.peer import Peer
 from wayfield_server.replay_folder import MatchConfig, MatchLock, ResumeInfo
@@ -34,7 +34,7 @@ class MatchRegistry:
         self.results: dict[str, Over] = {}
         self._password = digest(settings.password)
         self._admin = digest(settings.admin_token)
-        self._lives: dict[str, asyncio.Task[Summary]] = {}
+        self._lives: dict[str, asyncio.Task[MatchResult]] = {}
         self._recovering: dict[str, tuple[MatchLock, asyncio.Task[None]]] = {}
         self._closing = False
 
@@ -136,7 +136,7 @@ class MatchRegistry:
         match.replay = replay or match.replay
         return match, admin_token
 
-    def summary(self, match: Match) -> asyncio.Future[Summary]:
+    def summary(self, match: Match) -> asyncio.Future[MatchResult]:
         """The end of a match that has not yet been freed."""
         return asyncio.shield(self._lives[match.config.id])
 
@@ -181,7 +181,7 @@ class MatchRegistry:
         self.matches[match.config.id] = match
         self._lives[match.config.id] = asyncio.create_task(self._live(match))
 
-    async def _live(self, match: Match) -> Summary:
+    async def _live(self, match: Match) -> MatchResult:
         summary = await match.run()
         del self.matches[match.config.id], self._lives[match.config.id]
         self.results[match.config.id] = summary.over

@@ -126,7 +126,7 @@ class RecordedGame:
 
 
 def warm_up(scenario: AnyScenario) -> None:
-    """Compile or load all that a recorded game will run for this scenario."""
+    """Compile or load all the kernels that a match will run for this scenario."""
     rulesets.warm_up(scenario)
     deltas.warm_up()
 

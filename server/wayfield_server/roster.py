@@ -1,4 +1,4 @@
-"""The people at a match: taking seats, watching, dropping out and giving orders."""
+"""The players and observers of a match: taking seats, watching, dropping out and giving orders."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A registry behind its two ports."""
+"""The match registry behind its TCP and HTTP ports."""
 
 import asyncio
 import errno

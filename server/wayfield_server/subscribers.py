@@ -15,7 +15,7 @@ class _Subscriber:
     in_sync: bool = False  # it was sent the last view, so a delta will do
 
 
-Plan = list[tuple[_Subscriber, ViewKey]]
+Deliveries = list[tuple[_Subscriber, ViewKey]]
 
 
 class Subscribers:
@@ -46,7 +46,7 @@ class Subscribers:
     def in_sync(self) -> bool:
         return all(subscriber.in_sync for subscriber in self._by_peer.values())
 
-    def plan_tick(self) -> Plan:
+    def plan_tick(self) -> Deliveries:
         """Who gets the coming tick, and in which form. A full buffer is given nothing."""
         plan = []
         for subscriber in self._by_peer.values():
@@ -59,14 +59,14 @@ class Subscribers:
                 subscriber.peer.metrics.skipped_views.inc()
         return plan
 
-    def plan_keyframes(self) -> Plan:
+    def plan_keyframes(self) -> Deliveries:
         """Who has just arrived, or has emptied their buffer, and can be shown the present."""
         behind = (each for each in self._by_peer.values() if not each.in_sync)
         return [
             (each, ViewKey(each.player, keyframe=True)) for each in behind if self._has_room(each)
         ]
 
-    def deliver(self, plan: Plan, views: Mapping[ViewKey, Update]) -> None:
+    def deliver(self, plan: Deliveries, views: Mapping[ViewKey, Update]) -> None:
         for subscriber, key in plan:
             if self._by_peer.get(subscriber.peer) is subscriber:  # it may have left during the step
                 subscriber.in_sync = True

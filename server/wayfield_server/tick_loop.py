@@ -17,7 +17,7 @@ from wayfield_server.replay_folder import MatchConfig
 from wayfield_server.roster import Roster
 from wayfield_server.seats import QueuedOrder, answer_for
 from wayfield_server.services import Services
-from wayfield_server.subscribers import Plan
+from wayfield_server.subscribers import Deliveries
 
 _INLINE_SECONDS_MAX = 0.003  # ticks that cost less than this are not worth a thread
 _INLINE_UNITS_MAX = 32  # given orders in one tick
@@ -196,7 +196,7 @@ class TickLoop:
         )
 
     def _work(
-        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Plan
+        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
     ) -> tuple[Sequence[str | None], dict[ViewKey, Update]]:
         began, began_working = time.perf_counter(), time.thread_time()
         keys = {key for _, key in plan}

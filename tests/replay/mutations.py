@@ -20,7 +20,7 @@ from wayfield_lab.replays.frames import frames_of
 from wayfield_lab.replays.render import Drawing
 from wayfield_lab.replays.summary import summarise
 from wayfield_lab.rulesets import tools_for
-from wayfield_lab.shrink.reductions import standing_alone
+from wayfield_lab.shrink.reductions import with_recorded_orders
 from wayfield_lab.verify.diff import diff_replays
 from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.replay_file import ReplayFile
@@ -109,7 +109,7 @@ def use_replay(path, good):
         lambda: Drawing(replay, first, last).png(scale=1),
         lambda: [export(frames_of(replay), table, "csv", io.StringIO()) for table in COLUMNS],
         lambda: [frame.entities() for frame in frames_of(replay, last)],
-        lambda: standing_alone(replay),
+        lambda: with_recorded_orders(replay),
         lambda: resume(path).recorder.close(),
     ):
         with suppress(wayfield.InputError):

@@ -93,14 +93,14 @@ def shrink(
 ) -> None:
     """Cut a match down to a small scenario in which the first finding still happens."""
     from wayfield_lab.corpus import case_text
-    from wayfield_lab.shrink.reductions import standing_alone
+    from wayfield_lab.shrink.reductions import with_recorded_orders
     from wayfield_lab.shrink.search import shrink
     from wayfield_protocol.replay_file import ReplayFile
 
     output = output or Path(f"{file.stem}-small.toml")
     check_output(output, ".toml")
     replay = ReplayFile(file)
-    scenario = standing_alone(replay)
+    scenario = with_recorded_orders(replay)
     wanted = [f for f in _diagnose(replay) if kind in (None, f.kind) and unit in (None, f.entity)]
     if not wanted:
         which = "no such finding" if kind or unit is not None else "no finding"

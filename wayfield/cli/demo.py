@@ -22,7 +22,7 @@ from wayfield_protocol.text import printable
 if TYPE_CHECKING:
     from wayfield_client.views import View
     from wayfield_protocol.messages import Create
-    from wayfield_server.match import Summary
+    from wayfield_server.match import MatchResult
     from wayfield_server.settings import Settings
 
 _PLAIN_LINES = 10  # progress lines in all, where there is no terminal to redraw one
@@ -82,7 +82,7 @@ def demo(
         raise typer.Exit(FINDING)
 
 
-async def _play(settings: "Settings", terms: "Create", record: Path) -> "Summary":
+async def _play(settings: "Settings", terms: "Create", record: Path) -> "MatchResult":
     from wayfield_client.autoplay import autoplay
     from wayfield_client.game import connect
     from wayfield_server.server import serving
@@ -139,7 +139,7 @@ class _ProgressLine:
             progress.print(text)
 
 
-def _report(summary: "Summary", record: Path, verified: bool) -> None:
+def _report(summary: "MatchResult", record: Path, verified: bool) -> None:
     results.print(describe_ending(summary.over))
     has_economy = any(each != Resources() for each in summary.stocks)
     for player, stock in enumerate(summary.stocks if has_economy else ()):

@@ -99,7 +99,7 @@ def serve(
 
 
 def extensions() -> list["Extension"]:
-    """What the front door adds to the HTTP side of `serve` and `demo`."""
+    """What the command line adds to the HTTP side of `serve` and `demo`."""
     from wayfield._viewer import add_viewer
 
     return [add_viewer]

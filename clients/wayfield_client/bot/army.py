@@ -7,7 +7,7 @@ import numpy as np
 
 from wayfield_client.bot.roles import Roles, is_soldier
 from wayfield_client.bot.scouting import Scouting
-from wayfield_client.bot.situation import Situation, Thing, distances, nearest
+from wayfield_client.bot.situation import Entity, Situation, distances, nearest
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.entities import HIDDEN, REMEMBERED
 from wayfield_protocol.fields import Point
@@ -88,22 +88,22 @@ class Army:
         ruined = hostile and bool(now.buildings) and not (now.mines and now.halls)
         return now.tick >= LAST_STAND_TICK or (ruined and now.tick > WAVE_TICKS_MAX)
 
-    def _launch(self, now: Situation, soldiers: list[Thing]) -> None:
+    def _launch(self, now: Situation, soldiers: list[Entity]) -> None:
         self._wave.update(soldier.id for soldier in soldiers)
         self._wave_size = self._dice.randint(*WAVE_SIZES)
         self._last_wave_tick = now.tick
 
-    def _threat(self, now: Situation) -> Thing | None:
+    def _threat(self, now: Situation) -> Entity | None:
         """The enemy unit that is nearest to any of our buildings, if it is near."""
         if not now.buildings or not len(now.enemy_units):
             return None
         gaps = np.min([distances(now.enemy_units, each.at) for each in now.buildings], axis=0)
         closest = int(gaps.argmin())
-        return now.things(now.enemy_units[closest:][:1])[0] if gaps[closest] < THREAT else None
+        return now.entities(now.enemy_units[closest:][:1])[0] if gaps[closest] < THREAT else None
 
-    def _attack(self, now: Situation, wave: list[Thing]) -> None:
+    def _attack(self, now: Situation, wave: list[Entity]) -> None:
         targets = now.enemy_buildings or [
-            each for each in now.things(now.enemy_units) if each.kind.movement in _WALKERS
+            each for each in now.entities(now.enemy_units) if each.kind.movement in _WALKERS
         ]
         kept = next((each for each in targets if each.id == self._objective), None)
         objective = kept or nearest(targets, wave[0].at)
@@ -120,7 +120,7 @@ class Army:
                 wave = [each for each in wave if each not in close]
         self._march(now, wave, objective.at)
 
-    def _search(self, now: Situation, party: list[Thing]) -> None:
+    def _search(self, now: Situation, party: list[Entity]) -> None:
         lead = self._scouting.lead(now, [each.at for each in party])
         first = party[0]
         if first.idle and first.id in self._sent and self._sent[first.id][0] == lead:
@@ -128,7 +128,7 @@ class Army:
         elif lead:
             self._march(now, party, lead)
 
-    def _recall(self, now: Situation, guard: list[Thing]) -> None:
+    def _recall(self, now: Situation, guard: list[Entity]) -> None:
         """Bring back the scout, and those whom a chase drew away."""
         strays = [
             each
@@ -142,10 +142,10 @@ class Army:
         if strays:
             now.give(Move(tuple(each.id for each in strays), self._muster(now)))
 
-    def _march(self, now: Situation, soldiers: list[Thing], goal: Point) -> None:
+    def _march(self, now: Situation, soldiers: list[Entity], goal: Point) -> None:
         """Attack-move those who are neither fighting nor already on their way."""
 
-        def needs_order(soldier: Thing) -> bool:
+        def needs_order(soldier: Entity) -> bool:
             if soldier.id not in self._sent:
                 return True
             old_goal, tick = self._sent[soldier.id]

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from wayfield_client.bot.harvesting import cuts_lumber, mines_gold
+from wayfield_client.bot.local_grid import LocalGrid
 from wayfield_client.bot.roles import Roles
-from wayfield_client.bot.situation import Situation, Thing, distances, nearest
-from wayfield_client.bot.survey import Survey
+from wayfield_client.bot.situation import Entity, Situation, distances, nearest
 from wayfield_protocol.codes import OrderType
 from wayfield_protocol.entities import HIDDEN
 from wayfield_protocol.fields import Point
@@ -19,7 +19,7 @@ SPARE_GOLD = 600  # with this much unspent, one more is built
 BARRACKS_MAX = 4
 SPARE_FOOD = 5
 FOOD_CAP_MAX = 100
-SURVEY_CELLS = 56
+GRID_CELLS = 56
 MINE_NEAR = 1200  # a hall within this distance serves the mine
 MINE_LOW = 1500  # with less gold than this in reach, it is time to expand
 MINE_LANE = 200  # kept clear on either side of the way from a hall to its mine
@@ -50,7 +50,7 @@ class Builder:
         if self._plan:
             now.spend(self._roles.kinds[self._plan.name])
             return
-        for name, near in self._wishes(now):
+        for name, near in self._wanted_buildings(now):
             if name and now.tick >= self._retry_at.get(name, 0) and self._begin(now, name, near):
                 break
 
@@ -71,7 +71,7 @@ class Builder:
             if abandoned and (worker := _spare_worker(now, building.name, building.at)):
                 now.give(Repair((worker.id,), building.id))
 
-    def _wishes(self, now: Situation) -> list[tuple[str | None, Point]]:
+    def _wanted_buildings(self, now: Situation) -> list[tuple[str | None, Point]]:
         """What is needed, the most pressing first."""
         roles = self._roles
         wishes = []
@@ -87,8 +87,8 @@ class Builder:
             wishes.append((roles.barracks, now.home))
         return wishes
 
-    def _mine_to_take(self, now: Situation) -> Thing | None:
-        def served(mine: Thing, buildings: list[Thing]) -> bool:
+    def _mine_to_take(self, now: Situation) -> Entity | None:
+        def served(mine: Entity, buildings: list[Entity]) -> bool:
             return any(math.dist(mine.at, each.at) < MINE_NEAR for each in buildings)
 
         ours = [mine for mine in now.mines if served(mine, now.halls)]
@@ -98,7 +98,7 @@ class Builder:
         return nearest((mine for mine in others if mine.amount >= MINE_LOW), now.home)
 
     def _begin(self, now: Situation, name: str, near: Point) -> bool:
-        """Whether the wish now has first call on the stock, built or saved up for."""
+        """Whether the building was ordered or is being saved up for, so nothing else may spend."""
         kind = self._roles.kinds[name]
         worker = _spare_worker(now, name, near)
         earning = any(mines_gold(each) for each in now.workers)
@@ -114,20 +114,20 @@ class Builder:
         return True
 
     def _site(self, now: Situation, name: str, near: Point) -> Point | None:
-        survey = Survey(self._ground, self._roles, now.rows, near, SURVEY_CELLS)
-        avoid = [survey.within(site, 2 * CELL) for site in self._bad_sites]
-        close = now.enemy_units.compress(distances(now.enemy_units, near) < SURVEY_CELLS * CELL)
-        avoid += (survey.within(enemy.at, 4 * CELL) for enemy in now.things(close))
+        grid = LocalGrid(self._ground, self._roles, now.rows, near, GRID_CELLS)
+        avoid = [grid.within(site, 2 * CELL) for site in self._bad_sites]
+        close = now.enemy_units.compress(distances(now.enemy_units, near) < GRID_CELLS * CELL)
+        avoid += (grid.within(enemy.at, 4 * CELL) for enemy in now.entities(close))
         for hall in now.halls:
             mine = nearest(now.mines, hall.at)
             if mine and math.dist(mine.at, hall.at) < MINE_NEAR:
                 (x, y), (to_x, to_y) = hall.at, mine.at
                 lane = ((x + (to_x - x) * part, y + (to_y - y) * part) for part in (0.3, 0.5, 0.7))
-                avoid += (survey.within(point, MINE_LANE) for point in lane)
-        return survey.site(self._roles.kinds[name], near, survey.reachable(near), avoid)
+                avoid += (grid.within(point, MINE_LANE) for point in lane)
+        return grid.site(self._roles.kinds[name], near, grid.reachable(near), avoid)
 
 
-def _spare_worker(now: Situation, name: str, near: Point) -> Thing | None:
+def _spare_worker(now: Situation, name: str, near: Point) -> Entity | None:
     """The worker who will be missed least: the last one cutting lumber is missed most."""
     able = [each for each in now.free(now.workers) if name in each.kind.builds]
     cutters = [each for each in able if cuts_lumber(each)]

@@ -5,23 +5,23 @@ import random
 
 import numpy as np
 
-from wayfield_client.bot.situation import Situation, Thing, distances, nearest
+from wayfield_client.bot.situation import Entity, Situation, distances, nearest
 from wayfield_protocol.codes import OrderType, Phase, Resource
 from wayfield_protocol.orders import Harvest
 
 MINERS = 5  # keep one mine busy
 TREE_CHOICES = 4  # cutters spread over this many of the nearest trees
-SHUN_TICKS = 1200  # how long a target that could not be worked is left alone
+AVOID_TICKS = 1200  # how long a target that could not be worked is left alone
 
 _MINING = (Phase.TO_MINE, Phase.AT_MINE, Phase.IN_MINE)
 
 
-def mines_gold(worker: Thing) -> bool:
+def mines_gold(worker: Entity) -> bool:
     returning = worker.phase == Phase.RETURNING and worker.carrying == Resource.GOLD
     return worker.order == OrderType.HARVEST and (worker.phase in _MINING or returning)
 
 
-def cuts_lumber(worker: Thing) -> bool:
+def cuts_lumber(worker: Entity) -> bool:
     return worker.order == OrderType.HARVEST and not mines_gold(worker)
 
 
@@ -33,7 +33,7 @@ class Harvesters:
 
     def failed(self, worker: int, tick: int) -> None:
         if target := self._sent_to.pop(worker, None):
-            self._shunned_until[target] = tick + SHUN_TICKS
+            self._shunned_until[target] = tick + AVOID_TICKS
 
     def think(self, now: Situation) -> None:
         workers = now.free(now.workers)
@@ -60,11 +60,11 @@ class Harvesters:
                 self._send(now, worker, mine.id)
                 mining += 1
 
-    def _send(self, now: Situation, worker: Thing, target: int) -> None:
+    def _send(self, now: Situation, worker: Entity, target: int) -> None:
         self._sent_to[worker.id] = target
         now.give(Harvest((worker.id,), target))
 
-    def _best_mine(self, now: Situation) -> Thing | None:
+    def _best_mine(self, now: Situation) -> Entity | None:
         halls = [hall.at for hall in now.halls if hall.finished]
         if not halls:
             return None
@@ -74,7 +74,7 @@ class Harvesters:
             default=None,
         )
 
-    def _tree(self, now: Situation, worker: Thing) -> int | None:
+    def _tree(self, now: Situation, worker: Entity) -> int | None:
         depots = (each for each in now.buildings if "lumber" in each.kind.accepts and each.finished)
         depot = worker if worker.kind.lives_in_tree else nearest(depots, worker.at)
         if depot is None:

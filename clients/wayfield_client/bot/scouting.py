@@ -1,17 +1,20 @@
-"""Where to look for an enemy that has not been seen: at the mines first, then everywhere."""
+"""Where to look for an enemy that has not been seen: at the mines first, then everywhere.
+
+A lead is a place that has yet to be looked at.
+"""
 
 import math
 
+from wayfield_client.bot.local_grid import LocalGrid
 from wayfield_client.bot.roles import Roles
 from wayfield_client.bot.situation import Situation
-from wayfield_client.bot.survey import Survey
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import MAP_CELLS_MAX
 from wayfield_protocol.scenario import Ground
 
 SEEN = 500  # a lead this near to one of our units has been looked at
 SWEEP_CELLS = 24  # between the leads of a sweep
-SWEEP_TICKS = 300  # at least, between two surveys of the whole map
+SWEEP_TICKS = 300  # at least, between two sweeps of the whole map
 TOO_NEAR_HOME = 2500  # for an enemy's start
 
 
@@ -47,14 +50,14 @@ class Scouting:
 
     def _sweep(self, now: Situation, start: Point) -> list[Point]:
         """One point in each square of the map that can be walked to."""
-        survey = Survey(self._ground, self._roles, now.rows, start, MAP_CELLS_MAX)
-        reachable = survey.reachable(start)
+        grid = LocalGrid(self._ground, self._roles, now.rows, start, MAP_CELLS_MAX)
+        reachable = grid.reachable(start)
         leads = []
         for south in range(0, self._ground.height, SWEEP_CELLS):
             for west in range(0, self._ground.width, SWEEP_CELLS):
                 ys, xs = reachable[south:, west:][:SWEEP_CELLS, :SWEEP_CELLS].nonzero()
                 if len(ys):
                     best = (abs(2 * ys - SWEEP_CELLS) + abs(2 * xs - SWEEP_CELLS)).argmin()
-                    at = survey.xs[west + xs[best]], survey.ys[south + ys[best], 0]
+                    at = grid.xs[west + xs[best]], grid.ys[south + ys[best], 0]
                     leads.append((float(at[0]), float(at[1])))
         return leads

@@ -18,7 +18,7 @@ from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import Order, UnitOrder
 
 
-class Thing(NamedTuple):
+class Entity(NamedTuple):
     """One row, in a form that reads well."""
 
     id: int
@@ -45,8 +45,8 @@ class Thing(NamedTuple):
         return self.order == OrderType.TRAIN or self.phase == Phase.TRAINING
 
 
-def nearest(things: Iterable[Thing], to: Point) -> Thing | None:
-    return min(things, key=lambda thing: math.dist(thing.at, to), default=None)
+def nearest(entities: Iterable[Entity], to: Point) -> Entity | None:
+    return min(entities, key=lambda entity: math.dist(entity.at, to), default=None)
 
 
 def distances(rows: Rows, to: Point) -> NDArray[np.float64]:
@@ -77,40 +77,40 @@ class Situation:
 
         # `compress` copies whole rows; indexing by a mask goes field by field, many times slower.
         owned = rows.compress(rows["owner"] >= 0)
-        own = self.things(owned.compress(owned["owner"] == player))
-        self.units = [thing for thing in own if thing.kind.movement]
-        self.buildings = [thing for thing in own if not thing.kind.movement]
+        own = self.entities(owned.compress(owned["owner"] == player))
+        self.units = [entity for entity in own if entity.kind.movement]
+        self.buildings = [entity for entity in own if not entity.kind.movement]
         self.workers = [unit for unit in self.units if is_worker(unit.kind)]
         self.halls = [each for each in self.buildings if "gold" in each.kind.accepts]
 
         enemies = owned.compress(np.take(teams, owned["owner"]) != teams[player])
         moves = roles.moves[enemies["kind"]]
         self.enemy_units = enemies.compress(moves)
-        self.enemy_buildings = self.things(enemies.compress(~moves))
+        self.enemy_buildings = self.entities(enemies.compress(~moves))
 
     @cached_property
     def home(self) -> Point:
         return (self.halls or self.buildings or self.units)[0].at
 
     @cached_property
-    def mines(self) -> list[Thing]:
-        return self.things(self.rows.compress(self._roles.is_mine.take(self.rows["kind"])))
+    def mines(self) -> list[Entity]:
+        return self.entities(self.rows.compress(self._roles.is_mine.take(self.rows["kind"])))
 
     @cached_property
     def trees(self) -> Rows:
         return self.rows.compress(self._roles.is_tree.take(self.rows["kind"]))
 
-    def things(self, rows: Rows) -> list[Thing]:
+    def entities(self, rows: Rows) -> list[Entity]:
         kinds = self._roles.by_number
-        columns = (rows[name].tolist() for name in ("id", "kind", "x", "y", *Thing._fields[4:]))
+        columns = (rows[name].tolist() for name in ("id", "kind", "x", "y", *Entity._fields[4:]))
         return [
-            Thing._make((number, *kinds[kind], (x / FINE, y / FINE), *rest))
+            Entity._make((number, *kinds[kind], (x / FINE, y / FINE), *rest))
             for number, kind, x, y, *rest in zip(*columns, strict=True)
         ]
 
-    def free(self, things: Iterable[Thing]) -> list[Thing]:
-        """Those that no part has spoken for in this thought."""
-        return [thing for thing in things if thing.id not in self._ordered]
+    def free(self, entities: Iterable[Entity]) -> list[Entity]:
+        """Those that no part of the bot has reserved on this tick."""
+        return [entity for entity in entities if entity.id not in self._ordered]
 
     def reserve(self, ids: Iterable[int]) -> None:
         self._ordered.update(ids)

@@ -4,7 +4,7 @@ import random
 
 from wayfield_client.bot.harvesting import MINERS
 from wayfield_client.bot.roles import Roles
-from wayfield_client.bot.situation import Situation, Thing
+from wayfield_client.bot.situation import Entity, Situation
 from wayfield_protocol.orders import Train
 
 WORKERS = MINERS + 3  # two to cut lumber, and one to build
@@ -29,7 +29,7 @@ class Trainer:
             if (recruit := self._recruit(now, building)) and self._train(now, building, recruit):
                 del self._next_recruit[building.id]
 
-    def _recruit(self, now: Situation, building: Thing) -> str | None:
+    def _recruit(self, now: Situation, building: Entity) -> str | None:
         """A choice stands until it is paid for, unless more than gold is missing."""
         kinds = self._roles.kinds
         choices = [
@@ -44,7 +44,7 @@ class Trainer:
             self._next_recruit[building.id] = self._dice.choices(choices, weights)[0]
         return self._next_recruit[building.id]
 
-    def _train(self, now: Situation, building: Thing, name: str) -> bool:
+    def _train(self, now: Situation, building: Entity, name: str) -> bool:
         """Train it now, or else save up for it."""
         kind = self._roles.kinds[name]
         affordable = now.affords(kind)

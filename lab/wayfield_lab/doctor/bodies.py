@@ -6,7 +6,7 @@ from wayfield_protocol.entities import HIDDEN, NO_PATHING
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 
-_ROUNDING = FINE // 8  # by which a step may be too long
+_ROUNDING = FINE // 8  # how much too long rounding may make a step
 _UNSTUCK_PITCH = 2 * SIDE
 _UNSTUCK_RINGS = 8  # the whole rings among that search's 300 places
 
@@ -71,7 +71,7 @@ def watch_jumps(state: DoctorState, unit: TrackedEntity) -> None:
 
 @kernel
 def watch_walls(state: DoctorState, unit: TrackedEntity) -> None:
-    """A unit that was let into a wall is excused until it is out, a stay in a mine or not."""
+    """A unit that was let into a wall is exempt until it is out, even across a stay in a mine."""
     stats, known, hidden = state.kinds[unit.kind], unit.lodged, unit.flag_bits & HIDDEN != 0
     forced = unit.forced_tick == state.match.tick
     unit.lodged = (known or forced or not hidden) and not fits(state, stats, unit.x, unit.y)

@@ -1,4 +1,4 @@
-"""The innocent reasons for what looks like a fault, each checked on the state."""
+"""The cases in which an alert is no fault, such as a unit that stands in a moving queue."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
 QUEUE_TICKS = 600  # the longest that a unit may stand in a queue whose head is busy
-_BESIDE = 10 * SIDE  # a follower may rest this far from its leader, and more in a crowd
+_FOLLOW_REACH = 10 * SIDE  # a follower may rest this far from its leader, and more in a crowd
 _ROOM_REACH = 8 * SIDE  # how far a unit must go to get out of an overlap
 _BLOCKER_STEPS = 3  # a unit farther off than this blocks nobody
 
@@ -44,7 +44,7 @@ class Exemptions:
         """The units that block this one, each the next, and those of them that form a cycle."""
         return follow_blockers(unit.id, self._blocker)
 
-    def is_in_a_live_queue(self, unit: TrackedEntity) -> bool:
+    def is_in_a_moving_queue(self, unit: TrackedEntity) -> bool:
         """Whether someone ahead of it is getting somewhere, or has work that will end."""
         state, tick = self._state, self._state.match.tick
         if tick - unit.still_tick > QUEUE_TICKS:
@@ -66,9 +66,9 @@ class Exemptions:
         goal = self._goal(unit, SIDE)
         if unit.order == OrderType.FOLLOW:
             return self._cannot_follow_closer(unit, goal)
-        on_its_beat = unit.order == OrderType.PATROL and not unit.target
-        if on_its_beat and not unit.ranged and _distance(unit, goal.box) <= goal.reach:
-            return True  # both ends of the beat are here
+        patrolling = unit.order == OrderType.PATROL and not unit.target
+        if patrolling and not unit.left_patrol_end and _distance(unit, goal.box) <= goal.reach:
+            return True  # both ends of the patrol are here
         for each in dict.fromkeys((self._goal(unit, self._crowd.last_gap), goal)):
             if self._has_route(unit, each):
                 return self._is_barred(unit, each)
@@ -132,7 +132,7 @@ class Exemptions:
         return rows
 
     def _blocker(self, entity: int) -> int:
-        """The unit that this one blames, if that is really at hand."""
+        """The blocker that this unit reports, if it is near enough to be one."""
         state = self._state
         unit = state.entities[entity]
         other = state.entities[unit.blocker]
@@ -195,7 +195,7 @@ class Exemptions:
         dx, dy = others["x"] - leader.x, others["y"] - leader.y
         way = math.hypot(unit.x - leader.x, unit.y - leader.y) + 2 * unit.radius
         crowd = others["radius"][following & (dx * dx + dy * dy <= way * way)]
-        reach = self._beside(unit) + _BESIDE + 2 * math.isqrt(int((crowd * crowd).sum()))
+        reach = self._beside(unit) + _FOLLOW_REACH + 2 * math.isqrt(int((crowd * crowd).sum()))
         goal = Goal((leader.x, leader.y) * 2, reach)
         return reach + sum(
             2 * radius

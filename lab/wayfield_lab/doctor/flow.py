@@ -28,7 +28,7 @@ def _never_makes_way(state: DoctorState, unit: TrackedEntity, other: TrackedEnti
 
 
 @kernel
-def _bars(
+def _is_barrier(
     state: DoctorState, unit: TrackedEntity, other: TrackedEntity, box: Box, reach: int
 ) -> bool:
     """A friend at work is not pushed out of range, so it keeps its place at the walker's goal."""
@@ -44,13 +44,13 @@ def add_barriers(state: DoctorState, entity: int, box: Box, reach: int) -> None:
     unit = state.entities[entity]
     for place in range(state.match.units):
         other = state.entities[state.units[place]]
-        if _bars(state, unit, other, box, reach):
+        if _is_barrier(state, unit, other, box, reach):
             add_obstacle(state, unit, other, True)
 
 
 @entry
 def is_in_the_way(state: DoctorState, entity: int, other: int, box: Box, reach: int) -> bool:
-    return _bars(state, state.entities[entity], state.entities[other], box, reach)
+    return _is_barrier(state, state.entities[entity], state.entities[other], box, reach)
 
 
 @entry

@@ -6,8 +6,8 @@ from wayfield_lab.doctor.motion import (
     is_travelling,
     note_patrol,
     note_rest,
-    watch_hunger,
     watch_laps,
+    watch_starvation,
     watch_stillness,
     watch_swerves,
 )
@@ -35,7 +35,7 @@ def _known(entity: int) -> int:
 
 @kernel
 def _is_solid(state: DoctorState, unit: TrackedEntity) -> bool:
-    """A unit's claim to pass through others counts only where the rules allow it."""
+    """A row's flag for passing through others counts only where the rules allow it."""
     if unit.flag_bits & (HIDDEN | NO_PATHING):
         return False
     if not unit.flag_bits & PASSING:
@@ -51,12 +51,12 @@ def _is_solid(state: DoctorState, unit: TrackedEntity) -> bool:
 
 
 @kernel
-def _has_new_errand(state: DoctorState, unit: TrackedEntity, row: Row) -> bool:
-    """Trying another tree is the same errand, or a worker torn between two would never be seen.
+def _has_new_task(state: DoctorState, unit: TrackedEntity, row: Row) -> bool:
+    """Trying another tree is the same task, or switching between two would hide a stall.
 
     So is a patrol's turn for its other end, until it has taken a step since the last turn.
     """
-    stepped = unit.moved_tick >= unit.leg_tick
+    stepped = unit.moved_tick >= unit.task_tick
     if row.order == OrderType.PATROL and stepped and unit.goal_x | unit.goal_y:
         x, y = row.goal_x - state.match.origin_x, row.goal_y - state.match.origin_y
         if row.phase == Phase.MOVING and (x != unit.goal_x or y != unit.goal_y):
@@ -69,25 +69,25 @@ def _note_mine_visit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
     tick = state.match.tick
     if row.flags & HIDDEN and not unit.flag_bits & HIDDEN:
         unit.earlier_entry_tick, unit.entry_tick = unit.entry_tick, tick
-        unit.hunger = 0  # its time in the queue has been judged already
+        unit.starvation = 0  # its time in the queue has been judged already
         state.entities[_known(row.target)].entry_tick = tick
 
 
 @kernel
 def _note_window(state: DoctorState, unit: TrackedEntity) -> None:
-    """A unit's claim to have no propulsion window counts only where that can be so."""
+    """A row that shows a zero propulsion window is believed only if that is possible."""
     unit.window_unknown |= state.match.tick == 1 and state.match.joined_late
     credible = unit.window_unknown or state.kinds[unit.kind].rooted
     unit.rooted |= unit.wait == Wait.PROPULSION and credible and not unit.window_given
 
 
 @kernel
-def _admit_unit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
+def _read_unit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
     match, tick = state.match, state.match.tick
-    if _has_new_errand(state, unit, row):
-        unit.leg_tick = tick
-    if unit.leg_tick == tick:
-        unit.erratic = False
+    if _has_new_task(state, unit, row):
+        unit.task_tick = tick
+    if unit.task_tick == tick:
+        unit.loop_reported = False
     if row.phase != unit.phase:
         unit.phase_tick = tick
     if row.blocker or tick - unit.blocker_tick > _BLOCKER_TICKS:
@@ -108,7 +108,7 @@ def _admit_unit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
 
 
 @kernel
-def _weigh(state: DoctorState, tracked: TrackedEntity, row: Row, new: bool) -> None:
+def _count_resources(state: DoctorState, tracked: TrackedEntity, row: Row, new: bool) -> None:
     resource = state.kinds[row.kind].resource
     if row.amount != tracked.amount:
         tracked.amount_tick = state.match.tick
@@ -116,11 +116,11 @@ def _weigh(state: DoctorState, tracked: TrackedEntity, row: Row, new: bool) -> N
         resource = resource or row.carrying + 0
     tracked.amount, tracked.carrying = row.amount, resource or tracked.carrying
     state.held[resource] += row.amount
-    state.brought[resource] += row.amount * new
+    state.added[resource] += row.amount * new
 
 
 @kernel
-def _admit(state: DoctorState, row: Row) -> None:
+def _read_row(state: DoctorState, row: Row) -> None:
     match, tracked = state.match, state.entities[row.id]
     new = not tracked.seen_tick or tracked.seen_tick != match.tick - 1
     x, y = row.x - match.origin_x, row.y - match.origin_y
@@ -132,12 +132,12 @@ def _admit(state: DoctorState, row: Row) -> None:
     if row.hp != tracked.hp:
         tracked.hp, tracked.hp_tick = row.hp, match.tick
     if new:
-        tracked.placed_tick = tracked.leg_tick = match.tick
+        tracked.placed_tick = tracked.task_tick = match.tick
     if match.tick == 1:
         tracked.forced_tick = match.tick
-    _weigh(state, tracked, row, new)
+    _count_resources(state, tracked, row, new)
     if state.kinds[row.kind].step:
-        _admit_unit(state, tracked, row)
+        _read_unit(state, tracked, row)
         return
     tracked.flag_bits = row.flags
     if new:
@@ -151,9 +151,9 @@ def read_rows(state: DoctorState, rows: Table[Row]) -> int:
     match.tick += 1
     match.units = match.alerts = 0
     for resource in range(len(state.held)):
-        state.held[resource] = state.brought[resource] = 0
+        state.held[resource] = state.added[resource] = 0
     for place in range(len(rows)):
-        _admit(state, rows[place])
+        _read_row(state, rows[place])
     for place in range(match.living):
         tracked = state.entities[state.living[place]]
         if tracked.seen_tick != match.tick and not state.kinds[tracked.kind].step:
@@ -182,4 +182,4 @@ def examine(state: DoctorState) -> None:
         watch_stillness(state, unit)
         watch_laps(state, unit)
         watch_swerves(state, unit)
-        watch_hunger(state, unit)
+        watch_starvation(state, unit)

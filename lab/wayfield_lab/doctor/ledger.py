@@ -26,17 +26,17 @@ class Ledger:
             return
         for name, resource in _BY_NAME.items():
             outflow = sum(self._outflow(event, resource) for event in frame.events)
-            expected = before[resource] + int(self._state.brought[resource]) - outflow
+            expected = before[resource] + int(self._state.added[resource]) - outflow
             if gap := int(self._now[resource]) - expected:
                 change = "appeared in" if gap > 0 else "vanished from"
                 yield self._suspect(resource), f"{abs(gap)} {name} {change} the world"
         deposits = [event for event in frame.events if event.type == "deposited"]
         for player, (old, new) in enumerate(zip(purses, frame.resources, strict=False)):
             if deposits or old != new:
-                yield from _audit_purse(player, old, new, deposits)
+                yield from _audit_stock(player, old, new, deposits)
 
     def _outflow(self, event: Event, resource: Resource) -> int:
-        """How much the event takes off the map by right."""
+        """How much the event legitimately takes off the map."""
         if not event.amount or not 0 < event.entity < IDS:
             return 0
         tracked = self._state.entities[event.entity]
@@ -59,7 +59,7 @@ class Ledger:
         return entity
 
 
-def _audit_purse(
+def _audit_stock(
     player: int, old: Resources, new: Resources, deposits: Sequence[Event]
 ) -> Iterator[tuple[int, str]]:
     for name, total in (("gold", "gold_mined"), ("lumber", "lumber_cut")):

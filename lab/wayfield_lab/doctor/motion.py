@@ -1,4 +1,4 @@
-"""The detectors that take time: standing still, going in circles, jitter and hunger."""
+"""The detectors that take time: standing still, going in circles, jitter and starvation."""
 
 from wayfield_lab.doctor.ground import SIDE
 from wayfield_lab.doctor.state import (
@@ -12,12 +12,12 @@ from wayfield_lab.doctor.state import (
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_sim.compiler.jit import kernel
 
-EXAMINATION_TICKS = 50  # two running with no exemption make a stall
+EXAMINATION_TICKS = 50  # two in a row with no exemption make a stall
 LAPS_MAX = 5
 SWERVES_MAX = 30
 SWERVE_TICKS = 100
-HUNGER_TICKS = 600  # besides the time that a load takes to cut
-WALK_DISCOUNT = 8  # a tick on the move counts this much less towards hunger
+STARVATION_TICKS = 600  # besides the time that a load takes to cut
+WALK_DISCOUNT = 8  # a tick on the move counts this much less towards starvation
 
 _STILL_STEPS = 3
 _FIRST_LAP_SPAN = 32
@@ -25,11 +25,11 @@ _FIRST_LAP_SPAN = 32
 
 @kernel
 def _is_at_work(state: DoctorState, unit: TrackedEntity) -> bool:
-    """Whether a unit that says it is fighting or building has its target's hit points to show."""
+    """Whether a unit that says it is fighting or building is changing its target's hit points."""
     target = state.entities[unit.target]
-    rhythm = state.kinds[target.kind].mend_ticks
+    rhythm = state.kinds[target.kind].repair_ticks
     if unit.phase == Phase.FIGHTING:
-        rhythm = state.kinds[unit.kind].blow_ticks
+        rhythm = state.kinds[unit.kind].attack_ticks
     return state.match.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
 
 
@@ -71,9 +71,9 @@ def note_rest(state: DoctorState, unit: TrackedEntity) -> None:
 def note_patrol(state: DoctorState, unit: TrackedEntity) -> None:
     reach = unit.radius + state.kinds[unit.kind].step + SIDE
     if unit.order != OrderType.PATROL:
-        unit.ranged = False
+        unit.left_patrol_end = False
     elif not unit.target and unit.goal_x | unit.goal_y:
-        unit.ranged |= not is_within(unit.x - unit.goal_x, unit.y - unit.goal_y, reach)
+        unit.left_patrol_end |= not is_within(unit.x - unit.goal_x, unit.y - unit.goal_y, reach)
 
 
 @kernel
@@ -81,8 +81,13 @@ def watch_stillness(state: DoctorState, unit: TrackedEntity) -> None:
     """Shuffling on the spot is standing still too."""
     tick = state.match.tick
     near = is_within(unit.x - unit.still_x, unit.y - unit.still_y, still_radius(state, unit))
-    if not near or not unit.travelling or unit.leg_tick == tick:
-        unit.still_x, unit.still_y, unit.still_tick, unit.strikes = unit.x, unit.y, tick, 0
+    if not near or not unit.travelling or unit.task_tick == tick:
+        unit.still_x, unit.still_y, unit.still_tick, unit.failed_examinations = (
+            unit.x,
+            unit.y,
+            tick,
+            0,
+        )
         unit.due_tick = tick + EXAMINATION_TICKS + state.kinds[unit.kind].turn_ticks
     elif unit.due_tick <= tick:
         unit.due_tick = tick + EXAMINATION_TICKS
@@ -92,7 +97,7 @@ def watch_stillness(state: DoctorState, unit: TrackedEntity) -> None:
 @kernel
 def _count_laps_from_here(state: DoctorState, unit: TrackedEntity, span: int) -> None:
     unit.lap_x, unit.lap_y, unit.lap_tick, unit.lap_span = unit.x, unit.y, state.match.tick, span
-    unit.laps, unit.away = 0, False
+    unit.laps, unit.left_lap_point = 0, False
 
 
 @kernel
@@ -103,16 +108,16 @@ def watch_laps(state: DoctorState, unit: TrackedEntity) -> None:
     """
     tick, step = state.match.tick, state.kinds[unit.kind].step
     led = state.entities[unit.target].moved_tick == tick
-    if not unit.travelling or unit.leg_tick == tick or led:
+    if not unit.travelling or unit.task_tick == tick or led:
         _count_laps_from_here(state, unit, _FIRST_LAP_SPAN)
     elif tick - unit.lap_tick >= unit.lap_span:
         _count_laps_from_here(state, unit, 2 * unit.lap_span)
     elif not is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, 5 * step // 2):
-        unit.away = True
-    elif unit.away and is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, step):
-        unit.laps, unit.away = unit.laps + 1, False
-        if unit.laps == LAPS_MAX and not unit.erratic:
-            unit.erratic = True
+        unit.left_lap_point = True
+    elif unit.left_lap_point and is_within(unit.x - unit.lap_x, unit.y - unit.lap_y, step):
+        unit.laps, unit.left_lap_point = unit.laps + 1, False
+        if unit.laps == LAPS_MAX and not unit.loop_reported:
+            unit.loop_reported = True
             raise_alert(state, AlertType.ORBIT, unit.id, 0)
 
 
@@ -120,7 +125,7 @@ def watch_laps(state: DoctorState, unit: TrackedEntity) -> None:
 def watch_swerves(state: DoctorState, unit: TrackedEntity) -> None:
     """A swerve doubles back, or turns by over 26 degrees against the last such turn."""
     tick = state.match.tick
-    if unit.leg_tick == tick or tick - unit.swerve_tick >= SWERVE_TICKS:
+    if unit.task_tick == tick or tick - unit.swerve_tick >= SWERVE_TICKS:
         unit.swerve_tick, unit.swerves = tick, 0
     if unit.moved_tick != tick:
         return
@@ -132,19 +137,19 @@ def watch_swerves(state: DoctorState, unit: TrackedEntity) -> None:
     side = 1 if across > 0 else -1
     unit.swerves += side != unit.swerve_side or ahead < -abs(across)
     unit.swerve_side = side
-    if unit.swerves == SWERVES_MAX and not unit.erratic:
-        unit.erratic = True
+    if unit.swerves == SWERVES_MAX and not unit.loop_reported:
+        unit.loop_reported = True
         raise_alert(state, AlertType.JITTER, unit.id, 0)
 
 
 @kernel
-def watch_hunger(state: DoctorState, unit: TrackedEntity) -> None:
-    """A delivery or a new order sets hunger back to nothing."""
+def watch_starvation(state: DoctorState, unit: TrackedEntity) -> None:
+    """A delivery or a new order resets `starvation`."""
     if unit.order != OrderType.HARVEST:
-        unit.hunger, unit.starved = 0, False
+        unit.starvation, unit.starvation_reported = 0, False
         return
-    unit.hunger += 1 if unit.moved_tick == state.match.tick else WALK_DISCOUNT
-    if unit.hunger > WALK_DISCOUNT * (HUNGER_TICKS + state.kinds[unit.kind].load_ticks):
-        unit.hunger = 0
-        if not unit.starved:
-            raise_alert(state, AlertType.HUNGRY, unit.id, 0)
+    unit.starvation += 1 if unit.moved_tick == state.match.tick else WALK_DISCOUNT
+    if unit.starvation > WALK_DISCOUNT * (STARVATION_TICKS + state.kinds[unit.kind].load_ticks):
+        unit.starvation = 0
+        if not unit.starvation_reported:
+            raise_alert(state, AlertType.STARVING, unit.id, 0)

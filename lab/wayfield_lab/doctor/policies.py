@@ -20,7 +20,7 @@ class CrowdRules(NamedTuple):
     """Whether that walker cannot simply pass through another unit, which is standing."""
 
     last_gap: int
-    """Barred within this distance of its work, a unit must find a place or end its order."""
+    """A unit blocked this near its target must find a place there or end its order."""
 
 
 _SOLID = CrowdRules(solid.watch_overlaps, solid.add_barriers, solid.is_in_the_way, SIDE)

@@ -38,11 +38,13 @@ def _mark_occupied(state: DoctorState, x: int, y: int, reach: int) -> None:
 
 
 @kernel
-def add_obstacle(state: DoctorState, unit: TrackedEntity, other: TrackedEntity, bars: bool) -> None:
+def add_obstacle(
+    state: DoctorState, unit: TrackedEntity, other: TrackedEntity, is_barrier: bool
+) -> None:
     """Give the next flood a rim round another unit, if the two collide at all."""
     shared = state.kinds[unit.kind].domains & state.kinds[other.kind].domains
     if other.id != unit.id and unit.solid and other.solid and shared:
-        other.bars, other.rim_visited = bars, 0
+        other.is_barrier, other.rim_visited = is_barrier, 0
         add_to_bucket(state, other)
         _mark_occupied(state, other.x, other.y, unit.radius + other.radius + _HORIZON)
 
@@ -53,7 +55,9 @@ def _misses_barriers(
 ) -> bool:
     for place in range(state.flood.near):
         other = state.entities[state.near[place]]
-        if other.bars and enters(other.x - x, other.y - y, unit.radius + other.radius, dx, dy):
+        if other.is_barrier and enters(
+            other.x - x, other.y - y, unit.radius + other.radius, dx, dy
+        ):
             return False
     return True
 
@@ -277,7 +281,7 @@ def _spread_from_vertex(
 
 
 @kernel
-def _set_out(state: DoctorState, unit: TrackedEntity) -> None:
+def _start_flood(state: DoctorState, unit: TrackedEntity) -> None:
     """A unit that is wedged between others may have to back out before it sees any node."""
     _stand_on(state, unit, unit.x, unit.y, False)
     _join_lattices(state, unit, unit.x, unit.y, 3 * _HALF)
@@ -300,7 +304,7 @@ def can_reach(state: DoctorState, entity: int, box: Box, reach: int, seeks_room:
     flood.reach, flood.seeks_room, flood.arrived = reach, seeks_room, False
     flood.from_wall = not fits(state, state.kinds[unit.kind], unit.x, unit.y)
     flood.found = done = 0
-    _set_out(state, unit)
+    _start_flood(state, unit)
     while done < flood.found and not flood.arrived:
         node = state.frontier[done] + 0
         done += 1

@@ -20,7 +20,7 @@ from wayfield_lab.doctor.state import (
     REST_TICKS,
     AlertType,
     TrackedEntity,
-    is_shut,
+    is_zero_window,
     make_state,
 )
 from wayfield_lab.doctor.walls import Walls
@@ -33,8 +33,8 @@ from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
-_STRIKES = 2  # examinations in a row with no exemption make a stall
-_ERRAND_ENDS = {"deposited", "order_done", "order_failed"}
+_STALL_EXAMINATIONS = 2  # examinations in a row with no exemption make a stall
+_TASK_ENDS = {"deposited", "order_done", "order_failed"}
 
 
 class RtsChecks:
@@ -81,35 +81,39 @@ class RtsChecks:
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
         for unit in (self._state.entities[each] for each in order.units if each < IDS):
             if isinstance(order, SetPropWindow) and player is None:
-                unit.rooted, unit.window_given = is_shut(order.value), True
+                unit.rooted, unit.window_given = is_zero_window(order.value), True
             elif getattr(order, "queue", False) or player not in (None, unit.owner):
                 continue
             if unit.order_key != key:
-                unit.order_key, unit.ranged = key, False
+                unit.order_key, unit.left_patrol_end = key, False
                 self._restart(unit)
 
     def _note_event(self, event: Event) -> None:
         if not 0 < event.entity < IDS:
             return
-        if event.type in _ERRAND_ENDS:
+        if event.type in _TASK_ENDS:
             self._restart(self._state.entities[event.entity])
         elif event.type in ("teleported", "displaced"):
             unit = self._state.entities[event.entity]
-            unit.placed_tick = unit.leg_tick = self._state.match.tick + 1
+            unit.placed_tick = unit.task_tick = self._state.match.tick + 1
             if event.order == "set_xy":
                 unit.forced_tick = unit.placed_tick
 
     def _restart(self, unit: TrackedEntity) -> None:
-        unit.leg_tick, unit.hunger, unit.starved = self._state.match.tick + 1, 0, False
+        unit.task_tick, unit.starvation, unit.starvation_reported = (
+            self._state.match.tick + 1,
+            0,
+            False,
+        )
 
     def _judge(self, tick: int, alert_type: int, unit: TrackedEntity, other: int) -> Finding | None:
         match alert_type:
             case AlertType.STILL:
                 return self._judge_stillness(tick, unit)
-            case AlertType.HUNGRY:
+            case AlertType.STARVING:
                 if self._exemptions.has_no_way_to_deliver(unit):
                     return None
-                unit.starved = True
+                unit.starvation_reported = True
                 kind, what = "starved", "has a harvest order but has long delivered nothing"
             case AlertType.ORBIT:
                 kind, what = "orbit", f"has come back to this spot {LAPS_MAX} times on one errand"
@@ -136,16 +140,16 @@ class RtsChecks:
 
     def _judge_stillness(self, tick: int, unit: TrackedEntity) -> Finding | None:
         exemptions = self._exemptions
-        if exemptions.is_in_a_live_queue(unit):
-            unit.strikes = 0
+        if exemptions.is_in_a_moving_queue(unit):
+            unit.failed_examinations = 0
             return None
         if exemptions.has_nowhere_to_go(unit):
-            unit.strikes = unit.hunger = 0
+            unit.failed_examinations = unit.starvation = 0
             return None
-        unit.strikes += 1
-        if unit.strikes < _STRIKES:
+        unit.failed_examinations += 1
+        if unit.failed_examinations < _STALL_EXAMINATIONS:
             return None
-        unit.due_tick, unit.starved = NEVER, True
+        unit.due_tick, unit.starvation_reported = NEVER, True
         name, ticks = self._named(unit), self._state.match.tick - unit.still_tick
         if unit.wait == Wait.ROUTE:
             detail = f"{name} has stood for {ticks} ticks, waiting for a route"

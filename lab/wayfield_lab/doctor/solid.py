@@ -35,7 +35,7 @@ def add_barriers(state: DoctorState, entity: int, box: Box, reach: int) -> None:
 
 
 def is_in_the_way(state: DoctorState, entity: int, other: int, box: Box, reach: int) -> bool:
-    """Nobody is squeezed past."""
+    """Always, since no unit passes through another under these policies."""
     return True
 
 

@@ -39,7 +39,7 @@ class AlertType(IntEnum):
     STILL = auto()
     ORBIT = auto()
     JITTER = auto()
-    HUNGRY = auto()
+    STARVING = auto()
     JUMP = auto()
     OVERLAP = auto()
     OVERLAP_AT_REST = auto()
@@ -56,13 +56,13 @@ class KindStats(Record):
     """What follows from an entity's kind."""
 
     radius: int
-    step: int  # a tick; 0 for a fixture
+    step: int  # distance in one tick; 0 for a fixture
     stops: int  # a cell with all of these channels blocks it
     domains: int  # it collides with whatever shares a bit
-    resource: int  # that it is a source of
+    resource: int  # what can be harvested from it
     turn_ticks: int  # to turn about
-    blow_ticks: int  # from one blow to the next
-    mend_ticks: int  # for a builder to add a hit point to it
+    attack_ticks: int  # from one attack to the next
+    repair_ticks: int  # for a builder to add a hit point to it
     load_ticks: int  # to cut a load of lumber
     lives_in_tree: bool
     rooted: bool  # its propulsion window is zero, unless a script opens it
@@ -102,14 +102,14 @@ class TrackedEntity(Record):
     forced_tick: int  # put somewhere by a script, legal or not
     solid_tick: int  # became solid
     lodged_tick: int  # was last in a wall
-    leg_tick: int  # got a new errand
+    task_tick: int  # got a new task
     order_key: int  # of the last order that it was given
 
     still_x: int
     still_y: int
     still_tick: int
     due_tick: int  # of its next examination, if it stays where it is
-    strikes: int  # examinations running that found no exemption
+    failed_examinations: int  # in a row, that found it still with no exemption
 
     rest_x: int  # like `still_x`, but whatever its orders
     rest_y: int
@@ -128,7 +128,7 @@ class TrackedEntity(Record):
     swerve_tick: int
     swerves: int
 
-    hunger: int
+    starvation: int  # grows with each tick of harvesting that delivers nothing
     entry_tick: int  # into a mine; a mine's own is that of its last visitor
     earlier_entry_tick: int
     next: int  # in its bucket
@@ -137,21 +137,21 @@ class TrackedEntity(Record):
     travelling: bool
     solid: bool
     was_solid: bool
-    away: bool  # from the point where laps are counted
+    left_lap_point: bool  # it has been away from where laps are counted
     lodged: bool  # known to be in a wall
     rooted: bool  # its propulsion window is zero
     window_given: bool  # by an order that the doctor saw
     window_unknown: bool  # it may have had such an order before the first frame
-    ranged: bool  # on this patrol it has been far from the end that it was making for
-    bars: bool  # the walker of the present flood
-    erratic: bool  # an orbit or jitter has been reported on this leg
-    starved: bool  # reported since its last delivery
+    left_patrol_end: bool  # it has been far from the end of this patrol that it is going to
+    is_barrier: bool  # to the unit whose reachability is being searched
+    loop_reported: bool  # an orbit or jitter has been reported on this task
+    starvation_reported: bool  # since its last delivery
 
 
 class MatchState(Record):
     """The match as a whole."""
 
-    tick: int
+    tick: int  # frames seen
     origin_x: int
     origin_y: int
     bucket_side: int
@@ -192,7 +192,7 @@ class DoctorState(Store):
     units: Vector[np.int32]
     alerts: Table[Alert]
     held: Vector[np.int64]  # by resource: in the ground or on a worker's back
-    brought: Vector[np.int64]  # by resource: in the entities that are new this tick
+    added: Vector[np.int64]  # by resource: in the entities that are new this tick
     cells: Grid[np.uint8]  # channels, footprints included
     buckets: Grid[np.int32]
     near: Vector[np.int32]  # ids, as last gathered from the buckets
@@ -214,7 +214,7 @@ def make_state(scenario: Scenario) -> DoctorState:
         units=IDS,
         alerts=IDS * len(AlertType),
         held=len(Resource),
-        brought=len(Resource),
+        added=len(Resource),
         cells=ground.grid().copy(),
         buckets=(BUCKETS_ACROSS, BUCKETS_ACROSS),
         near=IDS,
@@ -236,26 +236,26 @@ def make_state(scenario: Scenario) -> DoctorState:
 
 def _describe(stats: KindStats, kind: Kind) -> None:
     stats.resource = Resource[(kind.resource or "none").upper()]
-    stats.mend_ticks = math.ceil(kind.build_ticks / kind.hp)
+    stats.repair_ticks = math.ceil(kind.build_ticks / kind.hp)
     if kind.movement:
         stats.radius = kind.radius * FINE
         stats.step = kind.speed * FINE // TICKS_PER_SECOND
         stats.stops, stats.domains = _STOPS[kind.movement], kind.domains
         stats.turn_ticks = math.ceil(math.pi / kind.turn_rate)
-        stats.blow_ticks = kind.cooldown
+        stats.attack_ticks = kind.cooldown
         stats.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
         stats.lives_in_tree = kind.lives_in_tree
-        stats.rooted = is_shut(kind.window)
+        stats.rooted = is_zero_window(kind.window)
 
 
-def is_shut(window: float) -> bool:
+def is_zero_window(window: float) -> bool:
     """Whether a propulsion window, in degrees, rounds to nothing."""
     return window * TURN / 360 <= 0.5
 
 
 @kernel
 def raise_alert(state: DoctorState, alert_type: int, entity: int, other: int) -> None:
-    """An entity shows each alert at most once a tick, so there is always room."""
+    """An entity raises each type of alert at most once a tick, so there is always room."""
     alert = state.alerts[state.match.alerts]
     alert.alert_type, alert.entity, alert.other = alert_type, entity, other
     state.match.alerts += 1

@@ -26,7 +26,7 @@ from wayfield_protocol.scenario import Ground, Placement, Player, Rules, Scenari
 _MARGIN_CELLS = 12
 
 
-def standing_alone(replay: ReplayFile) -> Scenario:
+def with_recorded_orders(replay: ReplayFile) -> Scenario:
     """The replay's scenario with the recorded orders written into it.
 
     A replay that starts from a saved game is rebuilt from its first frame, as nearly as may be.
@@ -66,7 +66,9 @@ def with_entities(scenario: Scenario, kept: Sequence[int]) -> Scenario:
     return replace(scenario, entities=entities, orders=tuple(_renumbered(scenario.orders, ids)))
 
 
-def scene(scenario: Scenario, frame: Frame, involved: Collection[int], more: int) -> list[int]:
+def neighbourhood(
+    scenario: Scenario, frame: Frame, involved: Collection[int], more: int
+) -> list[int]:
     """The ids of every fixture, of the units involved, and of some more that end nearest them."""
     places = {entity: (x, y) for entity, x, y in frame.rows[["id", "x", "y"]].tolist()}
     centres = [places[each] for each in involved if each in places]
@@ -175,7 +177,7 @@ def _placement(scenario: Scenario, row: Mapping[str, int]) -> Placement:
 def _present_order(
     row: Mapping[str, int], given: Mapping[tuple[int, int | None, str], Order]
 ) -> TimedOrder | None:
-    """An order that sets a unit about what its row shows, if one can be made."""
+    """An order that makes a unit do what its row shows, if one can be made."""
     name = code_name(OrderType, row["order"])
     order: dict[str, Any] = {"type": name, "units": [row["id"]]}
     if row["order"] in (OrderType.MOVE, OrderType.ATTACK_MOVE) and row["phase"] == Phase.MOVING:
@@ -224,7 +226,7 @@ def _flat(scenario: Scenario) -> Scenario:
     return replace(scenario, ground=replace(scenario.ground, heights=b"", water=b""))
 
 
-def _unweighted(scenario: Scenario) -> Scenario:
+def _without_costs(scenario: Scenario) -> Scenario:
     return replace(scenario, ground=replace(scenario.ground, costs=b""))
 
 
@@ -259,7 +261,7 @@ def _cropped(scenario: Scenario) -> Scenario:
     return replace(scenario, ground=ground)
 
 
-def _penniless(scenario: Scenario) -> Scenario:
+def _without_stock(scenario: Scenario) -> Scenario:
     return replace(scenario, players=tuple(Player(team=each.team) for each in scenario.players))
 
 
@@ -273,8 +275,8 @@ SIMPLIFICATIONS = (
     _at_once,
     _open,
     _flat,
-    _unweighted,
+    _without_costs,
     _cropped,
-    _penniless,
+    _without_stock,
     *map(_with_default, Rules.__struct_fields__),
 )

@@ -105,15 +105,15 @@ class _Search:
 
     def run(self, finding: Finding) -> None:
         self._ticks = max(self._ticks, finding.tick + _SLACK_TICKS)
-        self._keep_the_scene(self.best.finding if self._start_later(finding) else finding)
+        self._keep_neighbours(self.best.finding if self._start_later(finding) else finding)
         for _ in range(_ROUNDS_MAX):
             before = self.best.scenario
-            self._cut(reductions.entity_ids, reductions.with_entities)
+            self._reduce(reductions.entity_ids, reductions.with_entities)
             made = reductions.spawns(self.best.scenario, self._frames(self.best.finding.tick))
-            self._cut(
+            self._reduce(
                 lambda each: range(len(each.orders)), partial(reductions.with_orders, made=made)
             )
-            self._cut(reductions.commanded, reductions.with_commanded)
+            self._reduce(reductions.commanded, reductions.with_commanded)
             for simplify in reductions.SIMPLIFICATIONS:
                 self._try(simplify(self.best.scenario))
             self._start_later(self.best.finding)
@@ -136,12 +136,14 @@ class _Search:
     def _frames(self, tick: int) -> Iterator[Frame]:
         return simulated(self.best.scenario, self.best.seed, tick)
 
-    def _keep_the_scene(self, finding: Finding) -> None:
+    def _keep_neighbours(self, finding: Finding) -> None:
         """Most faults need only the units involved and their nearest neighbours."""
         scenario, (frame,) = self.best.scenario, deque(self._frames(finding.tick), maxlen=1)
         for count in _NEIGHBOURS:
-            scene = reductions.scene(scenario, frame, {finding.entity, *finding.cycle}, count)
-            if self._try(reductions.with_entities(scenario, scene)):
+            neighbourhood = reductions.neighbourhood(
+                scenario, frame, {finding.entity, *finding.cycle}, count
+            )
+            if self._try(reductions.with_entities(scenario, neighbourhood)):
                 return
 
     def _start_later(self, finding: Finding) -> bool:
@@ -160,7 +162,7 @@ class _Search:
         self._ticks = limit
         return False
 
-    def _cut(
+    def _reduce(
         self,
         parts_of: Callable[[Scenario], Sequence[T]],
         with_parts: Callable[[Scenario, Sequence[T]], Scenario],

@@ -1,4 +1,4 @@
-"""Random orders for a real-time match: every type, mostly legal, and sometimes spoilt."""
+"""Random orders for a real-time match: every type, mostly legal, and sometimes invalid."""
 
 import math
 import random
@@ -16,7 +16,7 @@ from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CELL, FINE, ORDER_QUEUE_MAX, PLAYERS_MAX
 from wayfield_protocol.scenario import Scenario
 
-Sort = Callable[[Kind], object]
+KindFilter = Callable[[Kind], object]
 """Picks out kinds."""
 
 UNITS_MAX = 120  # above this no more are spawned
@@ -24,7 +24,7 @@ SPOILT_SHARE = 0.12
 QUEUED_SHARE = 0.2
 
 
-class _NothingSuits(Exception):
+class _NoSuchEntity(Exception):
     """The match has no entity of the sort that an order needs."""
 
 
@@ -81,7 +81,7 @@ class Chaos:
         self._rows = rows
         try:
             given = list(self._dice.choices(self._moves, self._weights)[0]())
-        except _NothingSuits:
+        except _NoSuchEntity:
             return []
         return [self._spoil(*each) if self._chance(SPOILT_SHARE) else each for each in given]
 
@@ -90,30 +90,30 @@ class Chaos:
     def _chance(self, share: float) -> bool:
         return self._dice.random() < share
 
-    def _all(self, sort: Sort) -> Rows:
+    def _all(self, sort: KindFilter) -> Rows:
         wanted = np.array([bool(sort(kind)) for kind in self._kinds.values()])
         rows: Rows = self._rows[wanted[self._rows["kind"]]]
         return rows
 
     def _one(self, rows: Rows) -> Any:
         if not len(rows):
-            raise _NothingSuits
+            raise _NoSuchEntity
         return rows[self._dice.randrange(len(rows))]
 
     def _one_of_any_kind(self, rows: Rows) -> Any:
         """Each kind is as likely as another, or nearly every choice would be a tree."""
         return self._one(rows[rows["kind"] == self._one(np.unique(rows["kind"]))])
 
-    def _name(self, sort: Sort) -> str:
+    def _name(self, sort: KindFilter) -> str:
         names = [name for name, kind in self._kinds.items() if sort(kind)]
         if not names:
-            raise _NothingSuits
+            raise _NoSuchEntity
         return self._dice.choice(names)
 
     def _kind(self, row: Any) -> Kind:
         return list(self._kinds.values())[int(row["kind"])]
 
-    def _group(self, sort: Sort) -> tuple[int | None, tuple[int, ...], Any]:
+    def _group(self, sort: KindFilter) -> tuple[int | None, tuple[int, ...], Any]:
         """An owner, some of their entities, and the one that the others are nearest to."""
         rows = self._all(sort)
         leader = self._one(rows)
@@ -137,7 +137,7 @@ class Chaos:
         )
         return float(ground.origin[0] + x), float(ground.origin[1] + y)
 
-    def _aimed(self, order: Any, actors: Sort, targets: Sort) -> Given:
+    def _aimed(self, order: Any, actors: KindFilter, targets: KindFilter) -> Given:
         player, units, _ = self._group(actors)
         target = int(self._one_of_any_kind(self._all(targets))["id"])
         return player, order(units, target, self._chance(QUEUED_SHARE))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wayfield_lab.corpus import case_text
 from wayfield_lab.doctor.diagnosis import Finding
-from wayfield_lab.shrink.reductions import standing_alone
+from wayfield_lab.shrink.reductions import with_recorded_orders
 from wayfield_lab.shrink.search import shrink
 from wayfield_lab.soak.checked_game import SOAK_KINDS, CheckedGame
 from wayfield_lab.soak.jobs import Given, Job
@@ -39,7 +39,7 @@ def shrunk_scenario(job: Job, replay: Path, finding: Finding) -> str:
     """A scenario file; empty if the ruleset cannot shrink, or orders alone do not cause it."""
     test = partial(_inspect, finding.kind, job.check_every) if finding.kind in SOAK_KINDS else None
     try:
-        scenario = standing_alone(ReplayFile(replay))
+        scenario = with_recorded_orders(ReplayFile(replay))
         return case_text(shrink(scenario, job.seed, finding, test=test, seconds=job.shrink_seconds))
     except InputError:
         return ""

@@ -1,7 +1,7 @@
 """A soak match through a real server, with every client behind the fault proxy.
 
-The clients only take notes. Afterwards the server's replay is simulated again under the inspector,
-and the notes are held against it.
+The clients only keep digests. Afterwards the server's replay is simulated again as a `CheckedGame`,
+and the digests are compared with it.
 """
 
 import asyncio
@@ -32,7 +32,7 @@ from wayfield_server.server import serving
 from wayfield_server.settings import Settings
 
 _STANDSTILL_SECONDS = 120
-_FAULT_TICKS = 40  # from one change of the weather to the next, on average
+_FAULT_TICKS = 40  # from one change of the proxy's faults to the next, on average
 
 
 def play_over_network(
@@ -69,10 +69,10 @@ class _Session:
 
     async def play(self, replay: Path) -> None:
         job, settings = self._job, Settings(replays=replay.parent, max_ticks=self._job.ticks)
-        terms = Create(mode="step", deadline_ms=3_600_000, seed=job.seed, observers=True)
+        request = Create(mode="step", deadline_ms=3_600_000, seed=job.seed, observers=True)
         async with serving(settings) as server, AsyncExitStack() as stack:
             await asyncio.shield(server.registry.services.warm(self._scenario))
-            match, _ = await server.registry.create(terms, replay=replay, scenario=self._scenario)
+            match, _ = await server.registry.create(request, replay=replay, scenario=self._scenario)
             ending = server.registry.summary(match)
             proxy = await stack.enter_async_context(fault_proxy(server.address, job.seed))
             for seat in (None, *range(len(self._scenario.players))):
@@ -105,7 +105,7 @@ class _Session:
                 for order in source.bot_orders(player, view.tick, view.rows, view.resources):
                     await self._send(player, order)
             if self._dice.randrange(_FAULT_TICKS * (len(self._seats) - 1)) == 0:
-                self._change_the_weather(proxy)
+                self._change_faults(proxy)
 
     async def _send(self, player: int, order: Order) -> None:
         if player in self._seats:
@@ -116,7 +116,7 @@ class _Session:
         self.views[view.tick, player] = _digest(view.rows, view.resources)
         self._watchdog.reschedule(asyncio.get_running_loop().time() + _STANDSTILL_SECONDS)
 
-    def _change_the_weather(self, proxy: FaultProxy) -> None:
+    def _change_faults(self, proxy: FaultProxy) -> None:
         dice = self._dice
         direction = dice.choice((proxy.up, proxy.down))
         direction.delay_seconds = dice.choice((0, 0, 0, 0.002))
@@ -137,7 +137,7 @@ def _audit(job: Job, replay: ReplayFile, session: _Session) -> tuple[CheckedGame
         if findings := findings or list(_differences(checked, step, session)):
             break
     last = checked.close()
-    return checked, findings or last or list(_mislaid_orders(replay, session))
+    return checked, findings or last or list(_lost_orders(replay, session))
 
 
 def _differences(checked: CheckedGame, step: Step, session: _Session) -> Iterator[Finding]:
@@ -150,7 +150,7 @@ def _differences(checked: CheckedGame, step: Step, session: _Session) -> Iterato
             yield Finding("network", game.tick, 0, f"player {player} was shown a wrong view")
 
 
-def _mislaid_orders(replay: ReplayFile, session: _Session) -> Iterator[Finding]:
+def _lost_orders(replay: ReplayFile, session: _Session) -> Iterator[Finding]:
     """An order runs once at most, and an acknowledged one at the tick that its answer gives."""
     ran = [(o.player, o.seq, tick + 1) for tick, o in replay.orders() if o.player is not None]
     times, runs = Counter(each[:2] for each in ran), set(ran)

@@ -1,4 +1,4 @@
-"""Who gives orders when. Storms of chaos alternate with the bots' play and with long silences."""
+"""Who gives orders when. Bursts of random orders alternate with the bots' play and with none."""
 
 import random
 from collections.abc import Sequence
@@ -17,13 +17,13 @@ from wayfield_sim.game import GameEngine
 
 class OrderMode(Enum):
     BOTS = auto()
-    STORM = auto()
+    STORM = auto()  # random orders
     QUIET = auto()  # nobody gives an order, so nothing rescues a unit that is stuck
 
 
 # The doctor needs a little over 100 ticks to call a stall, and over 700 to call a worker starved.
 _LENGTHS = {OrderMode.BOTS: (200, 600), OrderMode.STORM: (60, 300), OrderMode.QUIET: (300, 900)}
-_PROGRAMMES = (
+_CYCLES = (
     (OrderMode.BOTS,),
     (OrderMode.STORM, OrderMode.QUIET),
     (OrderMode.BOTS, OrderMode.STORM, OrderMode.QUIET),
@@ -37,25 +37,25 @@ class OrderSource:
 
     def __init__(self, scenario: AnyScenario, seed: int) -> None:
         self._dice = random.Random(f"orders {seed}")
-        self._calendar = random.Random(f"moods {seed}")
-        self._programme = self._calendar.choice(_PROGRAMMES)
-        self._stretches = self._stretch_ends = 0
+        self._mode_dice = random.Random(f"moods {seed}")
+        self._cycle = self._mode_dice.choice(_CYCLES)
+        self._periods = self._period_ends = 0
         self._pace = self._dice.choice((0.1, 0.3, 0.6))  # a storm's moves a tick
         self._tools = tools_for(scenario)
         self._chaos = self._tools.random_orders(self._dice)
         told = scenario.public()
         self._bots = [bot_for(told, player, seed) for player in range(len(scenario.players))]
-        self._news: list[list[Event]] = [[] for _ in self._bots]
+        self._events: list[list[Event]] = [[] for _ in self._bots]
 
     def mode(self, tick: int) -> OrderMode:
         """The mode at the latest tick that has been asked about."""
         while True:
-            mode = self._programme[(self._stretches - 1) % len(self._programme)]
-            if tick < self._stretch_ends:
+            mode = self._cycle[(self._periods - 1) % len(self._cycle)]
+            if tick < self._period_ends:
                 return mode
-            coming = self._programme[self._stretches % len(self._programme)]
-            self._stretch_ends += self._calendar.randint(*_LENGTHS[coming])
-            self._stretches += 1
+            coming = self._cycle[self._periods % len(self._cycle)]
+            self._period_ends += self._mode_dice.randint(*_LENGTHS[coming])
+            self._periods += 1
 
     def chaos_orders(self, tick: int, rows: Rows) -> list[Given]:
         """`rows` is the observer's table."""
@@ -67,15 +67,15 @@ class OrderSource:
         return not self._chaos or (tick % THINK_TICKS == 0 and self.mode(tick) is OrderMode.BOTS)
 
     def tell(self, player: int, events: Sequence[Event]) -> None:
-        self._news[player] += (event for event in events if event.player == player)
+        self._events[player] += (event for event in events if event.player == player)
 
     def bot_orders(self, player: int, tick: int, rows: Rows, stock: Resources) -> list[Order]:
-        news, self._news[player] = self._news[player], []
-        return self._bots[player].decide(tick, rows, stock, news)
+        events, self._events[player] = self._events[player], []
+        return self._bots[player].decide(tick, rows, stock, events)
 
     def orders(self, game: GameEngine, rows: Rows, events: Sequence[Event]) -> list[Given]:
         """Everyone's orders for the next step of a local game."""
-        if OrderMode.STORM in self._programme:
+        if OrderMode.STORM in self._cycle:
             whole_step = self._tools.random_step(game, self._dice)
             if whole_step is not None:
                 return whole_step

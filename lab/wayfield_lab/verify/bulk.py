@@ -11,7 +11,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
 
 
-class _Parcel(NamedTuple):
+class _Upload(NamedTuple):
     file: Path
     data: bytes
 
@@ -22,24 +22,24 @@ def verify_on_cluster(
     """Each file as it is finished with: its verdict, or why it has none."""
     unreadable: list[tuple[Path, InputError | OSError]] = []
 
-    def parcels() -> Iterator[_Parcel]:
+    def uploads() -> Iterator[_Upload]:
         for file in files:
             try:
                 ReplayFile(file)  # so that nothing but a replay is read whole and sent
-                yield _Parcel(file, file.read_bytes())
+                yield _Upload(file, file.read_bytes())
             except (InputError, OSError) as error:
                 unreadable.append((file, error))
 
-    for parcel, answer in run_jobs(_verify_parcel, parcels(), scheduler=scheduler):
-        yield parcel.file, answer or InputError(f"{parcel.file}: its workers kept dying")
+    for upload, answer in run_jobs(_verify_upload, uploads(), scheduler=scheduler):
+        yield upload.file, answer or InputError(f"{upload.file}: its workers kept dying")
     yield from unreadable
 
 
-def _verify_parcel(parcel: _Parcel) -> Verdict | InputError:
+def _verify_upload(upload: _Upload) -> Verdict | InputError:
     with TemporaryDirectory(prefix="wayfield-verify-") as folder:
         copy = Path(folder, "replay.wfr")
-        copy.write_bytes(parcel.data)
+        copy.write_bytes(upload.data)
         try:
             return verify(ReplayFile(copy))
         except InputError as error:
-            return InputError(str(error).replace(str(copy), str(parcel.file)))
+            return InputError(str(error).replace(str(copy), str(upload.file)))

@@ -1,4 +1,4 @@
-"""Where two replays part ways, or a replay and a fresh simulation of its orders."""
+"""Where two replays first differ, or a replay and a fresh simulation of its orders."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest

@@ -103,7 +103,7 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
     )
     facts.sentences += _identity(facts, past, row)
     if alive:
-        facts.sentences += _errand(facts, past, row)
+        facts.sentences += _task(facts, past, row)
         facts.sentences += (
             _standing(facts, past, row) if scenario.kinds[facts.kind].movement else ()
         )
@@ -141,7 +141,7 @@ def _identity(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         yield f"At tick {facts.tick}, {who} is at {at}."
 
 
-def _errand(facts: Explanation, past: History, row: Row) -> Iterator[str]:
+def _task(facts: Explanation, past: History, row: Row) -> Iterator[str]:
     if row["order"]:
         yield f"Its order is {facts.order}, and it is {past.doing(row)}."
     else:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 import msgspec
 
-from wayfield_maps.document import Table, read_orders
+from wayfield_maps.document import TomlTable, read_orders
 from wayfield_maps.layout import Layout
 from wayfield_protocol.fields import checked
 from wayfield_protocol.rulesets import (
@@ -56,7 +56,9 @@ class MapFormat(Generic[ScenarioT]):
         """A file's top-level table, which has a `name`. Paths in it start from `folder`."""
         fields = dict(table)
         if "order" in fields:
-            fields["orders"] = read_orders(checked(fields.pop("order"), tuple[Table, ...], "order"))
+            fields["orders"] = read_orders(
+                checked(fields.pop("order"), tuple[TomlTable, ...], "order")
+            )
         scenario: ScenarioT = checked(fields, SCENARIO_TYPES[table["ruleset"]], "scenario")
         return scenario, Layout(scenario.ground)
 

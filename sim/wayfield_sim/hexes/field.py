@@ -8,13 +8,13 @@ from wayfield_protocol.events import Event
 from wayfield_protocol.hex_board import covered, places_touching
 from wayfield_protocol.hex_scenario import Creature, HexScenario
 from wayfield_sim.hexes.routes import HexRouter, Mover
-from wayfield_sim.hexes.state import Troop, empty_state
+from wayfield_sim.hexes.state import StackState, empty_state
 
 
 class Fighter:
     """One stack: its fixed facts beside its record in the state."""
 
-    def __init__(self, number: int, side: int, creature: Creature, troop: Troop) -> None:
+    def __init__(self, number: int, side: int, creature: Creature, troop: StackState) -> None:
         self.id = number
         self.side = side
         self.creature = creature

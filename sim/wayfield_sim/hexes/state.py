@@ -39,7 +39,7 @@ class Turn(Record):
     taken: RouteIndex
 
 
-class Troop(Record):
+class StackState(Record):
     """A stack. Its creatures share `health`, so only the last of them is ever wounded."""
 
     place: Hex
@@ -59,7 +59,7 @@ class PlannedStep(Record):
 class BattleState(Store):
     clock: Clock
     turn: Turn
-    troops: Table[Troop]  # by id
+    troops: Table[StackState]  # by id
     route: Table[PlannedStep]
     found: Annotated[Vector[np.uint8], Within(0, 2)]  # by hex: quicksand that is hidden no longer
 

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 STREET_CELLS = 4  # kept clear round a new building, so that it never closes a way
 
 
-class Survey:
+class LocalGrid:
     """The cells within `reach` cells of `centre`, with the footprint of everything known."""
 
     def __init__(self, ground: Ground, roles: Roles, rows: Rows, centre: Point, reach: int) -> None:
