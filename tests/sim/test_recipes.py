@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ("wayfield", "protocol", "sim", "maps", "clients/wayfield_client", "tests/sim")
+FOLDERS = ("wayfield", "protocol", "server", "sim", "maps", "clients/wayfield_client", "tests/sim")
 SECTIONS = ("Adding an order", "Adding a stat", "Adding a wire column")
 
 
@@ -39,7 +39,9 @@ def test_each_example_passes_its_own_test(tmp_path):
         file = tmp_path / path
         file.write_text(patched(file.read_text(), text) if language == "diff" else text)
     tests = [path for _, path, _ in examples() if path.startswith("tests/")]
-    packages = [str(tmp_path / each) for each in (".", "protocol", "sim", "maps", "clients")]
+    packages = [
+        str(tmp_path / each) for each in (".", "protocol", "server", "sim", "maps", "clients")
+    ]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *tests, "tests/sim/test_order_catalogue.py"],
         cwd=tmp_path,
