@@ -14,7 +14,7 @@ CLASSES = {each.__name__ for each in SCENARIO_TYPES.values()} | {
     ruleset_part("wayfield_sim.rulesets", name).__name__ for name in NAMES
 }
 # The default ruleset's modules are also the shared vocabulary, so anything may import those.
-OWN_MODULE = re.compile("|".join(NAMES - {DEFAULT_RULESET}))
+OWN_MODULE = re.compile(f"(?<![a-z])(?:{'|'.join(NAMES - {DEFAULT_RULESET})})(?:e?s)?(?![a-z])")
 QUOTED = f"[\"'`](?:{'|'.join(NAMES)})[\"'`]"
 SCRIPT_QUESTION = re.compile(
     rf"\.ruleset\s*[!=]=|[!=]=\s*{QUOTED}|{QUOTED}\s*[!=]=|case\s+{QUOTED}"
