@@ -8,7 +8,7 @@ import zstandard
 
 import wayfield
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
-from wayfield_sim import chance, saves
+from wayfield_sim import rng, saves
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.rulesets import new_game, restore_game
 
@@ -55,17 +55,17 @@ def test_a_key_from_a_later_release_is_skipped(saved):
 
 
 def test_the_generator_is_splitmix64():
-    assert [chance._draw(1234567, i) % (1 << 64) for i in range(2)] == [
+    assert [rng._draw(1234567, i) % (1 << 64) for i in range(2)] == [
         6457827717110365317,
         3203168211198807973,
     ]
 
 
 def test_compiled_dice_are_fair_and_equal_to_python_ones():
-    compiled = entry(chance.roll)
+    compiled = entry(rng.roll)
     for seed in (0, -1, (1 << 63) - 1):
         rolls = [compiled(seed, 2, counter, 6) for counter in range(3000)]
-        assert rolls == [chance.roll(seed, 2, counter, 6) for counter in range(3000)]
+        assert rolls == [rng.roll(seed, 2, counter, 6) for counter in range(3000)]
         assert rolls != [compiled(seed, 3, counter, 6) for counter in range(3000)]
         counts = collections.Counter(rolls)
         assert sorted(counts) == list(range(6)) and all(420 < n < 580 for n in counts.values())

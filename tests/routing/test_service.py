@@ -16,7 +16,7 @@ from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.routing import inspect, service
 from wayfield_sim.routing.flood import UNREACHED
 from wayfield_sim.routing.service import RouteStatus
-from wayfield_sim.routing.state import INSTALMENT, WAYPOINTS_MAX
+from wayfield_sim.routing.state import WAYPOINTS_MAX, WAYPOINTS_PER_PLAN
 
 READY, PENDING, UNREACHABLE = RouteStatus
 join_group, forget, replan = map(entry, (service.join_group, service.forget, service.replan))
@@ -114,7 +114,7 @@ def test_a_long_path_comes_in_instalments():
     cells[1:, 1::4] = cells[:-1, 3::4] = rig.ROCK
     world, ends = Rig(cells), (at(0.5, 3), at(80.5, 3))
     world.plan(1, *ends)
-    assert len(world.path(1)) <= INSTALMENT and world.path(1)[-1] != ends[1]
+    assert len(world.path(1)) <= WAYPOINTS_PER_PLAN and world.path(1)[-1] != ends[1]
     assert len(world.journey(1, *ends)) == 82
 
 

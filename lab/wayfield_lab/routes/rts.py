@@ -96,7 +96,7 @@ class PlannedRoute:
         self._scenario = scenario
         self._terrain = make_terrain(shapes.covered(ground.grid(), stamped), costs, [body], [])
         self._routes = make_routes(self._terrain, 0, rules)
-        self._way = inspect.rehearsal(
+        self._way = inspect.dry_run_of(
             self._routes, self._terrain, 0, self._fine(start), self._fine(goal)
         )
         points = [self._world(point) for point in self._way.points]

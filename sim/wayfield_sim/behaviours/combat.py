@@ -9,7 +9,6 @@ from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
 from wayfield_sim.behaviours.reach import gap_from, gap_to
 from wayfield_sim.behaviours.targets import can_hit, nearest_foe
 from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
-from wayfield_sim.chance import roll
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length
 from wayfield_sim.movement.service import (
@@ -29,6 +28,7 @@ from wayfield_sim.movement.service import (
     ticks_stalled,
     turn_back,
 )
+from wayfield_sim.rng import roll
 from wayfield_sim.world.commands import Command
 from wayfield_sim.world.fog import sees
 from wayfield_sim.world.records import Entity

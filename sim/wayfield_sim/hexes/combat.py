@@ -2,8 +2,8 @@
 
 from wayfield_protocol.codes import EventType, Reason
 from wayfield_protocol.hex_board import centre
-from wayfield_sim.chance import roll
 from wayfield_sim.hexes.field import Field, Fighter
+from wayfield_sim.rng import roll
 
 _ROLLS_MAX = 10  # a larger stack scales up the rolls of this many creatures
 _DICE_STREAM = 0

@@ -10,7 +10,13 @@ from wayfield_sim.routing.planner import UNLIMITED
 from wayfield_sim.routing.search import search
 from wayfield_sim.routing.sectors import search_sectors
 from wayfield_sim.routing.smoothing import goes_direct, smooth
-from wayfield_sim.routing.state import INSTALMENT, LARGE_MAP_CELLS, Route, Routes, RouteStatus
+from wayfield_sim.routing.state import (
+    LARGE_MAP_CELLS,
+    WAYPOINTS_PER_PLAN,
+    Route,
+    Routes,
+    RouteStatus,
+)
 from wayfield_sim.terrain.access import NO_NODE, way_in
 from wayfield_sim.terrain.components import component_of
 from wayfield_sim.terrain.fit import leg_clear, line_clear
@@ -151,7 +157,7 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
         return RouteStatus.UNREACHABLE if route.hopeless else RouteStatus.PENDING
     borrowed = router == RouterKind.FIELD and route.target != goal
     for index in range(
-        smooth(planner, terrain, route.body, _ends(route), borrowed, INSTALMENT), 0, -1
+        smooth(planner, terrain, route.body, _ends(route), borrowed, WAYPOINTS_PER_PLAN), 0, -1
     ):
         push_waypoint(routes, unit, planner.points[index].x, planner.points[index].y)
     route.router = route.planned_by = router
@@ -160,7 +166,7 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
 
 
 @kernel
-def rehearse(
+def dry_run(
     routes: Routes, terrain: Terrain, body: int, ends: tuple[int, int, int, int], limit: int
 ) -> tuple[RouterKind, int]:
     """The router and the waypoints, from `points[1]` on, of a lone unit with no budget to keep."""

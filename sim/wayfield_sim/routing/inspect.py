@@ -13,7 +13,7 @@ from wayfield_protocol.codes import RouterKind
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import Vector, as_array
 from wayfield_sim.geometry import FINE_CELL
-from wayfield_sim.routing.choice import rehearse
+from wayfield_sim.routing.choice import dry_run
 from wayfield_sim.routing.flood import EVERYWHERE, NO_FLOW, UNREACHED, covers, flood_map, flow
 from wayfield_sim.routing.planner import PORTALS_MAX, SCRATCH, UNLIMITED
 from wayfield_sim.routing.portals import survey
@@ -26,14 +26,14 @@ from wayfield_sim.terrain.queries import closest_legal, closest_reachable, conne
 Position = tuple[int, int]
 
 
-class Waiter(NamedTuple):
+class QueuedRequest(NamedTuple):
     place: int
     unit: int
     goal: Position
     wants_field: bool  # otherwise a search
 
 
-class Rehearsal(NamedTuple):
+class DryRun(NamedTuple):
     """A route worked out in the SCRATCH slot, between the legal points nearest to those asked."""
 
     router: RouterKind
@@ -63,7 +63,7 @@ def _flood(routes: Routes, terrain: Terrain, layer: int, goal: int) -> None:
 
 
 @entry
-def _rehearse(
+def _dry_run(
     routes: Routes, terrain: Terrain, body: int, x: int, y: int, to_x: int, to_y: int
 ) -> tuple[int, int, bool]:
     stands, x, y = closest_legal(terrain, body, x, y)
@@ -71,7 +71,7 @@ def _rehearse(
         return RouterKind.NONE + 0, -1, False
     found = connected(terrain, body, x, y, to_x, to_y)
     _, to_x, to_y = closest_reachable(terrain, body, x, y, to_x, to_y)
-    router, count = rehearse(routes, terrain, body, (x, y, to_x, to_y), UNLIMITED)
+    router, count = dry_run(routes, terrain, body, (x, y, to_x, to_y), UNLIMITED)
     routes.planner.points[0].x, routes.planner.points[0].y = x, y
     return router + 0, count, found and count > 0
 
@@ -133,13 +133,13 @@ def arrows_to(
     return arrows(routes, terrain)
 
 
-def queue(routes: Routes, team: int) -> list[Waiter]:
+def queue(routes: Routes, team: int) -> list[QueuedRequest]:
     """The team's waiting units, in the order that they will be served."""
     rows = as_array(routes.units)[: routes.ledger.rows]
     waiting = np.flatnonzero((rows["place"] > 0) & (rows["team"] == team))
     values = rows[waiting][["place", "goal_x", "goal_y", "wants_field"]].tolist()
     return sorted(
-        Waiter(place, unit, (x, y), wants_field)
+        QueuedRequest(place, unit, (x, y), wants_field)
         for unit, (place, x, y, wants_field) in zip(waiting.tolist(), values, strict=True)
     )
 
@@ -153,15 +153,15 @@ def waypoints(routes: Routes, unit: int) -> list[Position]:
     return [(int(route.next_x), int(route.next_y)), *reversed(later)]
 
 
-def rehearsal(
+def dry_run_of(
     routes: Routes, terrain: Terrain, body: int, start: Position, goal: Position
-) -> Rehearsal:
+) -> DryRun:
     """The way that a lone unit would go. Both points must be on the map."""
-    router, count, found = _rehearse(routes, terrain, body, *start, *goal)
+    router, count, found = _dry_run(routes, terrain, body, *start, *goal)
     planner = routes.planner
     points = as_array(planner.points)[: count + 1][["x", "y"]].tolist()
     listed = planner.counters.sectors if router == RouterKind.SECTORS else 0
     rows, columns = np.divmod(as_array(planner.corridor_list)[:listed], terrain.surveyed.shape[2])
     side = SECTOR * FINE_CELL
     corridor = [(int(x) * side, int(y) * side) for x, y in zip(columns, rows, strict=True)]
-    return Rehearsal(RouterKind(router), points, found, corridor)
+    return DryRun(RouterKind(router), points, found, corridor)

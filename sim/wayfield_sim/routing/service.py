@@ -5,7 +5,7 @@ from wayfield_protocol.limits import FINE, RADIUS_MAX
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.geometry import FINE_CELL, cell_of, squared
-from wayfield_sim.routing.choice import rehearse
+from wayfield_sim.routing.choice import dry_run
 from wayfield_sim.routing.fields import mark_stale_fields, rebuild_fields
 from wayfield_sim.routing.paths import (
     drop_last_waypoint,
@@ -227,7 +227,7 @@ def preview(
 ) -> int:
     """Write the waypoints that a lone unit would walk, as many as fit. 0 means unreachable."""
     planner = routes.planner
-    _, count = rehearse(routes, terrain, body, (x, y, goal_x, goal_y), len(out))
+    _, count = dry_run(routes, terrain, body, (x, y, goal_x, goal_y), len(out))
     for index in range(count):
         out[index].x, out[index].y = planner.points[index + 1].x, planner.points[index + 1].y
     return count

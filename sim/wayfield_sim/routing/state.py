@@ -28,7 +28,7 @@ from wayfield_sim.terrain.layout import Terrain
 
 ROWS = ENTITIES_MAX + 1
 WAYPOINTS_MAX = 32
-INSTALMENT = 24  # the most waypoints that one plan gives; the rest are room for detours
+WAYPOINTS_PER_PLAN = 24  # the most waypoints that one plan gives; the rest are room for detours
 SEARCH_SHARE = 16  # a team's jump points a tick, for each unit of `path_work_budget`
 LARGE_MAP_CELLS = 1024 * 1024
 

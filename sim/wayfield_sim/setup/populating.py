@@ -12,7 +12,7 @@ from wayfield_sim.geometry import TURN, degrees
 from wayfield_sim.movement.occupancy import is_vacant
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.service import check_footing, check_overlap
-from wayfield_sim.setup.building import build_world
+from wayfield_sim.setup.empty_world import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.commit import commit

@@ -11,7 +11,7 @@ from wayfield_sim.compiler.jit import entry
 from wayfield_sim.compiler.store import as_array, unwrap
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL
 from wayfield_sim.routing.service import rebuild_routes, route_limits
-from wayfield_sim.setup.building import build_world
+from wayfield_sim.setup.empty_world import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.lifecycle import index
