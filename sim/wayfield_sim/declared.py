@@ -67,7 +67,7 @@ class Member:
         """A record's numbers are saved as whole words, however narrow they are in memory."""
         if not field:
             return self.array.dtype
-        return np.dtype(np.uint8 if self.fields()[field] is bool else "<i8")
+        return np.dtype(np.uint8 if unwrap(self.fields()[field])[0] is bool else "<i8")
 
     def digest_cell(self) -> Array | None:
         """A one-element view of where the running digest is kept, if there is one."""
