@@ -10,6 +10,7 @@ TOPICS = (
     "ticks",
     "routing",
     "hulls",
+    "finish_lines",
     "crowds",
     "scorecard",
     "replay",

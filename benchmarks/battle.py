@@ -25,7 +25,7 @@ def _free_places(scenario: Scenario) -> np.ndarray:
     return np.array([point for point in points if sim.fits("footman", *point)])
 
 
-def make_battle(count: int) -> wayfield.Simulation:
+def make_battle(count: int, policy: str = "flow") -> wayfield.Simulation:
     rng = np.random.default_rng(1)
     ponds = wayfield.load_scenario(DATA / "wc3" / "ponds.w3x")
     fixtures = [
@@ -64,7 +64,7 @@ def make_battle(count: int) -> wayfield.Simulation:
         Placement(str(kind), at, owner)
         for kind, at, owner in zip(kinds, places.tolist(), owners.tolist(), strict=True)
     ]
-    rules = msgspec.structs.replace(ponds.rules, fog=True, victory=False)
+    rules = msgspec.structs.replace(ponds.rules, fog=True, victory=False, crowd_policy=policy)
     return wayfield.Simulation(
         msgspec.structs.replace(
             ponds, rules=rules, entities=(*fixtures, *units), orders=tuple(orders)

@@ -26,12 +26,16 @@ def progress(starts: np.ndarray, goals: np.ndarray, ends: np.ndarray) -> float:
     return float((before - after).sum() / np.minimum(before, STEP * TICKS).sum())
 
 
-def make_crowd(starts: np.ndarray, goals: np.ndarray, extra: tuple = (), side: int = 0):
+def make_crowd(
+    starts: np.ndarray, goals: np.ndarray, extra: tuple = (), side: int = 0, policy: str = "flow"
+):
     """A simulation with every move submitted. Unlike pyrvo's agents, ours must turn first."""
     side = side or (int(starts.max()) + MARGIN) // CELL + 1
     entities = [{"kind": "peasant", "owner": 0, "at": at} for at in starts.tolist()]
-    scenario = wayfield.load_scenario({"size": [side, side], "entity": [*entities, *extra]})
-    sim = wayfield.Simulation(scenario)
+    scenario = {"size": [side, side], "entity": [*entities, *extra]}
+    sim = wayfield.Simulation(
+        wayfield.load_scenario(scenario | {"rules": {"crowd_policy": policy}})
+    )
     for unit, goal in enumerate(goals.tolist(), 1):
         sim.submit(0, {"type": "move", "units": [unit], "to": goal})
     return sim

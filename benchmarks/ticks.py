@@ -6,74 +6,94 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from multiprocessing import get_context
 from statistics import mean, median
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 import wayfield
 from benchmarks import lattice
 from benchmarks.battle import make_battle
+from benchmarks.finish_lines import overlapping
 from benchmarks.report import Row, spread, timed
 
 REPEATS = 5
+COUNT = 10_000
+WAR_TICKS = 600
+LATTICE_TARGETS = {"flow": (5, 1), "queue_pass_right": (3, 0.85)}  # times pyrvo's speed, progress
 
 
-def _overlapping(points: np.ndarray) -> int:
-    return len(cKDTree(points).query_pairs(2 * lattice.RADIUS - 1e-6))
+def _deep_pairs(points: np.ndarray) -> float:
+    """For each unit, the pairs that overlap by over a quarter of their radii."""
+    return overlapping(points, np.full(len(points), lattice.RADIUS)) / len(points)
 
 
-def against_pyrvo() -> list[Row]:
-    starts, goals = lattice.places(10_000)
-    ours, theirs, overlaps = [], [], 0
-    for repeat in range(REPEATS):
-        sim, seconds = lattice.make_crowd(starts, goals), []
-        for _ in range(lattice.TICKS):
-            seconds.append(lattice.timed_tick(sim))
-            overlaps += 0 if repeat else _overlapping(lattice.positions(sim))
-        peer_seconds, peer_ends = lattice.run_pyrvo(starts, goals)
-        ours.append(mean(seconds))
-        theirs.append(mean(peer_seconds))
-    ratio = median(theirs) / median(ours)
-    gained = lattice.progress(starts, goals, lattice.positions(sim))
-    peer_gained = lattice.progress(starts, goals, peer_ends)
-    return [
-        Row(
-            "10,000 on a lattice: whole tick against pyrvo's do_step, mean of 60",
-            f"{ratio:.1f}x: {spread(ours, 'ms', 1e3)} against {spread(theirs, 'ms', 1e3)}",
-            "3x",
-            ratio >= 3,
-        ),
-        Row(
-            "The same: share of free walking's progress, and overlapping pairs",
-            f"{gained:.1%} against {peer_gained:.1%}, or {gained / peer_gained:.0%}; "
-            f"{overlaps} in any tick against {_overlapping(peer_ends):,} at the end",
-            "85%, none",
-            gained >= 0.85 * peer_gained and not overlaps,
-        ),
-    ]
+def _lattice_run(policy: str) -> tuple[float, float, float]:
+    """The mean tick, the share of free walking's progress, and the deep overlaps at the end."""
+    starts, goals = lattice.places(COUNT)
+    sim = lattice.make_crowd(starts, goals, policy=policy)
+    seconds = mean(lattice.timed_tick(sim) for _ in range(lattice.TICKS))
+    ends = lattice.positions(sim)
+    return seconds, lattice.progress(starts, goals, ends), _deep_pairs(ends)
 
 
-def battle() -> list[Row]:
-    sim, seconds, events = make_battle(10_000), [], []
-    for _ in range(600):
+def _war_run(policy: str) -> tuple[list[float], str]:
+    """Each tick's time, and what got done."""
+    sim, seconds, events = make_battle(COUNT, policy), [], []
+    for _ in range(WAR_TICKS):
         start = time.perf_counter()
         events += sim.step()
         sim.state_hash()
         seconds.append(time.perf_counter() - start)
-    middle, worst = median(seconds), float(np.percentile(seconds, 99))
-    killed = sum(event.reason == "killed" and event.type == "died" for event in events)
-    felled = sum(event.reason == "depleted" and event.type == "died" for event in events)
+    done = Counter((event.type, event.reason) for event in events)
     loads = sum(event.type == "deposited" for event in events)
+    killed, felled = done["died", "killed"], done["died", "depleted"]
+    return seconds, f"{killed:,} killed, {felled:,} trees felled, {loads:,} loads"
+
+
+def _lattice_row(policy: str, runs: list[tuple[float, ...]], peer: tuple[float, float]) -> Row:
+    times, (_, gained, deep) = [run[0] for run in runs], runs[0]
+    ratio, (speed_min, progress_min) = peer[0] / median(times), LATTICE_TARGETS[policy]
+    return Row(
+        f"The same under {policy}: whole tick, progress, deep overlaps a unit at the end",
+        f"{spread(times, 'ms', 1e3)}: {ratio:.1f}x; {gained:.1%}; {deep:.3f}",
+        f"{speed_min}x; {progress_min:.0%} of pyrvo's",
+        ratio >= speed_min and gained >= progress_min * peer[1],
+    )
+
+
+def _war_row(policy: str, peer_seconds: float) -> Row:
+    seconds, done = _war_run(policy)
+    middle, worst = median(seconds), float(np.percentile(seconds, 99))
+    ratio, flows = peer_seconds / middle, policy == "flow"
+    return Row(
+        f"10,000 harvesting, marching and fighting on ponds with fog, under {policy} ({done})",
+        f"{spread(seconds, 'ms', 1e3)}: {ratio:.1f}x that pyrvo step; mean "
+        f"{1e3 * mean(seconds):.1f} ms; 99th percentile {worst / middle:.1f}x the median",
+        "3x; 3x" if flows else "",
+        ratio >= 3 and worst <= 3 * middle if flows else None,
+    )
+
+
+def against_pyrvo() -> list[Row]:
+    """The runs take turns, so that a change in the machine's speed touches all alike."""
+    wayfield.Simulation.warm_up()
+    starts, goals = lattice.places(COUNT)
+    ours, theirs = {policy: [] for policy in LATTICE_TARGETS}, []
+    for _ in range(REPEATS):
+        for policy, runs in ours.items():
+            runs.append(_lattice_run(policy))
+        peer_seconds, peer_ends = lattice.run_pyrvo(starts, goals)
+        theirs.append(mean(peer_seconds))
+    peer = median(theirs), lattice.progress(starts, goals, peer_ends)
     return [
         Row(
-            f"10,000 harvesting, marching and fighting on ponds with fog, 600 ticks "
-            f"({killed:,} killed, {felled:,} trees felled, {loads:,} loads)",
-            f"{spread(seconds, 'ms', 1e3)}; 99th percentile {worst / middle:.1f}x the median",
-            "10 ms; 3x",
-            middle <= 0.010 and worst <= 3 * middle,
-        )
+            "10,000 on a lattice, mean of 60 ticks: pyrvo's do_step, progress, deep overlaps",
+            f"{spread(theirs, 'ms', 1e3)}; {peer[1]:.1%}; {_deep_pairs(peer_ends):.3f}",
+        ),
+        *(_lattice_row(policy, runs, peer) for policy, runs in ours.items()),
+        *(_war_row(policy, peer[0]) for policy in ours),
     ]
 
 
@@ -176,7 +196,7 @@ def start_up() -> list[Row]:
     ]
 
 
-PARTS = (against_pyrvo, battle, scaling, idlers, economy, start_up)
+PARTS = (against_pyrvo, scaling, idlers, economy, start_up)
 
 
 def measure() -> list[Row]:

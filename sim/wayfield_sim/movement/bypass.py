@@ -3,8 +3,7 @@
 from enum import IntEnum, auto
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL
-from wayfield_sim.movement.detours import point_on_route
+from wayfield_sim.geometry import FINE_CELL, length, step_along
 from wayfield_sim.movement.flooding import (
     first_met,
     is_open,
@@ -18,7 +17,13 @@ from wayfield_sim.movement.flooding import (
 from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.settling import is_all_but_there, is_walled_off
-from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, replan, waypoints_left
+from wayfield_sim.routing.service import (
+    insert_waypoint,
+    pass_waypoint,
+    replan,
+    waypoint,
+    waypoints_left,
+)
 from wayfield_sim.routing.state import WAYPOINTS_MAX
 from wayfield_sim.world.crowd.survey import LANE_MAX, WINDOW, Walls
 from wayfield_sim.world.crowd.walk import Goal
@@ -43,15 +48,30 @@ class Way(IntEnum):
 
 
 @kernel
+def _add_lane_point(world: World, x: int, y: int, passed: int) -> None:
+    search = world.survey.search
+    point = world.survey.lane[search.lane]
+    point.x, point.y, point.passed = x, y, passed
+    search.lane += 1
+
+
+@kernel
 def lay_lane(world: World, unit: Entity) -> None:
-    """List points a cell apart along the unit's path, from where it stands."""
-    survey = world.survey
-    for place in range(LANE_MAX):
-        point, before = survey.lane[place], survey.lane[max(place - 1, 0)]
-        point.x, point.y, point.passed = point_on_route(world, unit, place * FINE_CELL)
-        if place and point.x == before.x and point.y == before.y:
-            return
-        survey.search.lane = place + 1
+    """List points a cell apart along the unit's path, from where it stands to its end."""
+    search, count = world.survey.search, waypoints_left(world.routes, unit.id)
+    x, y, distance, search.lane = unit.x + 0, unit.y + 0, 0, 0
+    for ahead in range(count):
+        next_x, next_y = waypoint(world.routes, unit.id, ahead)
+        leg = length(next_x - x, next_y - y)
+        while distance < leg:
+            if search.lane == LANE_MAX:
+                return
+            dx, dy = step_along(next_x - x, next_y - y, leg, distance)
+            _add_lane_point(world, x + dx, y + dy, ahead)
+            distance += FINE_CELL
+        x, y, distance = next_x, next_y, distance - leg
+    if search.lane < LANE_MAX:
+        _add_lane_point(world, x, y, count - 1)
 
 
 @kernel

@@ -11,8 +11,9 @@ from wayfield_sim.movement.collision import blocker_of, on_map
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.routing.service import insert_waypoint
 from wayfield_sim.terrain.fit import leg_clear
+from wayfield_sim.terrain.grid import prepare
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
-from wayfield_sim.world.crowd.survey import RIM_POINTS, SPOTS_MAX, WINDOW, Walls
+from wayfield_sim.world.crowd.survey import BLOCK, RIM_POINTS, SPOTS_MAX, WINDOW, Spot, Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import Neighbour, gather, sort_near
 from wayfield_sim.world.store import World, traits_of
@@ -22,6 +23,7 @@ _SHUFFLES = 16  # short steps from the start, for a unit too wedged to walk stra
 _RIM_SHARE = 112  # corners this part of the radius outside a disc keep the polygon's sides off it
 _RIM_MARGIN = FINE // 16
 _RIM_REACH = 3 * FINE_CELL // 2
+_BLOCK_REACH = 3 * BLOCK * FINE_CELL // 4 + _RIM_REACH  # from the middle of a block
 _LEG_SPOTS_MAX = 16
 
 
@@ -30,7 +32,9 @@ def walls_near(world: World, x: int, y: int, reach: int) -> int:
     """Leave in `near` only the units that the flood's unit must walk round, and count them."""
     space, unit = world.space, world.entities[world.survey.search.unit]
     disc, count = space.discs[unit.id], 0
-    for place in range(gather(space, unit.id, x, y, disc.radius, disc.domains, reach)):
+    found = gather(space, unit.id, x, y, disc.radius, disc.domains, reach)
+    world.survey.search.units += found
+    for place in range(found):
         if is_wall(world, unit, world.entities[space.near[place].id]):
             space.near[count] = space.near[place]
             count += 1
@@ -48,9 +52,12 @@ def _ground_allows(world: World, x: int, y: int, to_x: int, to_y: int) -> bool:
 def first_met(world: World, x: int, y: int, to_x: int, to_y: int) -> int:
     """A unit that is a wall on the straight way from one point to another, or 0."""
     east, north = to_x - x, to_y - y
-    pieces = length(east, north) // _PIECE + 1
+    distance = length(east, north)
+    pieces = distance // _PIECE + 1
     for piece in range(pieces):
-        walls_near(world, x + east * piece // pieces, y + north * piece // pieces, _PIECE)
+        walls_near(
+            world, x + east * piece // pieces, y + north * piece // pieces, distance // pieces + 2
+        )
         wall = blocker_of(world, east // pieces, north // pieces)
         if wall:
             return wall
@@ -87,8 +94,7 @@ def _try_node(world: World, parent: int, column: int, row: int) -> None:
     inside = 0 <= column < WINDOW and 0 <= row < WINDOW
     if not inside or survey.seen[row, column] == search.stamp:
         return
-    x = place_of(world.terrain, search.layer, search.west + column)
-    y = place_of(world.terrain, search.layer, search.south + row)
+    x, y = _node_place(world, column, row)
     if not blocker_of(world, x - spot.x, y - spot.y) and _ground_allows(
         world, spot.x, spot.y, x, y
     ):
@@ -119,11 +125,49 @@ def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
 
 
 @kernel
+def _node_place(world: World, column: int, row: int) -> tuple[int, int]:
+    search = world.survey.search
+    x = place_of(world.terrain, search.layer, search.west + column)
+    return x, place_of(world.terrain, search.layer, search.south + row)
+
+
+@kernel
+def _is_in_the_open(world: World, spot: Spot, column: int, row: int) -> bool:
+    """Whether the spot is a node with no wall near. Walls are looked for once in each block."""
+    survey, inside = world.survey, 0 < column < WINDOW - 1 and 0 < row < WINDOW - 1
+    if not inside or _node_place(world, column, row) != (spot.x, spot.y):
+        return False
+    block_x, block_y, stamp = column // BLOCK, row // BLOCK, survey.search.stamp
+    if abs(survey.blocks[block_y, block_x]) != stamp:
+        x, y = _node_place(world, block_x * BLOCK + BLOCK // 2, block_y * BLOCK + BLOCK // 2)
+        survey.blocks[block_y, block_x] = -stamp if walls_near(world, x, y, _BLOCK_REACH) else stamp
+        survey.search.work += 1
+    return survey.blocks[block_y, block_x] == stamp
+
+
+@kernel
+def _spread_in_the_open(world: World, parent: int, column: int, row: int) -> None:
+    """The terrain has its moves ready, so these cost next to nothing."""
+    survey, search = world.survey, world.survey.search
+    node = (search.south + row) * world.terrain.extent.stride + search.west + column
+    moves = world.terrain.moves[search.layer, node]
+    for way in range(len(STEP_X)):
+        east, north = column + STEP_X[way], row + STEP_Y[way]
+        if moves >> way & 1 and survey.seen[north, east] != search.stamp:
+            survey.seen[north, east] = search.stamp
+            x, y = _node_place(world, east, north)
+            _add(world, x, y, parent)
+
+
+@kernel
 def spread(world: World, place: int) -> None:
     """Add the nodes that are one move from this spot."""
     spot = world.survey.spots[place]
-    world.survey.search.work += 1
     column, row = window_place(world, spot.x, spot.y)
+    if world.survey.search.walls == Walls.SOLID and _is_in_the_open(world, spot, column, row):
+        _spread_in_the_open(world, place, column, row)
+        return
+    world.survey.search.work += 1
     walls_near(world, spot.x, spot.y, _PIECE)
     _try_node(world, place, column, row)
     for way in range(len(STEP_X)):
@@ -145,7 +189,7 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     """Begin at the unit. The caller then takes each spot in turn, and calls `spread` on it."""
     search, first = world.survey.search, world.survey.spots[0]
     choose_walls(world, unit, ignored, walls)
-    search.layer = world.terrain.bodies[traits_of(world, unit).body].layer
+    search.layer = prepare(world.terrain, traits_of(world, unit).body)
     column, row = nearest_indices(world.terrain, search.layer, unit.x, unit.y)
     search.west, search.south = column - WINDOW // 2, row - WINDOW // 2
     search.stamp += 1

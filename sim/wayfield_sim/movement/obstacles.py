@@ -52,7 +52,7 @@ def is_wall(world: World, unit: Entity, other: Entity) -> bool:
     if search.walls == Walls.HELD_UP:
         wall = is_held_up(world, other)
     elif search.walls == Walls.SOLID:
-        wall = is_held_up(world, other) and is_solid_to(world, unit, other)
+        wall = is_solid_to(world, unit, other) and is_held_up(world, other)
     else:
         wall = stands(world, other) and not (
             search.walls == Walls.FIRM and can_give_way(world, unit, other)

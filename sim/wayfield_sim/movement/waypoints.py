@@ -54,9 +54,15 @@ def take_aim(world: World, unit: Entity, reach: int, held: bool) -> bool:
 
     `held` says that the unit's last try at a step came to nothing.
     """
-    walk = walk_of(world, unit)
     if waypoints_left(world.routes, unit.id) > 1:
         _skip_ahead(world, unit, reach, held)
+    return aim_at_waypoint(world, unit)
+
+
+@kernel
+def aim_at_waypoint(world: World, unit: Entity) -> bool:
+    """True if the aim has changed."""
+    walk = walk_of(world, unit)
     x, y = waypoint(world.routes, unit.id, 0)
     changed = x != walk.aim_x or y != walk.aim_y
     walk.aim_x, walk.aim_y = x, y

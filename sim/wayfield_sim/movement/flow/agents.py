@@ -2,7 +2,15 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, length, squared, step_along
-from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Firmness, FlowTuning, Rest
+from wayfield_sim.world.crowd.flow import (
+    SOLIDS_MAX,
+    WHOLE,
+    WHOLE_SHIFT,
+    Agent,
+    Firmness,
+    FlowTuning,
+    Rest,
+)
 from wayfield_sim.world.crowd.walk import Activity, WalkState
 from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity
@@ -15,7 +23,7 @@ def _firmness(world: World, unit: Entity) -> Firmness:
     if unit.lodged or unit.moved_tick == world.clock.tick:
         return Firmness.PINNED
     if walk.state != WalkState.STANDING:
-        return Firmness.FREE
+        return Firmness.BUSY if walk.state == WalkState.BARRED else Firmness.FREE
     if walk.activity == Activity.HOLDING:
         return Firmness.HOLDING
     leash = tuning.leash_radii * traits_of(world, unit).radius
@@ -37,8 +45,9 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
     agent.holds = walk.activity == Activity.HOLDING
     agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
+    agent.barred = walk.state == WalkState.BARRED
     agent.displaced = flow.rest >= Rest.DISPLACED
-    agent.near_solid = agent.near_wall = True  # until it has looked
+    agent.solids, agent.near_wall, agent.moves = SOLIDS_MAX + 1, True, False  # until it has looked
     agent.steps = agent.turning = agent.pushed = agent.heedless = False
     agent.pressed = agent.overlaps = False
     return agent
@@ -49,7 +58,7 @@ def join(world: World, unit: Entity, east: int, north: int, reach: int) -> Agent
     """Have the unit look at its neighbours in this tick, and step up to `reach` along a vector."""
     agent, totals = enlist(world, unit), world.crowd.totals
     include(world.crowd.movers, unit.id)
-    totals.reach = max(totals.reach, agent.reach)
+    agent.moves, totals.reach = True, max(totals.reach, agent.reach)
     if east or north:
         agent.distance, agent.squeeze = length(east, north), flow_of(world, unit).squeeze
         agent.stride = min(agent.distance, reach)

@@ -11,14 +11,17 @@ from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
+from wayfield_sim.movement.waypoints import aim_at_waypoint
 from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
 from wayfield_sim.world.crowd.walk import Goal, WalkState
 from wayfield_sim.world.lifecycle import is_solid
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.space import gather, sort_near
+from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
 
-_LOOK_TICKS = 4  # between two looks along its route; twice that while it is barred
+_LOOK_TICKS = 4  # between two looks along its route
+_FAR_TICKS = 4 * _LOOK_TICKS  # the same, far back in a barred crowd
+_BARRIER_NEAR = 8 * FINE_CELL
 _SHARING_RANGE = 24 * FINE_CELL
 _GOAL_MARGIN_CELLS = 16
 
@@ -64,23 +67,24 @@ def _share_failure(world: World, unit: Entity) -> None:
     """Spare barred friends the same search. One of them makes the next."""
     traits, near = traits_of(world, unit), world.space.near
     found = gather(world.space, unit.id, unit.x, unit.y, 0, traits.domains, _SHARING_RANGE)
-    sort_near(world.space)
+    world.teams[unit.team].flood_debt += found
     for place in range(found):
         other = world.entities[near[place].id]
         alike = other.team == unit.team and traits_of(world, other).body == traits.body
         if alike and is_barred(world, other) and _is_shut_in_too(world, unit, other):
             walk_of(world, edit(world, other.id)).flood_tick = walk_of(world, unit).flood_tick - 1
-            _tell(world, other)
 
 
 @kernel
 def _search(world: World, unit: Entity, barrier: int) -> None:
     """The hull router first, unless the unit has long been in one place; then a flood."""
     waited = world.clock.tick - walk_of(world, unit).anchor_tick
-    world.survey.search.work, way = SPOTS_MIN, Way.ROUND
+    search = world.survey.search
+    search.work, search.units, way = SPOTS_MIN, 0, Way.ROUND
     fresh = waited < world.crowd.tuning.patience_ticks and not is_barred(world, unit)
     if not (fresh and may_detour(world, unit) and detour(world, unit, Walls.SOLID)):
         way = bypass(world, unit, SPOTS_MAX, Walls.SOLID)
+    search.work += search.units // world.crowd.tuning.units_a_spot
     pay_for_search(world, unit)
     _bar(world, unit, barrier if way == Way.NONE else 0)
     flow_of(world, unit).stops_short = way == Way.NEARER or way == Way.BY_A_WALL
@@ -112,18 +116,37 @@ def _is_blocker_a_wall(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _is_near_barrier(world: World, unit: Entity) -> bool:
+    barrier = world.space.discs[flow_of(world, unit).blocker]
+    return max(abs(barrier.x - unit.x), abs(barrier.y - unit.y)) <= _BARRIER_NEAR
+
+
+@kernel
+def _wait(world: World, unit: Entity) -> None:
+    """A barred unit looks again if it has a new route, has lost its barrier, or may search."""
+    walk, tick = walk_of(world, unit), world.clock.tick
+    changed = aim_at_waypoint(world, unit) or not _is_blocker_a_wall(world, unit)
+    if changed or (walk.flood_tick <= tick and has_budget(world, unit)):
+        _look_along_route(world, unit, True)
+    elif not walk.told_blocked and tick - walk.anchor_tick >= world.crowd.tuning.patience_ticks:
+        _tell(world, unit)
+
+
+@kernel
 def heed_barriers(world: World, unit: Entity) -> None:
     """Behind a barred friend a walker waits too, and leaves the search to those in front."""
     walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
-    turn = world.clock.tick + unit.id
+    due = (world.clock.tick + unit.id) % _LOOK_TICKS == 0
     if walk.state == WalkState.BARRED:
-        if turn % (2 * _LOOK_TICKS) == 0 or not _is_blocker_a_wall(world, unit):
-            _look_along_route(world, unit, True)
+        if due and (
+            _is_near_barrier(world, unit) or (world.clock.tick + unit.id) % _FAR_TICKS == 0
+        ):
+            _wait(world, unit)
     elif flow.stops_short and world.routes.units[unit.id].router != RouterKind.HULL:
         _look_along_route(world, unit, False)
     elif walk.stuck >= tuning.search_ticks and _is_blocker_a_wall(world, unit):
         _look_along_route(world, unit, True)
-    elif turn % _LOOK_TICKS == 0:
-        queues = walk.stuck > 0 and is_barred(world, world.entities[flow.blocker])
-        if queues or flow.waited >= tuning.patience_ticks:
-            _look_along_route(world, unit, not queues)
+    elif walk.stuck and (due or walk.stuck == 1) and is_barred(world, world.entities[flow.blocker]):
+        _look_along_route(world, unit, False)
+    elif due and flow.waited >= tuning.patience_ticks:
+        _look_along_route(world, unit, True)

@@ -3,21 +3,22 @@
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, degrees, length, squared, step_along
-from wayfield_sim.terrain.fit import out_of_walls
 from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Crowd, Firmness, Pair
-from wayfield_sim.world.idsets import following
-from wayfield_sim.world.store import World
 
 _GOLDEN_ANGLE = degrees(137.5)  # spreads units that stand on one point evenly round it
 
 
 @kernel
+def _offset(crowd: Crowd, pair: Pair) -> tuple[int, int]:
+    """From where the one would be after its move so far, to the other."""
+    one, other = crowd.agents[pair.one], crowd.agents[pair.other]
+    return other.x + other.dx - one.x - one.dx, other.y + other.dy - one.y - one.dy
+
+
+@kernel
 def _part(crowd: Crowd, pair: Pair) -> None:
     one, other = crowd.agents[pair.one], crowd.agents[pair.other]
-    east = other.x + other.dx - one.x - one.dx
-    north = other.y + other.dy - one.y - one.dy
-    if squared(east, north) >= pair.contact * pair.contact:
-        return
+    east, north = _offset(crowd, pair)
     distance = length(east, north)
     depth = (pair.contact - distance) * crowd.tuning.stiffness + crowd.tuning.slop * WHOLE
     if not distance:
@@ -32,36 +33,27 @@ def _part(crowd: Crowd, pair: Pair) -> None:
 
 
 @kernel
-def keep_out_of_walls(world: World, agent: Agent) -> None:
-    if agent.near_wall:
-        x, y = out_of_walls(world.terrain, agent.body, agent.x + agent.dx, agent.y + agent.dy)
-        if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
-            agent.dx, agent.dy = x - agent.x, y - agent.y
-
-
-@kernel
-def _give_way(world: World, unit: int) -> None:
-    """Add a round's pushes to the unit's move, cut that to its reach, and keep it out of walls."""
-    agent = world.crowd.agents[unit]
+def _give_way(agent: Agent) -> None:
+    """Add a round's pushes to the unit's move, and cut that to its reach."""
     dx, dy = agent.dx + agent.push_x, agent.dy + agent.push_y
+    if (agent.push_x or agent.push_y) and agent.firmness != Firmness.PINNED:
+        if squared(dx, dy) > agent.reach * agent.reach:
+            dx, dy = step_along(dx, dy, length(dx, dy) + 1, agent.reach)
+        agent.dx, agent.dy, agent.pushed = dx, dy, True
     agent.push_x = agent.push_y = 0
-    if agent.firmness == Firmness.PINNED:
-        return
-    if squared(dx, dy) > agent.reach * agent.reach:
-        dx, dy = step_along(dx, dy, length(dx, dy) + 1, agent.reach)
-    agent.dx, agent.dy, agent.pushed = dx, dy, True
-    if world.crowd.tuning.walls:
-        keep_out_of_walls(world, agent)
 
 
 @kernel
-def separate(world: World) -> None:
-    crowd, rows = world.crowd, world.clock.rows
-    for _ in range(crowd.tuning.rounds if crowd.totals.pairs else 0):
-        for place in range(crowd.totals.pairs):
-            _part(crowd, crowd.pairs[place])
-        unit = following(crowd.listed, 0, rows)
-        while unit:
-            if crowd.agents[unit].push_x or crowd.agents[unit].push_y:
-                _give_way(world, unit)
-            unit = following(crowd.listed, unit, rows)
+def separate(crowd: Crowd) -> None:
+    pairs, touching = crowd.pairs, crowd.touching
+    for _ in range(crowd.tuning.rounds):
+        count = 0
+        for place in range(crowd.totals.pairs):  # with no branch to mispredict
+            east, north = _offset(crowd, pairs[place])
+            touching[count] = place
+            count += squared(east, north) < pairs[place].contact * pairs[place].contact
+        for place in range(count):
+            _part(crowd, pairs[touching[place]])
+        for place in range(count):
+            _give_way(crowd.agents[pairs[touching[place]].one])
+            _give_way(crowd.agents[pairs[touching[place]].other])

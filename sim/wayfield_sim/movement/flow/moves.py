@@ -15,14 +15,15 @@ from wayfield_sim.geometry import (
 )
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import alignment
-from wayfield_sim.movement.flow.contacts import keep_out_of_walls, separate
+from wayfield_sim.movement.flow.contacts import separate
+from wayfield_sim.movement.flow.pairs import recall_solids
 from wayfield_sim.movement.flow.resting import note_rest
-from wayfield_sim.movement.flow.solids import look_for_solids, sidestep
+from wayfield_sim.movement.flow.solids import sidestep
 from wayfield_sim.movement.flow.wishes import wish
 from wayfield_sim.movement.stepping import may_veer
-from wayfield_sim.terrain.fit import leeway
+from wayfield_sim.terrain.fit import out_of_walls
 from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent
-from wayfield_sim.world.idsets import following, includes
+from wayfield_sim.world.idsets import following
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
@@ -35,8 +36,11 @@ def _smooth(world: World, unit: Entity, agent: Agent) -> None:
     if agent.steps and unit.moved_tick == world.clock.tick - 1:
         agent.dx += (flow.last_dx - agent.dx) * tuning.inertia >> WHOLE_SHIFT
         agent.dy += (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
-    keep_out_of_walls(world, agent)
-    if 4 * squared(agent.dx, agent.dy) < tuning.slop * tuning.slop:
+    if agent.near_wall:
+        x, y = out_of_walls(world.terrain, agent.body, agent.x + agent.dx, agent.y + agent.dy)
+        if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
+            agent.dx, agent.dy = x - agent.x, y - agent.y
+    if squared(agent.dx, agent.dy) < tuning.slop * tuning.slop // 4:
         agent.dx = agent.dy = 0
 
 
@@ -44,11 +48,9 @@ def _smooth(world: World, unit: Entity, agent: Agent) -> None:
 def _legal_move(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
     """The move if it is free; else as much of it as lies along the walker's way; else a slide."""
     dx, dy = agent.dx + 0, agent.dy + 0
-    if not (dx or dy) or not (agent.near_solid or (agent.near_wall and agent.pushed)):
+    if not (dx or dy) or not (agent.solids or (agent.near_wall and agent.pushed)):
         return dx, dy
-    world.space.extents.found = 0
-    if agent.near_solid:
-        look_for_solids(world, unit, agent.reach + 1)
+    recall_solids(world, unit, agent)
     if is_free(world, unit, dx, dy):
         return dx, dy
     onward = (dx * agent.way_x + dy * agent.way_y) >> WHOLE_SHIFT
@@ -68,13 +70,14 @@ def _move(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
     dx, dy = _legal_move(world, unit, agent)
     if not (dx or dy):
         return 0, 0
-    angle = angle_of(dx, dy)
+    straight = dx == agent.own_x and dy == agent.own_y
+    angle = walk.heading + 0 if straight else angle_of(dx, dy)
     if may_veer(world, unit, angle):
         walk.course = angle
     else:
         onward = (dx * cosine(walk.course) + dy * sine(walk.course)) >> UNIT_SHIFT
         dx, dy = along(walk.course, onward)
-        look_for_solids(world, unit, agent.reach + 1)
+        recall_solids(world, unit, agent)
         if onward < world.crowd.tuning.slop or not is_free(world, unit, dx, dy):
             return 0, 0
     flow.last_dx, flow.last_dy = dx, dy
@@ -100,9 +103,9 @@ def _note_wait(world: World, unit: Entity, agent: Agent, moved: bool) -> None:
     if ahead.team == agent.team and ahead.steps and alignment(agent, ahead) > 0:
         flow.waited = min(flow.waited, ahead.waited)
     fresh = walk_of(world, unit).anchor_tick == world.clock.tick
-    flow.waited, flow.blocker = 0 if fresh else flow.waited + 1, agent.blocker
-    if walk_of(world, unit).stuck:
-        unit.blocker = agent.blocker
+    flow.waited = 0 if fresh else flow.waited + 1
+    unit.blocker = agent.blocker * (walk_of(world, unit).stuck > 0)
+    flow.blocker = unit.blocker if ahead.steps else agent.blocker
     if not (moved or unit.wait):
         unit.wait = Wait.UNIT if unit.blocker else Wait.TURNING
 
@@ -127,18 +130,13 @@ def end_tick(world: World) -> None:
     if not index:
         return
     while index:
-        agent = crowd.agents[index]
-        agent.near_wall = leeway(world.terrain, agent.body, agent.x, agent.y) <= agent.reach
-        index = following(crowd.movers, index, rows)
-    index = following(crowd.movers, 0, rows)
-    while index:
         wish(world, world.entities[index])
         index = following(crowd.movers, index, rows)
-    separate(world)
+    separate(crowd)
     index = following(crowd.listed, 0, rows)
     while index:
         agent, unit = crowd.agents[index], world.entities[index]
-        if agent.dx or agent.dy or agent.overlaps or includes(crowd.movers, index):
+        if agent.moves or agent.pushed or agent.overlaps:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:
                 _note_step(world, unit, agent, dx, dy)

@@ -3,15 +3,19 @@
 from enum import IntEnum, auto
 from typing import Annotated
 
+import numpy as np
+
 from wayfield_protocol.limits import FINE
-from wayfield_sim.compiler.store import Record, Store, Table, Within, hints
+from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector, Within, hints
 from wayfield_sim.geometry import degrees
 from wayfield_sim.world.idsets import WORDS, IdSet
 from wayfield_sim.world.records import CAPACITY, STEP_MAX, Count, Id, X, Y
 
 WHOLE_SHIFT = 8
 WHOLE = 1 << WHOLE_SHIFT  # shares, and the length of a direction, count parts of this
-PAIRS_EACH_MAX = 16
+PAIRS_EACH_MAX = 24
+SOLIDS_MAX = 8  # listed for one agent; with more, it looks for them again
+_PAIRS_MAX = CAPACITY * PAIRS_EACH_MAX
 
 Signed = Annotated[int, Within(-1 << 31, 1 << 31)]
 Move = Annotated[int, Within(-STEP_MAX, STEP_MAX + 1)]
@@ -47,25 +51,26 @@ class FlowTuning(Record):
     avoid_steps: int = 2  # how far ahead that is noticed
     oncoming: int = -WHOLE // 2  # the cosine between two headings, below which they are opposed
     same_way: int = -WHOLE // 4  # and above which they are one stream
-    pace_min: int = WHOLE  # behind a unit of its own stream
-    rounds: int = 4
+    pace_min: int = 3 * WHOLE // 4  # behind a unit of its own stream
+    pair_margin: int = WHOLE // 2  # of a step: friends this near to touching are paired
+    rounds: int = 3
     stiffness: int = 3 * WHOLE // 4  # the share of an overlap that one round removes
-    rear_share: int = WHOLE  # of a push within a stream
-    inertia: int = WHOLE // 4  # the share of its last move that a pushed walker keeps
+    inertia: int = 3 * WHOLE // 8  # the share of its last move that a pushed walker keeps
     slop: int = FINE // 2  # a pair is parted by this much more than it overlaps
     gain_min: int = WHOLE // 2  # the share of its step that counts as progress
     lag_steps_max: int = 4
     squeeze_ticks: int = 8  # from the full contact distance to none
+    barred_contact: int = 13 * WHOLE // 16  # so that a waiting army soon comes to rest
     patience_ticks: int = 40  # in one place, after which a walker heeds no friend
     settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
+    replan_ticks: int = 6  # between new routes, while a crowd holds it off its own
+    units_a_spot: int = 4  # met by a search, that cost as much as one spot of it
     give_up_ticks: int = 56
     return_ticks: int = 5  # from the last push to the first step back
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
     wedged_ticks: int = 16  # resting inside another, before it leaves for a free place
-    walls: int = 1
-    open_share: int = WHOLE
 
 
 class Firmness(IntEnum):
@@ -101,15 +106,17 @@ class Agent(Record):
     squeeze: Signed
     waited: Signed
     blocker: Signed
+    solids: Signed  # how many are near it
     firmness: Firmness
     steps: bool  # it is walking, and not barred or awaiting its route
     holds: bool
     works: bool
-    near_solid: bool
+    moves: bool  # it is one of the movers
     near_wall: bool
     turning: bool  # its propulsion window keeps it from its own step
     pushed: bool
     heedless: bool  # of friends
+    barred: bool
     displaced: bool
     pressed: bool  # it touches a walker
     overlaps: bool  # in its place, with another in its own
@@ -134,12 +141,21 @@ class Crowd(Store):
     totals: Totals
     agents: Table[Agent]
     pairs: Table[Pair]
+    touching: Vector[np.int32]  # the pairs that do so in this round
+    solids: Grid[np.int32]  # [unit]
     movers: IdSet  # those that look at their neighbours
     listed: IdSet  # they and their neighbours
 
 
 def make_crowd() -> Crowd:
-    crowd = Crowd(agents=CAPACITY, pairs=CAPACITY * PAIRS_EACH_MAX, movers=WORDS, listed=WORDS)
+    crowd = Crowd(
+        agents=CAPACITY,
+        pairs=_PAIRS_MAX,
+        touching=_PAIRS_MAX,
+        solids=(CAPACITY, SOLIDS_MAX),
+        movers=WORDS,
+        listed=WORDS,
+    )
     for name in hints(FlowTuning):
         setattr(crowd.tuning, name, getattr(FlowTuning, name))
     return crowd

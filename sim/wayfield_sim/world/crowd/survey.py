@@ -8,6 +8,7 @@ from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
 from wayfield_sim.world.records import CAPACITY
 
 WINDOW = 256  # nodes along each side of the square that a flood may cover
+BLOCK = 4  # nodes along each side of a block of the window
 SPOTS_MAX = 24_000
 HUDDLE_MAX = 25  # a leader, and those that it presses at once
 RIM_POINTS = 24  # round each unit that is a wall
@@ -52,6 +53,7 @@ class Search(Record):
     lane: int  # points
     short: int  # how far the unit is from a place that would do
     work: int  # spots taken, over all the floods for one jam
+    units: int  # met on the way, each as often as it was
 
 
 class Survey(Store):
@@ -59,6 +61,7 @@ class Survey(Store):
     spots: Table[Spot]  # the first is where the unit stands
     seen: Grid[np.int64]  # the stamp of the last flood to reach each node
     beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
+    blocks: Grid[np.int64]  # the stamp if the block has no wall near, and its negative if it has
     rims: Vector[np.int64]  # [unit]: stamp << RIM_POINTS | a bit for each point reached round it
     lane: Table[LanePoint]
     huddle: Vector[np.int64]
@@ -69,6 +72,7 @@ def make_survey() -> Survey:
         spots=SPOTS_MAX,
         seen=(WINDOW, WINDOW),
         beside=(WINDOW, WINDOW),
+        blocks=(WINDOW // BLOCK, WINDOW // BLOCK),
         rims=CAPACITY,
         lane=LANE_MAX,
         huddle=HUDDLE_MAX,
