@@ -148,6 +148,18 @@ def test_the_rest_is_counted_from_when_one_of_two_comes_out_of_the_wall(ticks, e
     assert found(script, ticks, flow(unit(100, 48), unit(200, 48), terrain=CORRIDOR)) == expected
 
 
+@pytest.mark.parametrize(("holding", "expected"), [((1,), OVERLAP), ((1, 2), [])])
+def test_a_unit_on_hold_has_no_room_past_a_friend(holding, expected):
+    def script(stage, tick):
+        if tick == 1:
+            stage.put(1, 16, 48, "set_xy")
+        for each in holding:
+            stage.set(each, **HOLDING)
+
+    scenario = flow(unit(1000, 48), unit(16, 48), unit(48, 48), terrain=CORRIDOR)
+    assert found(script, 80, scenario) == expected
+
+
 @pytest.mark.parametrize(
     ("others", "owner", "expected"),
     [(7, 0, OVERLAP), (8, 0, []), (1, 1, [])],

@@ -143,7 +143,7 @@ def test_the_hull_router_takes_a_unit_out_of_a_cup_of_enemies():
 @pytest.mark.parametrize("offset", [0, 7, 19])
 def test_a_far_gap_in_a_line_of_holds_is_found_if_the_body_fits_it(gap, offset):
     middle = 1100 + offset
-    ys = [middle + side * (gap / 2 + 16 + 40 * n) for side in (-1, 1) for n in range(30)]
+    ys = [middle + side * (gap / 2 + 16 + 32 * n) for side in (-1, 1) for n in range(40)]
     line = [peasant(900 + offset, y) for y in ys if 16 <= y <= 1520]
     stage = Stage([peasant(700, 300), *line])
     stage.order("hold", list(range(2, len(line) + 2)))

@@ -55,11 +55,15 @@ def is_in_the_way(state: DoctorState, entity: int, other: int, box: Box, reach: 
 
 @entry
 def add_neighbours(state: DoctorState, entity: int) -> None:
-    """For a flood in search of room: every unit takes some up, but friends can be passed."""
+    """For a flood in search of room: every unit takes some up, but friends can be passed.
+
+    A unit on hold can pass nobody, since that would be an overlap of its own.
+    """
     unit = state.entities[entity]
     for place in range(state.match.units):
         other = state.entities[state.units[place]]
-        add_obstacle(state, unit, other, _never_makes_way(state, unit, other))
+        bars = unit.order == OrderType.HOLD or _never_makes_way(state, unit, other)
+        add_obstacle(state, unit, other, bars)
 
 
 @kernel

@@ -42,10 +42,11 @@ class Walls:
             self._count(*self._laid.pop(entity), -1)
 
     def box(self, entity: int) -> Box:
-        """The bounds of what a fixture blocks. A unit, or one that blocks nothing, is a point."""
+        """The bounds of what a fixture blocks, or else of its whole footprint. A unit is a point."""
         if entity in self._laid:
             cells, x, y = self._laid[entity]
-            rows, columns = np.nonzero(cells & NO_WALK)
+            blocked = cells & NO_WALK
+            rows, columns = np.nonzero(blocked if blocked.any() else np.ones_like(cells))
             if len(rows):
                 west, south = x + int(columns.min()), y + int(rows.min())
                 east, north = x + int(columns.max()) + 1, y + int(rows.max()) + 1

@@ -2,7 +2,7 @@
 
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, length
+from wayfield_sim.geometry import FINE_CELL, TURN, along, length
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.occupancy import is_taken
@@ -12,6 +12,8 @@ from wayfield_sim.world.store import World, traits_of, walk_of
 
 _SETTLE_MARGIN = 8 * FINE
 _CROWD_SAMPLES_MAX = 48
+_CLOSE_BANDS = 3
+_ROOM_DIRECTIONS = 8
 
 
 @kernel
@@ -47,3 +49,26 @@ def is_way_taken(world: World, unit: Entity, remaining: int) -> bool:
         if not is_taken(world, unit, x, y):
             return False
     return True
+
+
+@kernel
+def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
+    """Whether there is open ground this far from the destination, in some direction."""
+    walk = walk_of(world, unit)
+    body = traits_of(world, unit).body
+    for angle in range(0, TURN, TURN // _ROOM_DIRECTIONS):
+        east, north = along(angle, distance)
+        x, y = walk.dest_x + east, walk.dest_y + north
+        in_sight = line_clear(world.terrain, body, walk.dest_x, walk.dest_y, x, y)
+        if in_sight and not is_taken(world, unit, x, y):
+            return True
+    return False
+
+
+@kernel
+def is_way_full(world: World, unit: Entity, remaining: int) -> bool:
+    """`is_way_taken`, by a crowd round the destination and not by a mere line of units."""
+    close = remaining <= _CLOSE_BANDS * settling_distance(world, unit)
+    return is_way_taken(world, unit, remaining) and (
+        close or not _has_room_within(world, unit, remaining // 2)
+    )

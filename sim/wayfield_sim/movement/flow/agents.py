@@ -43,6 +43,7 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.dx = agent.dy = agent.push_x = agent.push_y = agent.own_x = agent.own_y = 0
     agent.reach, agent.body, agent.firmness = traits.step, traits.body, _firmness(world, unit)
     agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
+    agent.waited = flow.waited
     agent.holds = walk.activity == Activity.HOLDING
     agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
     agent.barred = walk.state == WalkState.BARRED
@@ -70,7 +71,7 @@ def join(world: World, unit: Entity, east: int, north: int, reach: int) -> Agent
 def join_as_walker(world: World, unit: Entity, east: int, north: int, reach: int) -> None:
     agent, flow = join(world, unit, east, north, reach), flow_of(world, unit)
     agent.way_x, agent.way_y = along(walk_of(world, unit).heading, WHOLE)
-    agent.steps, agent.waited = True, flow.waited
+    agent.steps = True
     agent.heedless = flow.waited >= world.crowd.tuning.patience_ticks
     if unit.moved_tick == world.clock.tick - 1:
         agent.speed = (flow.last_dx * agent.way_x + flow.last_dy * agent.way_y) >> WHOLE_SHIFT

@@ -35,6 +35,15 @@ def _contact(tuning: FlowTuning, one: Agent, other: Agent) -> int:
 
 
 @kernel
+def _solid_contact(tuning: FlowTuning, one: Agent, other: Agent, seen: Neighbour) -> int:
+    """Only an overlap that was left over is undone. Holds make room for a friend wedged in one."""
+    holding = one.holds and other.holds and one.team == other.team
+    if holding and max(one.waited, other.waited) >= tuning.wedged_ticks:
+        return seen.clearance * tuning.room_for_holds >> WHOLE_SHIFT
+    return seen.clearance * (overlaps(seen) and not (one.heedless or other.heedless))
+
+
+@kernel
 def _share(tuning: FlowTuning, one: Agent, other: Agent) -> int:
     """In a stream the one behind gives way, so no pressure builds up to make an arch at a gap."""
     if one.firmness != other.firmness:
@@ -91,8 +100,8 @@ def find_pairs(world: World, unit: Entity, agent: Agent) -> None:
         solid = (other.team != agent.team) | other.holds | agent.holds
         if solid or (other.works and is_solid_to(world, unit, world.entities[seen.id])):
             _add_solid(crowd, unit.id, seen.id)
-            if ours and overlaps(seen) and not (agent.heedless or other.heedless):
-                _add_pair(crowd, unit.id, seen, seen.clearance)
+            if ours:
+                _add_pair(crowd, unit.id, seen, _solid_contact(crowd.tuning, agent, other, seen))
         elif ours & _may_touch(crowd.tuning, agent, other, seen):
             _add_pair(crowd, unit.id, seen, _contact(crowd.tuning, agent, other))
 

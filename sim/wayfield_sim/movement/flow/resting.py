@@ -2,6 +2,7 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import angle_of
+from wayfield_sim.movement.detours import may_detour
 from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
 from wayfield_sim.movement.legs import is_walking
@@ -49,6 +50,7 @@ def _leave(world: World, unit: Entity) -> None:
         spot = survey.spots[place]
         if is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y):
             straighten(world, place)
+            flow.waited *= spot.parent != 0  # two that go to one place are then pushed apart
             while spot.parent:
                 spot = survey.spots[spot.parent]
             stay_here(world, unit)
@@ -65,7 +67,11 @@ def _is_wedged(world: World, unit: Entity) -> bool:
     flow, tuning = flow_of(world, unit), world.crowd.tuning
     firm = walk_of(world, unit).activity >= Activity.BUSY and not is_walking(world, unit)
     due = (world.clock.tick + unit.id) % _LEAVE_TICKS == 0 and not unit.lodged
-    return due and flow.waited >= tuning.wedged_ticks * (1 + firm) and may_flood(world, unit)
+    return (
+        due
+        and flow.waited >= tuning.wedged_ticks * (1 + firm)
+        and (may_flood(world, unit) or may_detour(world, unit))
+    )
 
 
 @kernel

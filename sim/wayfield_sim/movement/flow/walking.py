@@ -10,7 +10,7 @@ from wayfield_sim.movement.flow.solids import look_for_solids, walk_at_aim
 from wayfield_sim.movement.formation import spread_of
 from wayfield_sim.movement.legs import Status, set_barred
 from wayfield_sim.movement.occupancy import is_taken, is_vacant, stands
-from wayfield_sim.movement.settling import is_all_but_there, is_way_taken, settling_distance
+from wayfield_sim.movement.settling import is_all_but_there, is_way_full, settling_distance
 from wayfield_sim.movement.stepping import take_step
 from wayfield_sim.movement.waypoints import length_beyond_aim, take_aim
 from wayfield_sim.routing.service import replan
@@ -37,7 +37,7 @@ def _settles(world: World, unit: Entity, other: Entity) -> bool:
             return False
     elif friend and unit.group > 1 and walk.stuck >= world.crowd.tuning.settle_ticks:
         return remaining <= spread_of(traits_of(world, unit).radius, unit.group)
-    return is_taken(world, unit, walk.dest_x, walk.dest_y) and is_way_taken(world, unit, remaining)
+    return is_taken(world, unit, walk.dest_x, walk.dest_y) and is_way_full(world, unit, remaining)
 
 
 @kernel

@@ -42,8 +42,9 @@ def _look_ahead(world: World, agent: Agent, stride: int) -> tuple[int, int]:
             on_the_right = left < (-seen.clearance // 3 if other.steps else 0)
             if gap < tuning.avoid_steps * stride and ahead < agent.distance:
                 nearest_avoided, side = key, 1 if on_the_right else -1
-    if nearest >> _ID_BITS < stride:
-        agent.blocker = nearest & ((1 << _ID_BITS) - 1)
+    first = nearest & ((1 << _ID_BITS) - 1)
+    if nearest >> _ID_BITS < stride * (2 - crowd.agents[first].steps):
+        agent.blocker = first  # one that stands is noticed a step early, in time to settle
     if agent.heedless:
         return 0, stride
     if agent.squeeze >= tuning.squeeze_ticks:

@@ -61,16 +61,17 @@ class FlowTuning(Record):
     lag_steps_max: int = 4
     squeeze_ticks: int = 8  # from the full contact distance to none
     barred_contact: int = 13 * WHOLE // 16  # so that a waiting army soon comes to rest
-    patience_ticks: int = 40  # in one place, after which a walker heeds no friend
+    patience_ticks: int = 24  # in one place, after which a walker heeds no friend
     settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
     replan_ticks: int = 6  # between new routes, while a crowd holds it off its own
-    units_a_spot: int = 4  # met by a search, that cost as much as one spot of it
+    units_a_spot: int = 32  # met by a search, that cost as much as one spot of it
     give_up_ticks: int = 56
     return_ticks: int = 5  # from the last push to the first step back
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
-    wedged_ticks: int = 16  # resting inside another, before it leaves for a free place
+    wedged_ticks: int = 8  # resting inside another, before it leaves for a free place
+    room_for_holds: int = 5 * WHOLE // 4  # the contact distance round one that is wedged
 
 
 class Firmness(IntEnum):
