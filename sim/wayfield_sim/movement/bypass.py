@@ -4,19 +4,11 @@ from enum import IntEnum, auto
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length, step_along
-from wayfield_sim.movement.flooding import (
-    first_met,
-    is_open,
-    lay_way,
-    spread,
-    start_flood,
-    straighten,
-    walls_near,
-    window_place,
-)
+from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
 from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.settling import is_all_but_there, is_walled_off
+from wayfield_sim.movement.spots import first_met, is_open, walls_near, window_place
 from wayfield_sim.routing.service import (
     insert_waypoint,
     pass_waypoint,

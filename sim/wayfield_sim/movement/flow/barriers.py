@@ -94,6 +94,11 @@ def _search(world: World, unit: Entity, barrier: int) -> None:
 
 
 @kernel
+def _is_going_round(world: World, unit: Entity) -> bool:
+    return world.routes.units[unit.id].router == RouterKind.HULL
+
+
+@kernel
 def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     """If a solid unit is on the route, go round it, or stand barred until a search is due."""
     touches = not is_barred(world, unit) and _is_blocker_a_wall(world, unit)
@@ -102,7 +107,7 @@ def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
     if barrier and due and has_budget(world, unit):
         _search(world, unit, barrier)
-    else:
+    elif is_barred(world, unit) or not _is_going_round(world, unit):
         _bar(world, unit, barrier)
     unit.blocker = 0
 
@@ -142,11 +147,11 @@ def heed_barriers(world: World, unit: Entity) -> None:
             _is_near_barrier(world, unit) or (world.clock.tick + unit.id) % _FAR_TICKS == 0
         ):
             _wait(world, unit)
-    elif flow.stops_short and world.routes.units[unit.id].router != RouterKind.HULL:
+    elif flow.stops_short and not _is_going_round(world, unit):
         _look_along_route(world, unit, False)
     elif walk.stuck >= tuning.search_ticks and _is_blocker_a_wall(world, unit):
         _look_along_route(world, unit, True)
     elif walk.stuck and (due or walk.stuck == 1) and is_barred(world, world.entities[flow.blocker]):
         _look_along_route(world, unit, False)
-    elif due and flow.waited >= tuning.patience_ticks:
+    elif due and flow.waited >= tuning.patience_ticks and not _is_going_round(world, unit):
         _look_along_route(world, unit, True)

@@ -12,6 +12,7 @@ BLOCK = 4  # nodes along each side of a block of the window
 SPOTS_MAX = 24_000
 HUDDLE_MAX = 25  # a leader, and those that it presses at once
 RIM_POINTS = 24  # round each unit that is a wall
+GAPS_MAX = 256
 LANE_MAX = 128  # points, a cell apart
 
 
@@ -50,6 +51,7 @@ class Search(Record):
     south: int
     stamp: int
     spots: int
+    gaps: int
     lane: int  # points
     short: int  # how far the unit is from a place that would do
     work: int  # spots taken, over all the floods for one jam
@@ -61,6 +63,7 @@ class Survey(Store):
     spots: Table[Spot]  # the first is where the unit stands
     seen: Grid[np.int64]  # the stamp of the last flood to reach each node
     beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
+    gaps: Vector[np.int64]  # pairs of walls that it has tried to pass between
     blocks: Grid[np.int64]  # the stamp if the block has no wall near, and its negative if it has
     rims: Vector[np.int64]  # [unit]: stamp << RIM_POINTS | a bit for each point reached round it
     lane: Table[LanePoint]
@@ -73,6 +76,7 @@ def make_survey() -> Survey:
         seen=(WINDOW, WINDOW),
         beside=(WINDOW, WINDOW),
         blocks=(WINDOW // BLOCK, WINDOW // BLOCK),
+        gaps=GAPS_MAX,
         rims=CAPACITY,
         lane=LANE_MAX,
         huddle=HUDDLE_MAX,
