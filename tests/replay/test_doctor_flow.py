@@ -148,7 +148,7 @@ def test_the_rest_is_counted_from_when_one_of_two_comes_out_of_the_wall(ticks, e
     assert found(script, ticks, flow(unit(100, 48), unit(200, 48), terrain=CORRIDOR)) == expected
 
 
-@pytest.mark.parametrize(("holding", "expected"), [((1,), OVERLAP), ((1, 2), [])])
+@pytest.mark.parametrize(("holding", "expected"), [((1,), [("overlap", 2)]), ((1, 2), [])])
 def test_a_unit_on_hold_has_no_room_past_a_friend(holding, expected):
     def script(stage, tick):
         if tick == 1:

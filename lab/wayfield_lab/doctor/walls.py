@@ -42,7 +42,7 @@ class Walls:
             self._count(*self._laid.pop(entity), -1)
 
     def box(self, entity: int) -> Box:
-        """The bounds of what a fixture blocks, or else of its whole footprint. A unit is a point."""
+        """The bounds of what a fixture blocks, or else of all its cells. A unit is a point."""
         if entity in self._laid:
             cells, x, y = self._laid[entity]
             blocked = cells & NO_WALK

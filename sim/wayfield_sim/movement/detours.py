@@ -5,6 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, length, step_along
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.occupancy import is_taken
+from wayfield_sim.movement.spots import first_met
 from wayfield_sim.routing.hulls import add_box, clear_boxes, hull_waypoint, route_round
 from wayfield_sim.routing.service import insert_waypoint, pass_waypoint, waypoint, waypoints_left
 from wayfield_sim.terrain.clearance import stoppers
@@ -111,6 +112,9 @@ def _find_way_round(world: World, unit: Entity, goal_x: int, goal_y: int) -> int
     for place in range(count):
         next_x, next_y = hull_waypoint(world.hulls, place)
         if not line_clear(world.terrain, traits.body, x, y, next_x, next_y):
+            return 0
+        # A line of units may run on beyond those that the hulls were given.
+        if world.survey.search.walls == Walls.SOLID and first_met(world, x, y, next_x, next_y):
             return 0
         x, y = next_x, next_y
     return count

@@ -39,7 +39,7 @@ def settling_distance(world: World, unit: Entity) -> int:
 
 
 @kernel
-def is_way_taken(world: World, unit: Entity, remaining: int) -> bool:
+def _is_way_taken(world: World, unit: Entity, remaining: int) -> bool:
     """Whether units stand all along the rest of the route, the destination included."""
     diameter = 2 * traits_of(world, unit).radius
     if remaining > diameter * _CROWD_SAMPLES_MAX:
@@ -67,8 +67,8 @@ def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
 
 @kernel
 def is_way_full(world: World, unit: Entity, remaining: int) -> bool:
-    """`is_way_taken`, by a crowd round the destination and not by a mere line of units."""
+    """Whether a crowd round the destination, and no mere line of units, fills the way there."""
     close = remaining <= _CLOSE_BANDS * settling_distance(world, unit)
-    return is_way_taken(world, unit, remaining) and (
+    return _is_way_taken(world, unit, remaining) and (
         close or not _has_room_within(world, unit, remaining // 2)
     )

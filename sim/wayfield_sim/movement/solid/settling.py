@@ -1,31 +1,14 @@
 """Whether a walker is as near to its goal as the units that are there will let it get."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, along
 from wayfield_sim.movement.formation import spread_of
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.occupancy import is_taken
-from wayfield_sim.movement.settling import is_all_but_there, is_way_taken, settling_distance
+from wayfield_sim.movement.settling import is_all_but_there, is_way_full
 from wayfield_sim.movement.solid.stances import ticks_in_place
-from wayfield_sim.terrain.fit import line_clear
 from wayfield_sim.world.crowd.walk import Goal
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of, walk_of
-
-_ROOM_DIRECTIONS = 8
-
-
-@kernel
-def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
-    """Whether there is open ground this far from the destination, in some direction."""
-    walk, body = walk_of(world, unit), traits_of(world, unit).body
-    for angle in range(0, TURN, TURN // _ROOM_DIRECTIONS):
-        east, north = along(angle, distance)
-        x, y = walk.dest_x + east, walk.dest_y + north
-        in_sight = line_clear(world.terrain, body, walk.dest_x, walk.dest_y, x, y)
-        if in_sight and not is_taken(world, unit, x, y):
-            return True
-    return False
 
 
 @kernel
@@ -57,7 +40,4 @@ def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
         return True
     if is_walking(world, other) and walk.stuck < tuning.blocked_ticks:
         return False
-    close = remaining <= tuning.close_bands * settling_distance(world, unit)
-    return is_way_taken(world, unit, remaining) and (
-        close or not _has_room_within(world, unit, remaining // 2)
-    )
+    return is_way_full(world, unit, remaining)

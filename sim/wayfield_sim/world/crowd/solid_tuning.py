@@ -88,7 +88,6 @@ class SolidTuning(Record):
     # Settling.
     settle_ticks: int = 8
     blocked_ticks: int = 24  # without progress, before a walker in the way counts as standing
-    close_bands: int = 3  # this many settling distances off, it seeks no room on another side
     slot_radii: int = 8  # this near to its slot, it stops jostling with other walkers
     point_radii: int = 16  # and this near to a point that a friend has taken
     jostle_ticks: int = 64  # hindered at the end of each such stretch, it may try another goal
