@@ -71,7 +71,7 @@ class Jam:
         return wayfield.load_scenario(
             {
                 "terrain": "\n".join("".join(row) for row in self._cells[::-1]),
-                "kinds": {kind: {"acquire": 0} for kind in RADII},
+                "kinds": {kind: {"acquire": 0, "damage": 0} for kind in RADII},
                 "player": [{}, {}],
                 "entity": self._entities,
                 "order": sorted(self._orders, key=lambda order: order["tick"]),
