@@ -44,7 +44,7 @@ class SolidTuning(Record):
     # Leading.
     makes_way: bool = True  # without it nobody leads, yields or goes round
     ask_ticks: int = 2  # without progress, before it leads past an idle friend, or past a walker,
-    lead_ticks: int = 8  # which must also have held it up this long,
+    lead_ticks: int = 16  # which must also have held it up this long,
     group_ticks: int = 40  # or this long if it is going to the same place,
     follow_ticks: int = 48  # or this long if it is ahead and going on
     lead_span_ticks: int = 8  # a lead lasts this long after it last moved anybody,
