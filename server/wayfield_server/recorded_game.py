@@ -125,9 +125,9 @@ class RecordedGame:
         return self._rows[team]
 
 
-def warm_up(scenario: AnyScenario) -> None:
+def warm_up(scenario: AnyScenario, play_only: bool = False) -> None:
     """Compile or load all the kernels that a match will run for this scenario."""
-    rulesets.warm_up(scenario)
+    rulesets.warm_up(scenario, play_only)
     deltas.warm_up()
 
 

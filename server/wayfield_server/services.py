@@ -51,7 +51,9 @@ class Services:
         """Compile the scenario's ruleset, once. The future is shared, so never cancel it."""
         name = ruleset_of(scenario)
         if name not in self._warming:
-            self._warming[name] = self.loop.run_in_executor(self._compiler, warm_up, scenario)
+            self._warming[name] = self.loop.run_in_executor(
+                self._compiler, warm_up, scenario, self.settings.compile_play_only
+            )
         return self._warming[name]
 
     @property

@@ -20,6 +20,7 @@ class Settings:
     origins: tuple[str, ...] = ()  # of other sites' pages that may open a WebSocket
     maps: Path | None = None
     record_track: bool = True
+    compile_play_only: bool = False  # a first route query or resume then stops to compile
 
     # The open match.
     map: str = DEFAULT_MAP

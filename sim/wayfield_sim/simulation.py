@@ -75,10 +75,14 @@ class Simulation:
         self._hasher = declared.Hasher(world, ground + seed.to_bytes(8, "little", signed=True))
 
     @staticmethod
-    def warm_up() -> None:
-        """Compile or load every kernel now, so that no later call stops to."""
-        preload(populate, advance, observe, rebuild)
-        preload(queries.find_route, queries.in_sight, queries.kind_fits)
+    def warm_up(play_only: bool = False) -> None:
+        """Compile or load every kernel now, so that no later call stops to.
+
+        `play_only` leaves out those for restoring a save and for queries.
+        """
+        preload(populate, advance, observe, queries.in_sight)
+        if not play_only:
+            preload(rebuild, queries.find_route, queries.kind_fits)
 
     @classmethod
     def restore(cls, data: bytes) -> Self:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,6 +27,24 @@ async def test_the_fast_demo_plays_verifies_and_repeats(tmp_path):
     assert verdict(tmp_path / "demo.wfr").hash == report["hash"]
     _, out, _ = await command("demo", "--fast", "--ticks", 400, cwd=tmp_path)
     assert f"Final hash: {report['hash']}" in out and "wayfield replay info demo.wfr" in out
+
+
+def test_the_demo_loads_only_the_kernels_that_it_runs(tmp_path):
+    program = """
+import contextlib, sys
+from wayfield.cli.app import main
+from wayfield_lab.precompile import entries
+sys.argv = ["wayfield", "demo", "--fast", "--ticks", "20"]
+with contextlib.suppress(SystemExit):
+    main()
+print(*(each.__name__ for each in entries() if each._loaded))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    loaded = set(done.stdout.splitlines()[-1].split())
+    assert "advance" in loaded
+    assert not loaded & {"rebuild", "find_route", "kind_fits", "examine", "descend"}
 
 
 async def test_the_demo_plays_a_warcraft_map_in_real_time(data, tmp_path):

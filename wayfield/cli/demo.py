@@ -61,7 +61,12 @@ def demo(
         mode="step" if fast else "realtime",
     )
     with TemporaryDirectory(prefix="wayfield-") as folder:
-        settings = Settings(replays=Path(folder), map=map or DEFAULT_MAP, max_ticks=TICKS_MAX)
+        settings = Settings(
+            replays=Path(folder),
+            map=map or DEFAULT_MAP,
+            max_ticks=TICKS_MAX,
+            compile_play_only=True,
+        )
         summary = asyncio.run(_play(settings, terms, record))
     verdict = verify(ReplayFile(record))
     verified = verdict.ok and verdict.hash == summary.hash

@@ -48,7 +48,7 @@ class HexBattle(BaseEngine[HexScenario]):
         return {"ids": len(self._field.state.troops)}
 
     @staticmethod
-    def warm_up() -> None:
+    def warm_up(play_only: bool = False) -> None:
         preload(search.flood, search.descend)
 
     @property

@@ -15,7 +15,7 @@ class _EngineClass(Protocol):
 
     def __call__(self, scenario: AnyScenario, seed: int) -> GameEngine: ...
     def from_save(self, save: Save) -> GameEngine: ...
-    def warm_up(self) -> None: ...
+    def warm_up(self, play_only: bool) -> None: ...
 
 
 def _engine_class(scenario: AnyScenario) -> _EngineClass:
@@ -42,6 +42,6 @@ def rules_version(scenario: AnyScenario) -> int:
     return _engine_class(scenario).RULES_VERSION
 
 
-def warm_up(scenario: AnyScenario) -> None:
+def warm_up(scenario: AnyScenario, play_only: bool = False) -> None:
     """Compile or load the ruleset's kernels now, so that no tick stops to."""
-    _engine_class(scenario).warm_up()
+    _engine_class(scenario).warm_up(play_only)

@@ -66,7 +66,7 @@ class BaseEngine(ABC, Generic[ScenarioT]):
     # Defaults that a ruleset may replace.
 
     @staticmethod
-    def warm_up() -> None:
+    def warm_up(play_only: bool = False) -> None:
         """Compile or load any kernels."""
 
     def _begin_step(self) -> None:
