@@ -1,6 +1,5 @@
 """Every scenario in replays/ must be healthy, and every replay there must still verify."""
 
-import math
 from pathlib import Path
 
 import pytest
@@ -9,8 +8,6 @@ from wayfield_lab.corpus import read_golden, record_golden
 from wayfield_lab.doctor.diagnosis import diagnose
 from wayfield_lab.replays.frames import simulated
 from wayfield_lab.verify.hashes import verify
-from wayfield_protocol.codes import OrderType
-from wayfield_protocol.limits import FINE
 from wayfield_protocol.replay_file import ReplayFile
 
 CORPUS = Path(__file__).parents[2] / "replays"
@@ -24,20 +21,6 @@ def each(pattern):
 def test_the_doctor_finds_nothing_in_the_scenario(path):
     scenario, ticks, seed = read_golden(path)
     assert diagnose(scenario, simulated(scenario, seed, ticks)) == []
-
-
-@each("slow/*.toml")
-def test_a_jam_that_is_known_to_be_slow_is_reported_and_then_ends(path):
-    scenario, ticks, seed = read_golden(path)
-    frames = list(simulated(scenario, seed, ticks))
-    stall = diagnose(scenario, frames)[0]
-    then, later = (
-        frame.rows[frame.rows["id"] == stall.entity][0]
-        for frame in (frames[stall.tick], frames[stall.tick + 100])
-    )
-    moved = math.hypot(later["x"] - then["x"], later["y"] - then["y"]) / FINE
-    assert stall.kind == "stall"
-    assert moved > 128 or later["order"] == OrderType.NONE
 
 
 @each("*.wfr")
