@@ -173,7 +173,7 @@ def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> Way:
     """Send the unit round whoever first obstructs its route, if it can get round."""
     survey = world.survey
     _, obstructed = first_in_the_way(world, unit, walls)
-    if walls != Walls.HELD_UP and not obstructed:
+    if not obstructed:
         return Way.CLEAR
     start_flood(world, unit, 0, walls)
     survey.search.short = short_by(world, unit, unit.x, unit.y)

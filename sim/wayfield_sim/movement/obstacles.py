@@ -49,9 +49,7 @@ def is_wall(world: World, unit: Entity, other: Entity) -> bool:
         return other.id == search.heeded
     if search.walls == Walls.STALLED:
         return stands_in_view(world, unit.team, other.id)
-    if search.walls == Walls.HELD_UP:
-        wall = is_held_up(world, other)
-    elif search.walls == Walls.SOLID:
+    if search.walls == Walls.SOLID:
         wall = is_solid_to(world, unit, other) and is_held_up(world, other)
     else:
         wall = stands(world, other) and not (

@@ -50,7 +50,7 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.displaced = flow.rest >= Rest.DISPLACED
     agent.solids, agent.near_wall, agent.moves = SOLIDS_MAX + 1, True, False  # until it has looked
     agent.steps = agent.turning = agent.pushed = agent.heedless = False
-    agent.pressed = agent.overlaps = False
+    agent.pressed = agent.overlaps = agent.passed_through = False
     return agent
 
 

@@ -136,7 +136,7 @@ def end_tick(world: World) -> None:
     index = following(crowd.listed, 0, rows)
     while index:
         agent, unit = crowd.agents[index], world.entities[index]
-        if agent.moves or agent.pushed or agent.overlaps:
+        if agent.moves or agent.pushed or agent.overlaps or agent.passed_through:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:
                 _note_step(world, unit, agent, dx, dy)

@@ -73,6 +73,9 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     resting = not (one.steps or other.steps or one.displaced or other.displaced)
     if resting and squared(seen.dx, seen.dy) < contact * contact:
         one.overlaps = other.overlaps = True
+    elif one.steps != other.steps:
+        deep = seen.clearance * crowd.tuning.barred_contact >> WHOLE_SHIFT
+        (other if one.steps else one).passed_through |= squared(seen.dx, seen.dy) < deep * deep
 
 
 @kernel

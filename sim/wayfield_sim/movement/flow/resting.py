@@ -120,5 +120,7 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
         flow.rest, flow.place_x, flow.place_y, walk.stuck = Rest.DISPLACED, agent.x, agent.y, 0
         flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
     else:
-        flow.rest = Rest.CROWDED if moved or agent.overlaps else Rest.SETTLED
-        flow.waited = flow.waited + 1 if agent.overlaps else 0
+        crowded = agent.overlaps or agent.passed_through
+        flow.rest = Rest.CROWDED if moved or crowded else Rest.SETTLED
+        # A walker will soon be past, as a rule, so a tick with one inside counts half.
+        flow.waited = flow.waited + (agent.overlaps | world.clock.tick & 1) if crowded else 0

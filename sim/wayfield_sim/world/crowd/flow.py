@@ -119,6 +119,7 @@ class Agent(Record):
     heedless: bool  # of friends
     barred: bool
     displaced: bool
+    passed_through: bool  # a walker is well inside it
     pressed: bool  # it touches a walker
     overlaps: bool  # in its place, with another in its own
 

@@ -19,8 +19,7 @@ LANE_MAX = 128  # points, a cell apart
 class Walls(IntEnum):
     """Which units a search goes round. Down to FIRM, each takes in those below it."""
 
-    HELD_UP = 0  # walkers that are getting nowhere
-    STALLED = auto()  # walkers that have long been
+    STALLED = 0  # walkers that have long got nowhere
     STANDING = auto()  # friends that could be asked aside
     FIRM = auto()  # enemies, and units that are busy or on hold
     SOLID = auto()  # under flow: those that it can neither push nor squeeze past
