@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import RouterKind, Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import angle_of, length, squared
+from wayfield_sim.geometry import along, angle_of, length, squared
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import join_as_walker
 from wayfield_sim.movement.flow.barriers import heed_barriers
@@ -51,19 +51,34 @@ def _stand_barred(world: World, unit: Entity) -> Status:
 
 
 @kernel
-def _arrives(world: World, unit: Entity, east: int, north: int, reach: int) -> bool:
-    """Take the last step at once, if its place is free, so that no push makes it miss."""
-    walk = walk_of(world, unit)
-    last = walk.aim_x == walk.dest_x and walk.aim_y == walk.dest_y
-    if not last or squared(east, north) > reach * reach:
-        return False
-    if not is_vacant(world, unit.id, traits_of(world, unit), walk.dest_x, walk.dest_y):
+def _take_last_step(world: World, unit: Entity, east: int, north: int, reach: int) -> bool:
+    """Take it at once, if its place is free, so that no push makes it miss."""
+    if not is_vacant(world, unit.id, traits_of(world, unit), unit.x + east, unit.y + north):
         return False
     look_for_solids(world, unit, reach)
     if not is_free(world, unit, east, north):
         return False
-    take_step(world, unit, walk.heading, east, north)
+    take_step(world, unit, walk_of(world, unit).heading, east, north)
     return True
+
+
+@kernel
+def _arrives(world: World, unit: Entity, east: int, north: int, reach: int) -> bool:
+    walk = walk_of(world, unit)
+    last = walk.aim_x == walk.dest_x and walk.aim_y == walk.dest_y
+    near = last and squared(east, north) <= reach * reach
+    return near and _take_last_step(world, unit, east, north, reach)
+
+
+@kernel
+def _close_up(world: World, unit: Entity, other: Entity, reach: int) -> None:
+    """A walker decides to settle a step early. It still walks what is left of the gap."""
+    contact = traits_of(world, unit).radius + traits_of(world, other).radius
+    gap = min(length(other.x - unit.x, other.y - unit.y) - contact, reach)
+    stride = gap - world.crowd.tuning.slop
+    if stride > 0 and unit.moved_tick != world.clock.tick:
+        east, north = along(walk_of(world, unit).heading, stride)
+        _take_last_step(world, unit, east, north, reach)
 
 
 @kernel
@@ -85,6 +100,7 @@ def follow_route(world: World, unit: Entity, reach: int) -> Status:
         return Status.UNDER_WAY
     hindered = flow.blocker != 0 and walk.state != WalkState.BARRED
     if hindered and _settles(world, unit, world.entities[flow.blocker]):
+        _close_up(world, unit, world.entities[flow.blocker], reach)
         return Status.CROWDED
     heed_barriers(world, unit)
     if walk.state == WalkState.BARRED:
