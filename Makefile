@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/wayfield demo
 
 test: .venv/installed $(JS)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def pytest_collection_modifyitems(items):
+    """One worker does these compiles while the other does the one that all the rest wait for."""
+    items.sort(key=lambda item: not item.get_closest_marker("own_compile"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real maps and benchmark problems, which are not ours to distribute."""

@@ -69,6 +69,7 @@ def test_bad_input_gets_one_line(lake, options, message):
     assert run.returncode == 2 and message in run.stderr and run.stderr.count("\n") == 1
 
 
+@pytest.mark.own_compile
 def test_a_tampered_state_stays_in_bounds_and_ends():
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "tests/routing/tampering.py"],

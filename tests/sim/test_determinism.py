@@ -35,12 +35,15 @@ def test_the_match_is_busy(straight):
     assert len(set(straight)) == TICKS
 
 
-@pytest.mark.parametrize("setting", ["PYTHONHASHSEED=4242", "NUMBA_CPU_NAME=generic"])
-def test_another_process_agrees(straight, setting):
+@pytest.mark.parametrize(
+    "setting",
+    ["PYTHONHASHSEED=4242", pytest.param("NUMBA_CPU_NAME=generic", marks=pytest.mark.own_compile)],
+)
+def test_another_process_agrees(setting):
     environment = os.environ | dict([setting.split("=")])
     command = [sys.executable, "-m", "tests.sim.busy"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    assert done.stdout.split() == straight + hashes(busy(crowd_policy="flow"))
+    assert done.stdout.split() == hashes(busy()) + hashes(busy(crowd_policy="flow"))
 
 
 def test_run_agrees_with_step(straight):
