@@ -8,7 +8,9 @@ JS := $(if $(shell command -v npm),clients/js/node_modules/.package-lock.json)
 demo: .venv/installed
 	$(BIN)/wayfield demo
 
+# Tests start many processes, and each would parse the source anew where Python may not write bytecode.
 test: .venv/installed $(JS)
+	$(BIN)/python -m compileall -q wayfield lab server clients/wayfield_client maps sim protocol
 	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed
