@@ -13,6 +13,7 @@ x-not-a-server: &not-a-server
 services:
   server:
     <<: *wayfield
+    restart: unless-stopped # it resumes its matches
     environment:
       WAYFIELD_OBSERVERS: "true"
     ports:
@@ -32,16 +33,19 @@ services:
         condition: service_healthy
 
   # Whoever reaches a Dask scheduler can run code on its workers, so no port of it is published.
+  # It closes half a minute after a soak's last job, and its workers close with it.
   scheduler:
     <<: *not-a-server
     profiles: [soak]
-    entrypoint: [dask, scheduler, --host, scheduler, --port, "8786", --no-dashboard]
+    entrypoint: [dask, scheduler, --host, scheduler, --port, "8786", --idle-timeout, 30s]
+    command: &no-dashboard [--no-dashboard, --dashboard-address, "127.0.0.1:0"]
     networks: [farm]
 
   worker:
     <<: *not-a-server
     profiles: [soak]
-    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --no-dashboard]
+    entrypoint: [dask, worker, "tcp://scheduler:8786", --nthreads, "1", --death-timeout, 60s]
+    command: *no-dashboard
     deploy:
       replicas: ${WORKERS:-4}
     depends_on: [scheduler]

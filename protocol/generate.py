@@ -97,7 +97,7 @@ INVALID = {
     "bytes after the map": frame(_pack({"type": "ready"}) + b"\0"),
     "an unknown type": frame(_pack({"type": "dance"})),
     "an unknown field": frame(_pack({"type": "join", "pasword": "x"})),
-    "a float for an integer": frame(_pack({"type": "done", "tick": 1.0})),
+    "a fraction for an integer": frame(_pack({"type": "done", "tick": 1.5})),
     "no units": frame(_pack({"type": "order", "seq": 1, "order": {"type": "stop", "units": []}})),
     "a length one past the limit": (CLIENT_FRAME_BYTES_MAX + 1).to_bytes(4),
 }

@@ -1,6 +1,7 @@
 """Running many independent jobs, in local processes or on a Dask cluster."""
 
 import multiprocessing
+import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -11,6 +12,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.rulesets import SCENARIO_TYPES, ruleset_part
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -52,6 +54,36 @@ class _Processes:
             lane.shutdown()
 
 
+def _under_our_rules() -> Callable[[bytes], Any]:
+    """A function for a worker, which runs a pickled job only if its rules versions are ours.
+
+    Being nested, it travels as code, so it also works on a worker of a release that lacks it.
+    """
+    engines = {name: ruleset_part("wayfield_sim.rulesets", name) for name in SCENARIO_TYPES}
+    ours = [
+        (name, each.__module__, each.__name__, each.RULES_VERSION)
+        for name, each in engines.items()
+        if each
+    ]
+
+    def run(pickled: bytes) -> Any:
+        for ruleset, module, engine, version in ours:
+            try:
+                theirs = getattr(import_module(module), engine).RULES_VERSION
+            except (ImportError, AttributeError):
+                theirs = "none"
+            if theirs != version:
+                worker = import_module("distributed").get_worker()
+                raise InputError(
+                    f"the Dask worker {worker.name} on {worker.ip} has {ruleset} rules version "
+                    f"{theirs}, but this release has version {version}; install one release on all"
+                )
+        work, job = pickle.loads(pickled)
+        return work(job)
+
+    return run
+
+
 class _Cluster:
     """Dask gives a lost worker's jobs to another, and gives up on a job that keeps killing them."""
 
@@ -66,6 +98,7 @@ class _Cluster:
             raise InputError(f"no Dask scheduler at {address}: {error}") from None
         self.death: type[Exception] = distributed.KilledWorker
         self._executor = self._client.get_executor(pure=False)
+        self._run = _under_our_rules()
 
     def room(self) -> int:
         """A job in hand and one waiting, for each thread that the cluster has by now."""
@@ -73,7 +106,7 @@ class _Cluster:
         return 2 * max(threads, 1)
 
     def submit(self, work: Callable[[J], R], job: J) -> Future[R]:
-        future: Future[R] = self._executor.submit(work, job)
+        future: Future[R] = self._executor.submit(self._run, pickle.dumps((work, job)))
         return future
 
     def close(self) -> None:

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, get_args
 
 import msgpack
 import msgspec
 
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.fields import converted, whole_numbers
 from wayfield_protocol.forward_compat import known_part
-from wayfield_protocol.limits import KINDS_MAX, SELECTION_MAX
+from wayfield_protocol.limits import SELECTION_MAX
 from wayfield_protocol.messages import EXACT_MAX, ClientMessage, ServerMessage
 from wayfield_protocol.text import printable
 
 _CAUSE_MAX = 200  # a cause may quote the message
+# Several times what any client's message holds. They bound the time that reading one can take.
+_CONTAINERS_MAX = 1024
+_ITEMS_MAX = 2 * SELECTION_MAX
+_TOO_MANY = f"it holds over {_ITEMS_MAX:,} values, or over {_CONTAINERS_MAX:,} arrays and maps"
 _UNREADABLE = (ValueError, TypeError, RecursionError, OverflowError, msgspec.MsgspecError)
 
 
@@ -38,10 +42,11 @@ class BadMessage(InputError):
 
 
 def _number(value: object) -> int:
-    return value if type(value) is int and 0 <= value <= EXACT_MAX else 0
+    number = whole_numbers(value) if isinstance(value, float) else value
+    return number if type(number) is int and 0 <= number <= EXACT_MAX else 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Encoding:
     """One way to spell the messages. Reading raises only `BadMessage`."""
 
@@ -71,7 +76,7 @@ class Encoding:
 
     def _convert(self, fields: dict[str, Any], schema: Any) -> Any:
         try:
-            return msgspec.convert(fields, schema, builtin_types=self._native)
+            return converted(fields, schema, self._native)
         except _UNREADABLE as error:
             raise BadMessage(error, fields) from None
 
@@ -86,12 +91,43 @@ def _fields(parse: Callable[[bytes], Any], payload: bytes) -> dict[str, Any]:
     return fields
 
 
-# msgpack holds every length to the payload's own. A client's are tighter still, because nested
-# arrays each claim their room before they are read.
-MSGPACK = Encoding(
-    msgspec.msgpack.Encoder().encode,
-    partial(msgpack.unpackb, max_array_len=2 * SELECTION_MAX, max_map_len=KINDS_MAX),
-    msgpack.unpackb,
-    (bytes,),
-)
-JSON = Encoding(msgspec.json.Encoder().encode, msgspec.json.decode, msgspec.json.decode, ())
+_skim = msgspec.msgpack.Decoder(msgspec.Raw).decode
+
+
+def _refuse_extension(*_: object) -> None:
+    raise ValueError("msgpack's extension types are not used")
+
+
+def _client_msgpack(payload: bytes) -> Any:
+    containers = items = 0
+
+    def counted(container: Any) -> Any:
+        nonlocal containers, items
+        containers, items = containers + 1, items + len(container)
+        if containers > _CONTAINERS_MAX or items > _ITEMS_MAX:
+            raise ValueError(_TOO_MANY)
+        return container
+
+    # An array claims its room before it is read, so first see that every length is true.
+    _skim(payload)
+    return msgpack.unpackb(
+        payload,
+        list_hook=counted,
+        object_hook=counted,
+        ext_hook=_refuse_extension,
+        max_ext_len=0,
+        max_array_len=_ITEMS_MAX,
+        max_map_len=_CONTAINERS_MAX,
+    )
+
+
+def _client_json(payload: bytes) -> Any:
+    """Marks inside strings count too, but no string may be long enough for that to matter."""
+    containers = payload.count(b"[") + payload.count(b"{")
+    if containers > _CONTAINERS_MAX or payload.count(b",") > _ITEMS_MAX:
+        raise ValueError(_TOO_MANY)
+    return msgspec.json.decode(payload)
+
+
+MSGPACK = Encoding(msgspec.msgpack.Encoder().encode, _client_msgpack, msgpack.unpackb, (bytes,))
+JSON = Encoding(msgspec.json.Encoder().encode, _client_json, msgspec.json.decode, ())

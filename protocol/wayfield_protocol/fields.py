@@ -17,6 +17,8 @@ Point = tuple[float, float]
 
 T = TypeVar("T")
 
+_EXACT_FLOAT_MAX = 1 << 53  # from here on, a float may not be the number that was written
+
 
 class Schema(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Base of everything that people write by hand: an unknown key is an error."""
@@ -29,6 +31,27 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def whole_numbers(plain: Any) -> Any:
+    """Plain data with each float such as 64.0 made an integer."""
+    if isinstance(plain, float):
+        return int(plain) if plain.is_integer() and abs(plain) < _EXACT_FLOAT_MAX else plain
+    if isinstance(plain, dict):
+        return {key: whole_numbers(value) for key, value in plain.items()}
+    if isinstance(plain, list | tuple):
+        return [whole_numbers(each) for each in plain]
+    return plain
+
+
+def converted(plain: Any, schema: Any, native: tuple[type, ...]) -> Any:
+    """`msgspec.convert`, but a float may stand for a whole number: some JSON has no integers."""
+    try:
+        return msgspec.convert(plain, schema, builtin_types=native)
+    except msgspec.ValidationError as error:
+        if "got `float`" not in str(error):
+            raise
+    return msgspec.convert(whole_numbers(plain), schema, builtin_types=native)
+
+
 def checked(value: object, schema: type[T] | Any, what: str) -> T:
     """Validate plain data, or a struct built in Python, against `schema`.
 
@@ -36,7 +59,7 @@ def checked(value: object, schema: type[T] | Any, what: str) -> T:
     """
     try:
         plain = msgspec.to_builtins(value, builtin_types=(bytes,), enc_hook=_plain)
-        result: T = msgspec.convert(plain, schema, builtin_types=(bytes,))
+        result: T = converted(plain, schema, (bytes,))
     except (msgspec.ValidationError, TypeError, OverflowError) as error:
         raise InputError(f"{what}: {error}") from None
     return result

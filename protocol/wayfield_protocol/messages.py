@@ -6,7 +6,7 @@ ignores the server's unknown fields and messages, so the protocol can grow witho
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.fields import EntityId, PlayerId, Point, Schema, Tick
@@ -18,6 +18,7 @@ from wayfield_protocol.snapshots import Delta
 VERSION = 1
 EXACT_MAX = (1 << 53) - 1  # the largest integer that every language holds exactly
 SECRET_MAX = 256
+RULE_CHANGES_MAX = 64
 
 Name = Annotated[str, Meta(max_length=NAME_MAX)]
 Secret = Annotated[str, Meta(max_length=SECRET_MAX)]
@@ -26,6 +27,7 @@ Seq = Annotated[int, Meta(ge=1, le=EXACT_MAX)]
 TickCount = Annotated[int, Meta(ge=1, le=TICKS_MAX)]
 Speed = Annotated[float, Meta(ge=0.1, le=100)]
 Mode = Literal["realtime", "step"]
+RuleChanges = Annotated[dict[Name, bool | int | Name | None], Meta(max_length=RULE_CHANGES_MAX)]
 
 
 class Message(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -83,6 +85,8 @@ class Create(Request, frozen=True, tag="create"):
     password: Secret = ""
     observers: bool = False
     paused: bool = False
+    rules: RuleChanges = field(default_factory=dict)
+    admin_token: Secret = ""  # the server's, where only its admins may create
 
 
 class Join(Request, frozen=True, tag="join"):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,16 +10,19 @@ import msgspec
 
 from wayfield_maps.loading import SUFFIXES, bundled_names, load_scenario
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.rule_changes import with_rules
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.text import printable
 from wayfield_server.access import Denied
 from wayfield_server.logs import log
+from wayfield_server.settings import Settings
 
 
 class Catalogue:
     """The bundled maps, the maps folder as it was at start-up, and the open match's map."""
 
-    def __init__(self, default: str, folder: Path | None) -> None:
+    def __init__(self, settings: Settings) -> None:
+        default, folder = settings.map, settings.maps
         if folder and not folder.is_dir():
             raise InputError(f"{folder}: not a folder of maps")
         self._sources = {name: name for name in bundled_names()}
@@ -27,18 +31,26 @@ class Catalogue:
                 self._sources[printable(path.stem)] = str(path)
         self.default = printable(Path(default).stem)
         self._sources[self.default] = default
-        self._load = lru_cache(maxsize=8)(load_for_hosting)
+        self._load = lru_cache(maxsize=8)(_load_with_seats)
+        self._rules = settings.rules
+        # A fault here is told to the operator, who may know of paths.
+        changed = with_rules(self._load(default, settings.players), self._rules, "--set")
+        self.open_scenario = _with_fog(changed)
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(sorted(self._sources))
 
-    def load_default(self, players: int | None) -> AnyScenario:
-        """For the operator, who may be told of paths."""
-        return self._load(self._sources[self.default], players)
-
-    def load(self, name: str, players: int | None) -> AnyScenario:
+    def load(self, name: str, players: int | None, rules: Mapping[str, object]) -> AnyScenario:
         """For a client. It reads files, so keep it off the event loop."""
+        scenario = self._read(name, players)
+        operators = self._rules if type(scenario) is type(self.open_scenario) else {}
+        try:
+            return _with_fog(with_rules(scenario, {**operators, **rules}, "rules"))
+        except InputError as error:
+            raise Denied("bad_rules", str(error)) from None
+
+    def _read(self, name: str, players: int | None) -> AnyScenario:
         if name not in self._sources:
             raise Denied("no_such_map", f"there is no map {name!r}; `list` gives the names")
         source = Path(self._sources[name])
@@ -52,12 +64,16 @@ class Catalogue:
             raise Denied("bad_map", cause) from None
 
 
-def load_for_hosting(source: str, players: int | None) -> AnyScenario:
-    """A scenario with enough players for the seats, and with fog unless it says otherwise."""
+def _load_with_seats(source: str, players: int | None) -> AnyScenario:
     scenario = load_scenario(source, players)
     if len(scenario.players) < (players or 1):
         have = f"it has starts or units for {len(scenario.players)}"
         raise InputError(f"{source}: cannot seat {players or 'any'} players: {have}")
+    return scenario
+
+
+def _with_fog(scenario: AnyScenario) -> AnyScenario:
+    """A hosted match has fog unless its rules say otherwise."""
     if getattr(scenario.rules, "fog", False) is None:
         rules = msgspec.structs.replace(scenario.rules, fog=True)
         return msgspec.structs.replace(scenario, rules=rules)

@@ -25,8 +25,8 @@ _STATES = ("lobby", "starting", "running", "paused")
 class MatchRegistry:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.catalogue = Catalogue(settings.map, settings.maps)
-        self.open_scenario = self.catalogue.load_default(settings.players)
+        self.catalogue = Catalogue(settings)
+        self.open_scenario = self.catalogue.open_scenario
         self.services = Services(settings)
         self.metrics = self.services.metrics
         self.peers: set[Peer] = set()
@@ -62,6 +62,9 @@ class MatchRegistry:
 
     def admits(self, password: str) -> bool:
         return not self._password or unlocks(password, self._password)
+
+    def may_create(self, token: str) -> bool:
+        return self.settings.anyone_creates or unlocks(token, self._admin)
 
     def is_admin(self, token: str, match: Match) -> bool:
         return unlocks(token, self._admin) | unlocks(token, match.config.admin_digest)
@@ -116,7 +119,9 @@ class MatchRegistry:
             raise denial
         name = request.map or self.catalogue.default
         load = self.catalogue.load
-        scenario = scenario or await self.services.on_setup_thread(load, name, request.players)
+        scenario = scenario or await self.services.on_setup_thread(
+            load, name, request.players, request.rules
+        )
         match_id, admin_token = self._new_id(), new_token()
         config = MatchConfig(
             id=match_id,

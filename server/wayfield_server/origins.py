@@ -7,28 +7,46 @@ from urllib.parse import urlsplit
 from aiohttp import hdrs, web
 
 
-def require_own_page(request: web.Request, bound_host: str, trusted: Collection[str] = ()) -> None:
+def require_own_page(
+    request: web.Request,
+    bound_host: str,
+    trusted: Collection[str] = (),
+    names: Collection[str] = (),
+) -> None:
     """Refuse a request that another site's page made. Programs send no Origin, and may pass."""
     origin = request.headers.get(hdrs.ORIGIN)
     if origin is None or origin.lower() in (each.lower().rstrip("/") for each in trusted):
         return
     if origin.lower().partition("://")[2] != request.host.lower():
         raise web.HTTPForbidden(text="this page is not one of the server's own")
-    require_local_name(request, bound_host)
+    require_local_name(request, bound_host, names)
 
 
-def require_local_name(request: web.Request, bound_host: str) -> None:
-    """On loopback, refuse a DNS name: any site can point its own at 127.0.0.1."""
+def require_local_name(request: web.Request, bound_host: str, names: Collection[str] = ()) -> None:
+    """Refuse a DNS name that the operator did not give: any site can point its own at us.
+
+    Under TLS the browser has already held the name against our certificate.
+    """
+    asked = host_name(request.host)
+    known = {"localhost", *map(host_name, (bound_host, *names))} - {""}
+    if not (request.secure or asked in known or _is_address(asked)):
+        raise web.HTTPForbidden(
+            text="this server does not go by that name: open it by its address or as localhost, "
+            "or give the name to `wayfield serve --allow-host`"
+        )
+
+
+def host_name(text: str) -> str:
+    """The host in `HOST`, `HOST:PORT` or a URL, in lower case. Empty if there is none."""
     try:
-        asked = urlsplit(f"//{request.host}").hostname or ""
+        return (urlsplit(text if "//" in text else f"//{text}").hostname or "").rstrip(".")
     except ValueError:
-        asked = ""
-    if _is_loopback(bound_host) and not _is_loopback(asked):
-        raise web.HTTPForbidden(text="this server is local: open it as localhost")
+        return ""
 
 
-def _is_loopback(host: str) -> bool:
+def _is_address(host: str) -> bool:
     try:
-        return host == "localhost" or ip_address(host).is_loopback
+        ip_address(host)
     except ValueError:
         return False
+    return True

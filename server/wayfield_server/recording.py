@@ -4,7 +4,6 @@ import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from io import FileIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +28,7 @@ from wayfield_protocol.replay_format import (
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server.exclusive_file import ExclusiveFile
 from wayfield_server.tracks import TrackWriter
 from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
@@ -44,7 +44,7 @@ class Recorder:
     After a failed write, such as on a full disk, the file reads as cut and takes no more.
     """
 
-    def __init__(self, path: Path, file: FileIO, game: GameEngine, header: Header) -> None:
+    def __init__(self, path: Path, file: ExclusiveFile, game: GameEngine, header: Header) -> None:
         self.path = path
         self._file = file
         self._game = game
@@ -67,13 +67,16 @@ class Recorder:
         """Start a replay at the game's present tick. `meta` is for anyone to read: no secrets.
 
         Orders that are already queued are kept only in a game past tick 0, by its checkpoint.
+        A file that another recorder is writing raises `OSError`, and is left as it is.
         """
         columns, version = list(ROW.names or ()), rules_version(scenario)
         header = Header(
             FORMAT_VERSION, version, seed, scenario, track, columns, dict(meta or {}), VERSION
         )
         opening = MAGIC + pack_record(RecordKind.HEADER, zstandard.compress(_encode(header)))
-        recorder = cls(Path(path), FileIO(path, "w" if overwrite else "x"), game, header)
+        file = ExclusiveFile(path, "a" if overwrite else "x")
+        file.cut_to(0)
+        recorder = cls(Path(path), file, game, header)
         recorder._write(opening + recorder._segment(checkpoint=game.tick > 0))
         return recorder
 
@@ -218,7 +221,16 @@ def resume(path: str | PathLike[str]) -> Resumed:
 
     A torn last record or an end record is dropped, but only once the rest is known to be good.
     """
-    replay = ReplayFile(path)
+    Path(path).stat()  # or opening it would make it
+    file = ExclusiveFile(path, "a")
+    try:
+        return _resume(ReplayFile(path), file)
+    except BaseException:
+        file.close()
+        raise
+
+
+def _resume(replay: ReplayFile, file: ExclusiveFile) -> Resumed:
     require_same_rules(replay)
     replay.check()
     game = game_at(replay, max(replay.checkpoints, default=replay.first_tick))
@@ -232,7 +244,7 @@ def resume(path: str | PathLike[str]) -> Resumed:
         if tick == replay.last_tick:
             pending.append(each)
     _submit(replay, game, pending)
-    os.truncate(replay.path, replay.append_at)
-    recorder = Recorder(replay.path, FileIO(replay.path, "a"), game, replay.header)
+    file.cut_to(replay.append_at)
+    recorder = Recorder(replay.path, file, game, replay.header)
     recorder._write(recorder._segment(checkpoint=False))
     return Resumed(game, recorder, replay.header, sequences, pending, replay.notes)

@@ -195,6 +195,8 @@ class Session(Peer):
         )
 
     def _on_create(self, request: wire.Create) -> None:
+        if not self._registry.may_create(request.admin_token):
+            raise Denied("bad_token", "only this server's admin may create a match")
         self._created = [each for each in self._created if each in self._registry.matches]
         if len(self._created) + self._creating >= self._settings.max_matches_each:
             limit = self._settings.max_matches_each

@@ -1,5 +1,6 @@
 """What an operator chooses. docs/server.md explains each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from ssl import SSLContext
@@ -18,7 +19,10 @@ class Settings:
     password: str = field(default="", repr=False)
     admin_token: str = field(default="", repr=False)
     origins: tuple[str, ...] = ()  # of other sites' pages that may open a WebSocket
+    host_names: tuple[str, ...] = ()  # DNS names by which browsers reach it
+    anyone_creates: bool = True  # or only the bearer of `admin_token`
     maps: Path | None = None
+    rules: Mapping[str, object] = field(default_factory=dict)  # for all maps of `map`'s ruleset
     record_track: bool = True
     compile_play_only: bool = False  # a first route query or resume then stops to compile
 

@@ -2,20 +2,36 @@
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from wayfield_server.match_registry import MatchRegistry
+from wayfield_server.origins import require_local_name, require_own_page
 
 REGISTRY = web.AppKey("hub", MatchRegistry)
+SOCKET_PATH = "/ws"
+
+_FOR_PROGRAMS = ("/healthz", "/metrics", "/matches")  # which may call the server by any name
 
 
 def make_app(registry: MatchRegistry) -> web.Application:
-    app = web.Application()
+    app = web.Application(middlewares=[_guard])
     app[REGISTRY] = registry
     app.router.add_get("/healthz", _health)
     app.router.add_get("/metrics", _metrics)
     app.router.add_get("/matches", _matches)
     return app
+
+
+@web.middleware
+async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    settings = request.app[REGISTRY].settings
+    names = settings.host_names + settings.origins
+    if request.path == SOCKET_PATH:
+        require_own_page(request, settings.host, settings.origins, names)
+    elif request.path not in _FOR_PROGRAMS:
+        require_local_name(request, settings.host, names)
+    return await handler(request)
 
 
 def require_password(request: web.Request) -> MatchRegistry:

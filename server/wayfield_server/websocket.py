@@ -11,10 +11,9 @@ from aiohttp import WebSocketError, WSCloseCode, WSMsgType, web
 from wayfield_protocol.encodings import JSON, MSGPACK, Encoding
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
 from wayfield_server.match_registry import MatchRegistry
-from wayfield_server.origins import require_own_page
 from wayfield_server.peer import Link
 from wayfield_server.session import Session
-from wayfield_server.web import REGISTRY
+from wayfield_server.web import REGISTRY, SOCKET_PATH
 
 SessionMaker = Callable[[MatchRegistry, Link, Encoding], Session]
 
@@ -25,7 +24,6 @@ _LINGER_SECONDS = 2
 def add_websocket(app: web.Application, make_session: SessionMaker = Session) -> None:
     async def converse(request: web.Request) -> web.StreamResponse:
         registry = request.app[REGISTRY]
-        require_own_page(request, registry.settings.host, registry.settings.origins)
         channel = web.WebSocketResponse(
             protocols=tuple(_ENCODINGS),
             compress=False,
@@ -39,7 +37,7 @@ def add_websocket(app: web.Application, make_session: SessionMaker = Session) ->
             await link.carry(make_session(registry, link, encoding))
         return channel
 
-    app.router.add_get("/ws", converse)
+    app.router.add_get(SOCKET_PATH, converse)
 
 
 class _WebSocketLink:

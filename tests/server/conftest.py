@@ -5,6 +5,7 @@ import pytest
 
 import wayfield
 from tests.server.helpers import DUEL, Raw, field, saved
+from wayfield._viewer import add_viewer
 from wayfield_server.recorded_game import warm_up
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
@@ -36,9 +37,10 @@ async def host(bounded, tmp_path, caplog):
     """Starts servers on loopback, and fails the test if asyncio had to report an exception."""
     async with AsyncExitStack() as stack:
 
-        async def start(scenario=DUEL, **settings):
+        async def start(scenario=DUEL, extensions=False, **settings):
             defaults = {"replays": tmp_path / "replays", "map": saved(tmp_path, "arena", scenario)}
-            return await stack.enter_async_context(serving(Settings(**defaults | settings)))
+            server = serving(Settings(**defaults | settings), [add_viewer] * extensions)
+            return await stack.enter_async_context(server)
 
         yield start
     assert [each for each in caplog.get_records("call") if each.name == "asyncio"] == []

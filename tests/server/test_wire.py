@@ -2,6 +2,7 @@
 
 import json
 import random
+import tracemalloc
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
@@ -162,3 +163,38 @@ def test_absurd_payloads_get_a_short_refusal(encoding, data):
     with pytest.raises(BadMessage) as refusal:
         encoding.from_client(data)
     assert len(str(refusal.value)) < 300
+
+
+@pytest.mark.parametrize("encoding", [MSGPACK, JSON], ids=["msgpack", "json"])
+def test_a_float_may_stand_for_a_whole_number(encoding):
+    for vector, message in zip(VECTORS["from_client"], generate.FROM_CLIENT, strict=True):
+        floats = json.loads(json.dumps(vector["json"]), parse_int=float)
+        assert encoding.from_client(encoding.encode(floats)) == message
+    for unit in (1.5, "1", True):
+        with pytest.raises(BadMessage, match=r"\$\.unit") as refusal:
+            route = {"type": "route", "ref": 9.0, "unit": unit, "to": [0.0, 0.0]}
+            encoding.from_client(encoding.encode(route))
+        assert refusal.value.ref == 9
+
+
+@pytest.mark.parametrize(
+    ("encoding", "data"),
+    [
+        (MSGPACK, b"\xdc\x80\x00" * 1000),
+        (MSGPACK, msgpack.packb([[[]] * 30_000] * 8)),
+        (MSGPACK, msgpack.packb([[0] * 30_000] * 8)),
+        (MSGPACK, msgpack.packb([[msgpack.ExtType(5, b"")] * 30_000] * 2)),
+        (JSON, json.dumps([[]] * 60_000).encode()),
+        (JSON, json.dumps([0.5] * 50_000).encode()),
+    ],
+    ids=["lengths", "arrays", "values", "extensions", "json arrays", "json values"],
+)
+def test_an_absurd_frame_is_refused_before_much_is_built_from_it(encoding, data):
+    tracemalloc.start()
+    try:
+        with pytest.raises(BadMessage):
+            encoding.from_client(data)
+        _, most = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert most < 3 * CLIENT_FRAME_BYTES_MAX

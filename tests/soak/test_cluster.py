@@ -1,6 +1,7 @@
 """A real Dask scheduler and two real workers, on loopback."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -61,6 +62,11 @@ def test_replays_verify_on_the_cluster_as_they_do_here(cluster, wayfield, tmp_pa
     here, there = wayfield(*words), wayfield(*words, "--scheduler", cluster[0].scheduler.address)
     assert (there.returncode, there.stdout) == (here.returncode, here.stdout)
     assert [each["ok"] for each in json.loads(there.stdout)["replays"]] == [True] + [False] * 3
+
+    cluster[0].run(lambda: setattr(api.Simulation, "RULES_VERSION", 99))
+    refused = wayfield(*words, "--scheduler", cluster[0].scheduler.address)
+    assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+    assert re.search(r"worker [ab] on 127.0.0.1 has rts rules version 99, but", refused.stderr)
 
 
 def test_a_soak_that_loses_a_worker_equals_the_serial_one(cluster, tmp_path):

@@ -11,6 +11,7 @@ from wayfield.cli.network import Address, Password, Tls, TlsCa, client_tls, sett
 from wayfield.cli.output import JsonFlag, print_json, progress, results
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Resources
+from wayfield_protocol.fields import checked
 from wayfield_protocol.text import printable
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ def admin(
             if action is Action.LIST:
                 return {"matches": await server.matches(), "maps": await server.maps()}
             if action is Action.CREATE:
-                return await _create(server, value)
+                return await _create(server, value, admin_token)
             chosen = _choose(await server.matches(), match)
             tick = await _control(server.admin(chosen.id, admin_token), chosen, action, value)
             return {"match": chosen.id, "tick": tick}
@@ -114,15 +115,16 @@ def admin(
 
 def _parsed(value: str, schema: Any, what: str) -> Any:
     try:
-        return msgspec.json.decode(value, type=schema)
+        return checked(msgspec.json.decode(value), schema, what)
     except msgspec.MsgspecError as error:
         raise InputError(f"{what}: {error}") from None
 
 
-async def _create(server: "Lobby", value: str) -> dict[str, Any]:
+async def _create(server: "Lobby", value: str, admin_token: str) -> dict[str, Any]:
     from wayfield_protocol.messages import Create
 
     terms = _parsed(value or "{}", Create, "the match's terms")
+    terms = msgspec.structs.replace(terms, admin_token=terms.admin_token or admin_token)
     made = await server.create(**msgspec.structs.asdict(terms))
     return {"match": made.id, "admin_token": made.admin_token}
 

@@ -20,6 +20,10 @@ def run(
     record_track: Annotated[
         Literal["on", "off"], typer.Option(help="Off keeps only orders, hashes and checkpoints.")
     ] = "on",
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a rule. Repeat it for more."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Simulate a scenario and its own orders, with no network. It stops early at a victory."""
@@ -28,11 +32,12 @@ def run(
     from wayfield_lab.replays import replay
     from wayfield_lab.replays.summary import income, stock
     from wayfield_maps.loading import load_scenario
+    from wayfield_protocol.rule_changes import parse_assignments, with_rules
     from wayfield_sim.rulesets import new_game
 
     if record:
         check_output(record, ".wfr")
-    scenario = load_scenario(source)
+    scenario = with_rules(load_scenario(source), parse_assignments(assignments or ()), "--set")
     game = new_game(scenario, seed)
     recording = replay.record(game, record, track=record_track == "on") if record else None
     with (

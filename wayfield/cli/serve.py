@@ -25,6 +25,10 @@ def serve(
     observers: Annotated[
         bool, setting("observers", "Let anyone see all of the open match.")
     ] = False,
+    assignments: Annotated[
+        list[str] | None,
+        setting("set", "Change a rule. Repeat it for more.", metavar="NAME=VALUE"),
+    ] = None,
     host: Annotated[str, setting("host", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, setting("port", "0 picks a free one.", **_PORTS)] = _PORT,
     http_port: Annotated[
@@ -40,6 +44,12 @@ def serve(
     allow_origin: Annotated[
         list[str] | None, setting("allow-origin", "Another site whose pages may connect.")
     ] = None,
+    allow_host: Annotated[
+        list[str] | None, setting("allow-host", "A DNS name by which browsers open this server.")
+    ] = None,
+    allow_create: Annotated[
+        Literal["on", "off"], setting("allow-create", "Off keeps `create` for the admin token.")
+    ] = "on",
     tls_cert: Annotated[Path | None, setting("tls-cert", "A PEM chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, setting("tls-key", "Its key, if kept apart.")] = None,
     max_connections: Annotated[int, setting("max-connections", "At once.", min=1)] = 512,
@@ -64,6 +74,7 @@ def serve(
     from platformdirs import user_data_path
 
     from wayfield_maps.loading import DEFAULT_MAP
+    from wayfield_protocol.rule_changes import parse_assignments
     from wayfield_server.logs import log_to_stderr
     from wayfield_server.settings import Settings
 
@@ -72,6 +83,7 @@ def serve(
         players=players,
         mode="step" if step else "realtime",
         observers=observers,
+        rules=parse_assignments(assignments or ()),
         host=host,
         port=port,
         http_port=(_HTTP_PORT if port == _PORT else 0) if http_port is None else http_port,
@@ -81,6 +93,8 @@ def serve(
         password=password,
         admin_token=admin_token,
         origins=tuple(allow_origin or ()),
+        host_names=tuple(allow_host or ()),
+        anyone_creates=allow_create == "on",
         tls=server_tls(tls_cert, tls_key),
         max_connections=max_connections,
         max_matches=max_matches,

@@ -12,7 +12,7 @@ from wayfield_protocol import entities
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
-from wayfield_protocol.text import printable
+from wayfield_protocol.text import printable, printable_json
 
 Table = Literal["entities", "events", "orders", "players"]
 Format = Literal["jsonl", "csv"]
@@ -55,7 +55,7 @@ def export(
         if form == "csv":
             sheet.writerow(map(_cell, line))
         else:
-            out.write(_json(dict(zip(columns, line, strict=True))) + "\n")
+            out.write(printable_json(dict(zip(columns, line, strict=True))) + "\n")
     if units and table == "entities" and not count:
         raise InputError(f"there is no entity {min(units)} in those ticks")
     return count
@@ -111,12 +111,8 @@ _LINES: dict[Table, Callable[[Iterable[Frame], set[int]], Iterator[Line]]] = {
 }
 
 
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
 def _cell(value: object) -> object:
     """A spreadsheet must not take a stranger's text for a formula."""
     if isinstance(value, str):
         return "'" * value.startswith(_FORMULA_STARTS) + printable(value)
-    return _json(value) if isinstance(value, dict | tuple | bool) else value
+    return printable_json(value) if isinstance(value, dict | tuple | bool) else value

@@ -14,6 +14,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import checked
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.replay_format import Header
+from wayfield_protocol.rule_changes import parse_assignments, with_rules
 from wayfield_protocol.scenario import Ground
 from wayfield_server.recording import game_at
 from wayfield_sim.rulesets import new_game, rules_version
@@ -54,21 +55,9 @@ def variant(replay: ReplayFile, assignments: Sequence[str], scenario: object = N
     if replay.first_tick and (assignments or scenario):
         raise InputError(f"{replay.path}: it starts from a saved game, whose settings are fixed")
     header = msgspec.structs.replace(replay.header, scenario=scenario or replay.header.scenario)
-    rules = msgspec.structs.asdict(header.scenario.rules)
-    for assignment in assignments:
-        name, _, text = (part.strip() for part in assignment.partition("="))
-        if name != "seed" and name not in rules:
-            raise InputError(f"--set {assignment}: choose from seed, {', '.join(rules)}")
-        try:
-            value = msgspec.json.decode(text)
-        except msgspec.DecodeError:
-            value = text
-        if name == "seed":
-            header.seed = checked(value, int, f"--set {assignment}")
-        else:
-            rules[name] = value
-    changed: object = checked(rules, type(header.scenario.rules), "--set")
-    header.scenario = msgspec.structs.replace(header.scenario, rules=changed)
+    changes = parse_assignments(assignments)
+    header.seed = checked(changes.pop("seed", header.seed), int, "--set seed")
+    header.scenario = with_rules(header.scenario, changes, "--set")
     header.rules_version = rules_version(header.scenario)
     return header
 
