@@ -8,6 +8,7 @@ from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.messages import Update
+from wayfield_protocol.queues import describe_queues
 
 UNREAD_MAX = 50
 _EVENTS_MAX = 100_000
@@ -25,10 +26,15 @@ class View:
     hash: str | None  # for an observer
     rows: Rows = field(repr=False)  # the protocol's own table, read-only
     _kinds: Kinds = field(repr=False)
+    _queues: Rows = field(repr=False, default_factory=snapshots.no_rows)
 
     def entities(self, kind: str | None = None) -> Rows:
         """A new structured array of what is known, by id, as `Simulation.entities` gives."""
         return describe(self.rows, self._kinds, kind)
+
+    def queues(self) -> Rows:
+        """The team's queued orders, training and rally points, as `Simulation.queues` gives."""
+        return describe_queues(self._queues, self._kinds)
 
 
 class Inbox:
@@ -37,7 +43,7 @@ class Inbox:
     def __init__(self) -> None:
         self.unread: deque[View] = deque()
         self.tick: int | None = None
-        self._rows = snapshots.no_rows()
+        self._rows = self._queues = snapshots.no_rows()
         self._own_events: list[Event] = []
 
     def add_event(self, event: Event) -> None:
@@ -48,12 +54,18 @@ class Inbox:
     def add(self, update: Update, kinds: Kinds) -> None:
         rows = self._rows = snapshots.apply(self._rows, update.entities, len(kinds))
         rows.flags.writeable = False
+        if update.entities.keyframe:
+            self._queues = snapshots.no_rows()
+        if update.queues:
+            self._queues = snapshots.apply(self._queues, update.queues, len(kinds))
         if update.tick == self.tick:  # the keyframe after a rejoin, of a tick already shown
             return
         self.tick = update.tick
         events, self._own_events = [*self._own_events, *update.events], []
         resources = update.resources or _NOTHING
-        view = View(update.tick, resources, events, update.stocks, update.hash, rows, kinds)
+        view = View(
+            update.tick, resources, events, update.stocks, update.hash, rows, kinds, self._queues
+        )
         if len(self.unread) >= UNREAD_MAX:
             missed = [event for each in (*self.unread, view) for event in each.events]
             view = replace(view, events=missed[-_EVENTS_MAX:])

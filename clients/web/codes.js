@@ -62,6 +62,10 @@ export const COLUMNS = {
   wait: "Uint8",
   router: "Uint8",
   queue_place: "Uint8",
+  reload_tick: "Uint32",
+  queued: "Uint16",
+  product: "Uint8",
+  progress: "Uint8",
 };
 
 // A kind's fields at their defaults are left out of a scenario. These are the ones that we read.

@@ -163,3 +163,5 @@ class Reason(IntEnum):
     FIRE_WALL = auto()
     QUICKSAND = auto()
     DEADLINE = auto()
+    # Why training ends, or an unfinished building is gone.
+    CANCELLED = auto()

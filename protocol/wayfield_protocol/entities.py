@@ -41,11 +41,17 @@ ROW = np.dtype(
         ("wait", "<u1"),  # codes.Wait
         ("router", "<u1"),  # codes.RouterKind; observers only
         ("queue_place", "<u1"),  # in the route queue, from 1; observers only
+        # These are for the owner's team, and observers.
+        ("reload_tick", "<u4"),  # the first tick on which it can strike again
+        ("queued", "<u2"),  # orders behind the present one
+        ("product", "<u1"),  # the kind that its `build` or `train` order makes
+        ("progress", "<u1"),  # per cent of its own construction, or else of its present trainee
     ]
 )
 assert ROW.itemsize % 8 == 0
 
 _COPIED = ("id", "owner", "z", "hp", "amount", "carrying", "order", "phase", "wait", "target")
+_OWNERS = ("reload_tick", "queued", "progress")
 _FLAGS = {"idle": IDLE, "hidden": HIDDEN, "unfinished": UNFINISHED, "remembered": REMEMBERED}
 
 ENTITY = np.dtype(
@@ -53,6 +59,7 @@ ENTITY = np.dtype(
     + [("kind", f"U{KIND_NAME_MAX}")]
     + [(name, "f8") for name in ("x", "y", "facing", "radius")]
     + [(name, "?") for name in _FLAGS]
+    + [(name, "i8") for name in _OWNERS]
 )
 
 
@@ -64,7 +71,7 @@ def describe(rows: Rows, kinds: Kinds, kind: str | None = None) -> Rows:
             raise ValueError(f"unknown kind {kind!r}")
         rows = rows[rows["kind"] == names.index(kind)]
     entities = np.empty(len(rows), ENTITY)
-    for name in _COPIED:
+    for name in _COPIED + _OWNERS:
         entities[name] = rows[name]
     for name, bit in _FLAGS.items():
         entities[name] = rows["flags"] & bit

@@ -270,6 +270,7 @@ class Update(Message, frozen=True, tag="view"):
     resources: Resources | None = None
     stocks: tuple[Resources, ...] = ()
     hash: str | None = None
+    queues: Delta | None = None  # to the queue table; a keyframe of `entities` empties that too
 
 
 class Ack(Message, frozen=True, tag="ack"):

@@ -42,6 +42,7 @@ class OrderType(IntEnum):
     HEX_MOVE = auto()
     WAIT = auto()
     DEFEND = auto()
+    CANCEL = auto()
 
 
 class BaseOrder(Schema, frozen=True, tag_field="type"):
@@ -51,7 +52,11 @@ class BaseOrder(Schema, frozen=True, tag_field="type"):
         return str(self.__struct_config__.tag)
 
 
-class UnitOrder(BaseOrder, frozen=True):
+class _OrderOptions(BaseOrder, frozen=True, kw_only=True):
+    partial: bool = False  # leave out the units that are dead or unable, and let the rest obey
+
+
+class UnitOrder(_OrderOptions, frozen=True):
     units: Units
 
 
@@ -68,6 +73,8 @@ class TargetOrder(UnitOrder, frozen=True):
 class Move(PointOrder, frozen=True, tag="move"):
     """Walk to a point. A group gets a formation slot each."""
 
+    facing: float | None = None  # to end with, in degrees anticlockwise from east
+
 
 class AttackMove(PointOrder, frozen=True, tag="attack_move"):
     """Walk to a point, fighting whatever comes into reach on the way."""
@@ -77,8 +84,16 @@ class Patrol(PointOrder, frozen=True, tag="patrol"):
     """Attack-move between here and a point until told otherwise."""
 
 
-class Rally(PointOrder, frozen=True, tag="rally"):
-    """Send the units that these buildings train to a point."""
+class Rally(UnitOrder, frozen=True, tag="rally"):
+    """Send the units that these buildings train to a point, a mine or tree, or a unit to follow."""
+
+    to: Point | None = None
+    queue: bool = False
+    target: EntityId | None = None
+
+    def __post_init__(self) -> None:
+        if (self.to is None) == (self.target is None):
+            raise ValueError("a rally takes either `to` or `target`")
 
 
 class Attack(TargetOrder, frozen=True, tag="attack"):
@@ -132,6 +147,12 @@ class Train(UnitOrder, frozen=True, tag="train"):
 
     kind: Kind
     queue: bool = False
+
+
+class Cancel(UnitOrder, frozen=True, tag="cancel"):
+    """Refund one entry of each building's queue, from 0; with no index, an unfinished building."""
+
+    index: int | None = None
 
 
 class Resign(BaseOrder, frozen=True, tag="resign"):
@@ -212,6 +233,7 @@ PlayerOrder = (
     | Build
     | Train
     | Rally
+    | Cancel
     | Resign
     | HexMove
     | WaitTurn

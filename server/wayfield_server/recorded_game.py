@@ -40,6 +40,8 @@ class RecordedGame:
         self._hash: str | None = None
         self._rows: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
         self._rows_before: dict[int | None, Rows] = {}
+        self._queues: dict[int | None, Rows] = {}  # likewise
+        self._queues_before: dict[int | None, Rows] = {}
 
     @classmethod
     def create(
@@ -74,6 +76,7 @@ class RecordedGame:
         self.events = self.game.step()
         self.tick += 1
         self._rows_before, self._rows = self._rows, {}
+        self._queues_before, self._queues = self._queues, {}
         refusals = self.game.refusals if givers else ()
         if any(refusals):
             # After a crash, this is how a resent order gets the answer that it had before.
@@ -95,25 +98,34 @@ class RecordedGame:
 
     def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""
-        made: dict[tuple[int | None, bool], Delta] = {}
+        made: dict[tuple[int | None, bool], tuple[Delta, Delta | None]] = {}
         views = {}
         for key in keys:
             team = self._team(key.player)
-            delta = made.get((team, key.keyframe))
-            if delta is None:
+            if (team, key.keyframe) not in made:
                 before = None if key.keyframe else self._rows_before[team]
                 delta = deltas.encode(before, self._observe(key.player))
-                made[team, key.keyframe] = delta
-            views[key] = self._view(key.player, delta)
+                made[team, key.keyframe] = delta, self._queues_delta(key)
+            views[key] = self._view(key.player, *made[team, key.keyframe])
         return views
 
-    def _view(self, player: int | None, delta: Delta) -> Update:
+    def _queues_delta(self, key: ViewKey) -> Delta | None:
+        team = self._team(key.player)
+        now = self._queues[team] = self.game.observe_queues(key.player)
+        if key.keyframe:
+            return deltas.encode(None, now) if len(now) else None
+        before = self._queues_before[team]
+        unchanged = now is before or now.tobytes() == before.tobytes()
+        return None if unchanged else deltas.encode(before, now)
+
+    def _view(self, player: int | None, delta: Delta, queues: Delta | None) -> Update:
         game = self.game
         events = tuple(game.events_for(player, self.events)) if self.events else ()
         if player is not None:
-            return Update(self.tick, delta, events, game.resources(player))
+            return Update(self.tick, delta, events, game.resources(player), queues=queues)
         stocks = tuple(map(game.resources, range(len(self._teams))))
-        return Update(self.tick, delta, events, None, stocks, self._hash or game.state_hash())
+        state_hash = self._hash or game.state_hash()
+        return Update(self.tick, delta, events, None, stocks, state_hash, queues)
 
     def _team(self, player: int | None) -> int | None:
         return None if player is None else self._teams[player]

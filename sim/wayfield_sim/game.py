@@ -54,6 +54,9 @@ class GameEngine(Protocol):
     def observe(self, player: int | None = None) -> Rows:
         """A new `entities.ROW` table of what the player's team knows, sorted by id."""
 
+    def observe_queues(self, player: int | None = None) -> Rows:
+        """The team's `queues` table, read-only. While nothing changes it may be the same object."""
+
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
         """Those of the last step's events that the player may learn of."""
 

@@ -13,8 +13,9 @@ from wayfield_protocol.entities import ROW, Rows, describe
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point, checked
-from wayfield_protocol.limits import FINE, TICKS_MAX
+from wayfield_protocol.limits import ENTITIES_MAX, FINE, TICKS_MAX
 from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared, queries
 from wayfield_sim.commands.encoding import Encoder, Submission, to_fine
@@ -28,6 +29,7 @@ from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
+from wayfield_sim.world.queue_view import observe_queues
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.store import NOWHERE, World
 from wayfield_sim.world.view import OBSERVER, observe
@@ -63,6 +65,8 @@ class Simulation:
             world.arrays["clock"][field].item for field in ("tick", "rows", "over")
         )
         self._resources = as_array(world.players)[list(Resources.__struct_fields__)].item
+        self._queue_edits = world.arrays["counters"]["queue_edits"].item
+        self._queues: dict[int, tuple[int, Rows]] = {}  # by team, with the edits that they show
         self._encoder = Encoder(scenario)
         self._no_orders = self._encoder.encode(())
         self._pending: list[Submission] = []
@@ -80,7 +84,7 @@ class Simulation:
 
         `play_only` leaves out those for restoring a save and for queries.
         """
-        preload(populate, advance, observe, queries.in_sight)
+        preload(populate, advance, observe, observe_queues, queries.in_sight)
         if not play_only:
             preload(rebuild, queries.find_route, queries.kind_fits)
 
@@ -215,6 +219,22 @@ class Simulation:
     def entities(self, kind: str | None = None) -> Rows:
         """A structured array of the living, by id. It is a copy."""
         return describe(self.observe(), self.scenario.kinds, kind)
+
+    def observe_queues(self, player: int | None = None) -> Rows:
+        """The compact, read-only table of a team's queues; of everybody's, with no player."""
+        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        edits = self._queue_edits()
+        if team not in self._queues or self._queues[team][0] != edits:
+            rows: Any = np.zeros(0, ROW)
+            rows = np.zeros(observe_queues(self.world, team, rows, ENTITIES_MAX), ROW)
+            observe_queues(self.world, team, rows, len(rows))
+            rows.flags.writeable = False
+            self._queues[team] = edits, rows
+        return self._queues[team][1]
+
+    def queues(self, player: int | None = None) -> Rows:
+        """A structured array of queued orders, training and rally points: a team's, or all."""
+        return describe_queues(self.observe_queues(player), self.scenario.kinds)
 
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
         """Those of the last step's events that the player may learn of."""

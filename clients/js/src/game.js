@@ -42,6 +42,7 @@ class Game {
 
   #kindNames;
   #rows = [];
+  #queueRows = [];
   #newestTick = null;
   #unread = [];
   #news = new EventEmitter();
@@ -178,11 +179,13 @@ class Game {
 
   #addView(message) {
     this.#rows = applyDelta(this.#rows, message.entities);
+    if (message.entities.keyframe) this.#queueRows = [];
+    if (message.queues) this.#queueRows = applyDelta(this.#queueRows, message.queues);
     // The keyframe after a rejoin may repeat a tick, which the bot must not play twice.
     if (message.tick === this.#newestTick) return;
     this.#newestTick = message.tick;
 
-    const view = new View(message, this.#rows, this.#kindNames);
+    const view = new View(message, this.#rows, this.#kindNames, this.#queueRows);
     if (this.#unread.length >= UNREAD_VIEWS_MAX) {
       view.events = [...this.#unread.splice(0), view].flatMap(({ events }) => events);
     }

@@ -30,6 +30,10 @@ export const COLUMNS = {
   goal_y: "int32",
   router: "uint8",
   queue_place: "uint8",
+  reload_tick: "uint32",
+  queued: "uint16",
+  product: "uint8",
+  progress: "uint8",
 };
 
 const ZEROS = Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, 0]));

@@ -15,7 +15,7 @@ Given = tuple[int | None, UnitOrder]
 def accepted(recorded: Iterable[Any], events: Sequence[Event]) -> list[Given]:
     """The orders to units, less those that the events show were refused.
 
-    A refusal names only the player, the type, the lowest id and the target. Where that fits more
+    A refusal names only the player, the type, one unit and the target. Where that fits more
     orders than were refused, all of them count as accepted.
     """
     given: list[Given] = []
@@ -24,14 +24,14 @@ def accepted(recorded: Iterable[Any], events: Sequence[Event]) -> list[Given]:
             order = parse_order(each.order) if isinstance(each.order, dict) else each.order
             if isinstance(order, UnitOrder):
                 given.append((each.player, order))
-    marks = [
-        (player, order.type, min(order.units, default=0), getattr(order, "target", 0))
-        for player, order in given
-    ]
-    left = Counter[tuple[object, ...]](marks)
-    left.subtract(
-        (each.player, each.order, each.entity, each.target)
-        for each in events
-        if each.type == "order_refused"
-    )
-    return [each for each, mark in zip(given, marks, strict=True) if left[mark] > 0]
+    refusals = [each for each in events if each.type == "order_refused"]
+    if not refusals:
+        return given
+    marks = [(player, order.type, getattr(order, "target", 0) or 0) for player, order in given]
+    refused = set[int]()
+    for (mark, unit), count in Counter(
+        ((each.player, each.order, each.target), each.entity) for each in refusals
+    ).items():
+        fitting = [n for n, each in enumerate(marks) if each == mark and unit in given[n][1].units]
+        refused |= set(fitting) if len(fitting) <= count else set()
+    return [each for number, each in enumerate(given) if number not in refused]

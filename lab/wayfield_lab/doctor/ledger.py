@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from wayfield_lab.doctor.state import IDS, DoctorState
-from wayfield_protocol.codes import Resource
+from wayfield_protocol.codes import OrderType, Resource
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
 from wayfield_sim.compiler.store import as_array
 
 _BY_NAME: dict[str | None, Resource] = {"gold": Resource.GOLD, "lumber": Resource.LUMBER}
+_ENDS_TRAINING = ("died", "defeated", "order_failed")  # as does a `stop`
 
 
 class Ledger:
@@ -34,6 +35,25 @@ class Ledger:
         for player, (old, new) in enumerate(zip(purses, frame.resources, strict=False)):
             if deposits or old != new:
                 yield from _audit_stock(player, old, new, deposits)
+            yield from self._audit_refunds(player, old, new, frame)
+
+    def _audit_refunds(
+        self, player: int, old: Resources, new: Resources, frame: Frame
+    ) -> Iterator[tuple[int, str]]:
+        """Money comes back only for something called off, and in full for a cancelled building."""
+        own = [event for event in frame.events if event.player == player]
+        sites = [e.entity for e in own if e.type == "died" and e.reason == "cancelled"]
+        if not sites and old == new:
+            return
+        called_off = any(e.type in _ENDS_TRAINING or e.order == "stop" for e in own)
+        kinds = list(frame.kinds.values())
+        for name in ("gold", "lumber"):
+            refund = getattr(old, f"{name}_spent") - getattr(new, f"{name}_spent")
+            due = sum(getattr(kinds[self._state.entities[each].kind], name) for each in sites)
+            if refund > 0 and not called_off:
+                yield 0, f"player {player} was refunded {refund} {name}, with nothing called off"
+            elif sites and refund < due and not _may_have_bought(player, own, frame):
+                yield sites[0], f"player {player} was refunded {refund} {name} of {due} cancelled"
 
     def _outflow(self, event: Event, resource: Resource) -> int:
         """How much the event legitimately takes off the map."""
@@ -57,6 +77,12 @@ class Ledger:
         suspects = entities[changed & (entities["carrying"] == resource)][["id", "kind"]].tolist()
         entity: int = min(suspects, key=lambda s: not state.kinds[s[1]].step, default=(0, 0))[0]
         return entity
+
+
+def _may_have_bought(player: int, own: Sequence[Event], frame: Frame) -> bool:
+    """Whether a purchase in this tick could hide a refund."""
+    training = frame.rows["owner"][frame.rows["order"] == OrderType.TRAIN]
+    return player in training or any(each.type in ("build_started", "trained") for each in own)
 
 
 def _audit_stock(

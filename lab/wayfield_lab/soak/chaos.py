@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wayfield_lab.soak.jobs import Given
 from wayfield_protocol import orders
-from wayfield_protocol.entities import Rows
+from wayfield_protocol.entities import UNFINISHED, Rows
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CELL, FINE, ORDER_QUEUE_MAX, PLAYERS_MAX
@@ -22,6 +22,7 @@ KindFilter = Callable[[Kind], object]
 UNITS_MAX = 120  # above this no more are spawned
 SPOILT_SHARE = 0.12
 QUEUED_SHARE = 0.2
+PARTIAL_SHARE = 0.25
 
 
 class _NoSuchEntity(Exception):
@@ -63,6 +64,7 @@ class Chaos:
             self._repair: 3,
             self._train: 3,
             self._rally: 2,
+            self._cancel: 2,
             self._use_gate: 3,
             self._fill_a_queue: 0.5,
             self._spawn_units: 4,
@@ -83,6 +85,7 @@ class Chaos:
             given = list(self._dice.choices(self._moves, self._weights)[0]())
         except _NoSuchEntity:
             return []
+        given = [(player, self._maybe_partial(order)) for player, order in given]
         return [self._spoil(*each) if self._chance(SPOILT_SHARE) else each for each in given]
 
     # Choosing.
@@ -142,12 +145,22 @@ class Chaos:
         target = int(self._one_of_any_kind(self._all(targets))["id"])
         return player, order(units, target, self._chance(QUEUED_SHARE))
 
+    def _maybe_partial(self, order: orders.Order) -> orders.Order:
+        """Half of the partial orders also select an id that is likely to be left out."""
+        if not (isinstance(order, orders.UnitOrder) and self._chance(PARTIAL_SHARE)):
+            return order
+        extra = (self._any_id(),) if self._chance(0.5) else ()
+        return replace(order, units=order.units + extra, partial=True)
+
     # Players' moves.
 
     def _walk(self) -> Iterator[Given]:
         player, units, _ = self._group(_unit)
         order = self._dice.choices((orders.Move, orders.AttackMove, orders.Patrol), (6, 2, 1))[0]
-        yield player, order(units, self._point(), self._chance(QUEUED_SHARE))
+        given = order(units, self._point(), self._chance(QUEUED_SHARE))
+        if isinstance(given, orders.Move) and self._chance(0.25):
+            given = replace(given, facing=float(self._dice.randint(-360, 720)))
+        yield player, given
 
     def _harvest(self) -> Iterator[Given]:
         yield self._aimed(orders.Harvest, _worker, lambda kind: kind.resource)
@@ -185,7 +198,19 @@ class Chaos:
 
     def _rally(self) -> Iterator[Given]:
         player, units, _ = self._group(lambda kind: kind.trains)
-        yield player, orders.Rally(units, self._point())
+        if self._chance(0.5):
+            yield player, orders.Rally(units, self._point())
+        else:
+            yield player, orders.Rally(units, target=int(self._one_of_any_kind(self._rows)["id"]))
+
+    def _cancel(self) -> Iterator[Given]:
+        """An unfinished building, or an entry of some building's queue."""
+        rows = self._all(_fixture)
+        busy = rows[(rows["flags"] & UNFINISHED != 0) | (rows["order"] != 0)]
+        row = self._one(busy if len(busy) else self._all(lambda kind: kind.trains))
+        index = None if row["flags"] & UNFINISHED else self._dice.randint(0, int(row["queued"]))
+        owner = None if row["owner"] < 0 else int(row["owner"])
+        yield owner, orders.Cancel((int(row["id"]),), index)
 
     def _fill_a_queue(self) -> Iterator[Given]:
         player, units, leader = self._group(_unit)
@@ -240,7 +265,8 @@ class Chaos:
     def _spoil(self, player: int | None, order: orders.Order) -> Given:
         """Put a wrong value in one field, or have the wrong player give it."""
         dice, ground = self._dice, self._ground
-        field = dice.choice(("player", *order.__struct_fields__))
+        given = (name for name in order.__struct_fields__ if getattr(order, name) is not None)
+        field = dice.choice(("player", *given))
         stranger = min(self._players, PLAYERS_MAX - 1)
         if field == "player":
             return dice.choice((None, *range(stranger + 1))), order
@@ -255,6 +281,9 @@ class Chaos:
             "owner": (stranger,),
             "value": (-1, 400, 1 << 40),
             "queue": (True,),
+            "partial": (True,),
+            "facing": (math.nan, math.inf),
+            "index": (-1, ORDER_QUEUE_MAX, 1 << 40),
         }
         return player, replace(order, **{field: dice.choice(wrong[field])})
 

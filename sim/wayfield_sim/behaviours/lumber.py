@@ -5,7 +5,7 @@ from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.hauling import credit
 from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch
-from wayfield_sim.behaviours.tasks import enter_phase, fail
+from wayfield_sim.behaviours.tasks import enter_phase, fail, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared, step_along
 from wayfield_sim.movement.placing import free_side, near_side
@@ -144,6 +144,8 @@ def _harvest_from_inside(world: World, unit: Entity, tree: Entity) -> None:
     if unit.work_ticks >= traits.chop_ticks:
         unit.work_ticks = 0
         credit(world, unit, Resource.LUMBER, traits.lumber_load, tree.id)
+        if unit.queued:
+            finish(world, unit, Reason.NONE)
 
 
 @kernel

@@ -23,6 +23,7 @@ from wayfield_sim.movement.service import (
     is_stopped_by_wall,
     is_walking,
     is_way_on_taken,
+    turn_to,
 )
 from wayfield_sim.terrain.queries import closest_reachable
 from wayfield_sim.world.commands import Command
@@ -59,9 +60,29 @@ def give_up(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _turn_to_finish(world: World, unit: Entity) -> None:
+    """The walk is over. It ends the order once it faces the way that it was told to."""
+    if turn_to(world, unit, unit.end_facing - 1):
+        unit.wait = Wait.TURNING
+    else:
+        there = destination(world, unit) == (unit.x, unit.y)
+        end_walk(world, unit, Status.ARRIVED if there else Status.CROWDED)
+
+
+@kernel
 def move(world: World, unit: Entity) -> None:
     unit.phase = Phase.MOVING
-    end_walk(world, unit, go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y))
+    if unit.work_ticks:
+        _turn_to_finish(world, unit)
+        return
+    status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
+    if status == Status.UNDER_WAY:
+        return
+    if unit.end_facing and status != Status.UNREACHABLE:
+        cancel(world, unit)
+        unit.work_ticks, unit.wait = 1, Wait.TURNING
+    else:
+        end_walk(world, unit, status)
 
 
 @kernel

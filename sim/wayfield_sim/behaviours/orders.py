@@ -10,7 +10,7 @@ from typing import Any
 
 from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.orders import BaseOrder, Stop
-from wayfield_sim.behaviours.tasks import begin, blank, drop_orders, enqueue
+from wayfield_sim.behaviours.tasks import begin, blank, clear_queue, drop_orders, enqueue
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.formation import assign_slots
 from wayfield_sim.world.commands import Command, Selection
@@ -41,6 +41,7 @@ def fill_tasks(world: World, command: Command, units: Selection) -> None:
     for member in range(len(units)):
         task = blank(world.tasks[member], command.order)
         task.product, task.target = command.kind, command.target
+        task.end_facing = command.facing + 1
         if command.target:
             task.goal_x, task.goal_y = target.x, target.y
         else:
@@ -57,6 +58,7 @@ def _is_repeat(unit: Entity, task: Task) -> bool:
     same_target = unit.target == task.target or (task.order == OrderType.HARVEST and sent_there)
     # A patrol leaves its group after the first leg.
     same_group = unit.group == task.group or task.order == OrderType.PATROL
+    same_place &= unit.end_facing == task.end_facing
     same_order = unit.order == task.order and unit.product == task.product
     return same_place and same_target and same_group and same_order and not unit.auto_acquired
 
@@ -69,7 +71,7 @@ def start_tasks(world: World, command: Command, units: Selection) -> None:
         if command.queue:
             enqueue(world, unit, task)
         elif _is_repeat(unit, task):
-            unit.queued = 0
+            clear_queue(world, unit)
         else:
             drop_orders(world, unit)
             begin(world, unit, task)

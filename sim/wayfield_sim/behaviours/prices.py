@@ -41,5 +41,6 @@ def check_price(world: World, command: Command, units: Selection, times: int) ->
     owner = world.entities[units[0]].owner
     for member in range(len(units)):
         if world.entities[units[member]].owner != owner:
+            command.at_fault = units[member]
             return Reason.NOT_YOUR_UNIT
     return shortfall(world, owner, world.traits[command.kind], times)

@@ -15,7 +15,7 @@ from wayfield_sim.world.store import World, edit, is_edited, report, traits_of
 @kernel
 def blank(task: Task, order: OrderType) -> Task:
     task.order = order
-    task.target = task.product = task.group = task.pace = 0
+    task.target = task.product = task.group = task.pace = task.end_facing = 0
     task.goal_x = task.goal_y = task.click_x = task.click_y = 0
     return task
 
@@ -68,7 +68,7 @@ def begin(world: World, unit: Entity, task: Task) -> None:
     unit.target, unit.product, unit.group = task.target, task.product, task.group
     unit.goal_x, unit.goal_y = task.goal_x, task.goal_y
     unit.click_x, unit.click_y = task.click_x, task.click_y
-    unit.pace = task.pace or traits_of(world, unit).step
+    unit.pace, unit.end_facing = task.pace or traits_of(world, unit).step, task.end_facing
     unit.home_x, unit.home_y = unit.x, unit.y
     unit.wait = Wait.NONE
     unit.auto_acquired = unit.lost_sight = unit.cannot_close = False
@@ -91,6 +91,7 @@ def _write(world: World, unit: Entity, place: int, task: Task) -> None:
 @kernel
 def enqueue(world: World, unit: Entity, task: Task) -> None:
     """Start the task, or put it behind the orders that the unit has. Needs room in its queue."""
+    world.counters.queue_edits += 1
     if unit.order == OrderType.NONE or unit.auto_acquired:
         begin(world, unit, task)
         return
@@ -103,15 +104,39 @@ def enqueue(world: World, unit: Entity, task: Task) -> None:
 
 
 @kernel
+def _refund(world: World, unit: Entity, order: OrderType, product: int) -> None:
+    if order == OrderType.TRAIN:
+        pay(world, unit.owner, world.traits[product], -1)
+
+
+@kernel
+def _take_out(world: World, unit: Entity, place: int) -> None:
+    unit.queued -= 1
+    for later in range(place, unit.queued):
+        _write(world, unit, later, world.queues[unit.queue_row, later + 1])
+    world.counters.queue_edits += 1
+
+
+@kernel
+def drop_queued(world: World, unit: Entity, place: int) -> None:
+    """Forget one of the orders behind the present one, refunding any training."""
+    task = world.queues[unit.queue_row, place]
+    _refund(world, unit, task.order, task.product)
+    _take_out(world, unit, place)
+
+
+@kernel
+def clear_queue(world: World, unit: Entity) -> None:
+    while unit.queued:
+        drop_queued(world, unit, unit.queued - 1)
+
+
+@kernel
 def drop_orders(world: World, unit: Entity) -> None:
     """Forget every order, refunding any training."""
-    if unit.order == OrderType.TRAIN:
-        pay(world, unit.owner, world.traits[unit.product], -1)
-        for place in range(unit.queued):
-            task = world.queues[unit.queue_row, place]
-            if task.order == OrderType.TRAIN:
-                pay(world, unit.owner, world.traits[task.product], -1)
-    unit.queued = 0
+    _refund(world, unit, unit.order, unit.product)
+    clear_queue(world, unit)
+    world.counters.queue_edits += traits_of(world, unit).trainer
     begin(world, unit, blank(world.spare_task, OrderType.NONE))
 
 
@@ -120,12 +145,11 @@ def _end(world: World, unit: Entity, how: EventType, reason: Reason) -> None:
     if not unit.auto_acquired:
         event = report(world, how, unit, reason)
         event.order, event.target = unit.order, unit.target
+    world.counters.queue_edits += unit.order == OrderType.TRAIN
     begin(world, unit, blank(world.spare_task, OrderType.NONE))
     while unit.queued and unit.order == OrderType.NONE:
         begin(world, unit, world.queues[unit.queue_row, 0])
-        unit.queued -= 1
-        for place in range(unit.queued):
-            _write(world, unit, place, world.queues[unit.queue_row, place + 1])
+        _take_out(world, unit, 0)
 
 
 @kernel
@@ -136,3 +160,10 @@ def finish(world: World, unit: Entity, reason: Reason) -> None:
 @kernel
 def fail(world: World, unit: Entity, reason: Reason) -> None:
     _end(world, unit, EventType.ORDER_FAILED, reason)
+
+
+@kernel
+def abandon(world: World, unit: Entity, reason: Reason) -> None:
+    """`fail`, refunding any training."""
+    _refund(world, unit, unit.order, unit.product)
+    fail(world, unit, reason)

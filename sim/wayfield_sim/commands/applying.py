@@ -14,12 +14,11 @@ def apply_commands(world: World, commands: Table[Command], selected: Selection) 
     """Each command's `refusal` is left saying what became of it."""
     for place in range(len(commands)):
         command = commands[place]
-        units = selected[command.first : command.end]
         if not command.refusal:
-            command.refusal = check(world, command, units)
+            command.refusal = check(world, command, selected)
         if not command.refusal:
-            apply_order(command.order, world, command, units)
+            apply_order(command.order, world, command, selected[command.first : command.end])
             continue
         event = report(world, EventType.ORDER_REFUSED, world.entities[0], command.refusal)
-        event.entity, event.player = units[0] if len(units) else 0, command.player
+        event.entity, event.player = command.at_fault, command.player
         event.order, event.target, event.x = command.order, command.target, NOWHERE

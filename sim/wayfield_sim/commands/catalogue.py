@@ -3,8 +3,6 @@
 import pkgutil
 from importlib import import_module
 
-import numpy as np
-
 from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.orders import BaseOrder, code_of
 from wayfield_sim import behaviours
@@ -31,9 +29,6 @@ def _refuse(world: World, unit: Entity, command: Command) -> Reason:
 
 _UNKNOWN = OrderRules(BaseOrder, check_unit=_refuse)  # no order, or one of another ruleset
 RULES = _declared()
-HAS_TARGET = np.array(
-    [code in RULES and "target" in RULES[code].order.__struct_fields__ for code in OrderType]
-)
 
 check_unit = switch({code: each.check_unit for code, each in RULES.items()}, _UNKNOWN.check_unit)
 check_order = switch({code: each.check for code, each in RULES.items()}, _UNKNOWN.check)

@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import Reason
 from wayfield_protocol.limits import ORDER_QUEUE_MAX
-from wayfield_sim.commands.catalogue import HAS_TARGET, check_order, check_unit
+from wayfield_sim.commands.catalogue import check_order, check_unit
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.world.commands import SCRIPT, Command, Selection
 from wayfield_sim.world.fog import knows
@@ -17,14 +17,9 @@ def _entity_at(world: World, entity: int) -> Entity:
 
 
 @kernel
-def _check_authority(world: World, command: Command, units: Selection) -> Reason:
-    if command.player != SCRIPT and world.players[command.player].out:
-        return Reason.OUT_OF_GAME
-    for member in range(len(units)):
-        unit = _entity_at(world, units[member])
-        if not (unit.alive and (command.player == SCRIPT or unit.owner == command.player)):
-            return Reason.NOT_YOUR_UNIT
-    return Reason.NONE
+def _check_owner(world: World, unit: Entity, command: Command) -> Reason:
+    owned = unit.alive and (command.player == SCRIPT or unit.owner == command.player)
+    return Reason.NONE if owned else Reason.NOT_YOUR_UNIT
 
 
 @kernel
@@ -46,15 +41,40 @@ def _check_member(world: World, unit: Entity, command: Command) -> Reason:
 
 
 @kernel
-def check(world: World, command: Command, units: Selection) -> Reason:
-    """Why the order must be refused, or NONE. One bad unit refuses the whole order."""
-    fault = _check_authority(world, command, units)
+def _check_each(world: World, command: Command, selected: Selection, owners: bool) -> Reason:
+    """Check who owns each unit, or else whether it is able. A partial order keeps those that pass.
+
+    A refusal is for the first unit at fault.
+    """
+    refusal, end = Reason.NONE, command.first
+    for place in range(command.first, command.end):
+        unit = _entity_at(world, selected[place])
+        fault = (
+            _check_owner(world, unit, command) if owners else _check_member(world, unit, command)
+        )
+        if not fault:
+            selected[end] = selected[place]
+            end += 1
+        elif not refusal:
+            refusal, command.at_fault = fault, selected[place]
+    if refusal and not (command.partial and end > command.first):
+        return refusal
+    if refusal:
+        command.end, command.at_fault = end, selected[command.first]
+    return Reason.NONE
+
+
+@kernel
+def check(world: World, command: Command, selected: Selection) -> Reason:
+    """Why the order must be refused, or NONE. It leaves the command selecting those who obey."""
+    if command.player != SCRIPT and world.players[command.player].out:
+        return Reason.OUT_OF_GAME
+    fault = _check_each(world, command, selected, True)
     if fault:
         return fault
-    if HAS_TARGET[command.order] and not _knows_target(world, command):
+    if command.has_target and not _knows_target(world, command):
         return Reason.NO_SUCH_TARGET
-    for member in range(len(units)):
-        fault = _check_member(world, world.entities[units[member]], command)
-        if fault:
-            return fault
-    return check_order(command.order, world, command, units)
+    fault = _check_each(world, command, selected, False)
+    if fault:
+        return fault
+    return check_order(command.order, world, command, selected[command.first : command.end])

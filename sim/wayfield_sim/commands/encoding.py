@@ -10,11 +10,12 @@ from msgspec.structs import asdict
 from wayfield_protocol import orders
 from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.fields import Point
-from wayfield_protocol.limits import FINE
+from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX
 from wayfield_protocol.scenario import Ground, Scenario
 from wayfield_sim.commands.catalogue import RULES
 from wayfield_sim.compiler.store import dtype_of
-from wayfield_sim.world.commands import SCRIPT, Command
+from wayfield_sim.geometry import TURN, degrees
+from wayfield_sim.world.commands import ABSENT, SCRIPT, Command
 from wayfield_sim.world.records import NEUTRAL
 
 Submission = tuple[int | None, orders.Order]
@@ -32,6 +33,18 @@ def _value(code: OrderType, fields: dict[str, Any]) -> int | None:
     """An order's `value` as kernels use it, or None if it is out of range."""
     encode = RULES[code].encode_value if code in RULES else None
     return encode(fields["value"]) if encode else 0
+
+
+def _facing(angle: float | None) -> int | None:
+    if angle is None:
+        return ABSENT
+    return degrees(angle % 360) % TURN if math.isfinite(angle) else None
+
+
+def _index(index: int | None) -> int | None:
+    if index is None:
+        return ABSENT
+    return index if 0 <= index <= ORDER_QUEUE_MAX else None
 
 
 class Encoder:
@@ -52,8 +65,9 @@ class Encoder:
             kind, owner = fields.get("kind"), fields.get("owner")
             code = orders.code_of(type(order))
             value = _value(code, fields)
+            facing, index = _facing(fields.get("facing")), _index(fields.get("index"))
             fault = self._fault(player, order, point, kind, owner) or (
-                Reason.BAD_VALUE if value is None else Reason.NONE
+                Reason.BAD_VALUE if None in (value, facing, index) else Reason.NONE
             )
             rows.append(
                 (  # in the order of Command's fields
@@ -66,8 +80,13 @@ class Encoder:
                     self._kinds.get(kind or "", 0),
                     NEUTRAL if owner is None else owner,
                     value or 0,
+                    facing or 0,
+                    index or 0,
                     fault,
+                    selected[first] if len(selected) > first else 0,
                     fields.get("queue", False),
+                    fields.get("partial", False),
+                    fields.get("target") is not None,
                 )
             )
         return np.array(rows, dtype_of(Command)), np.array(selected, np.int64)

@@ -82,8 +82,9 @@ def _resign(field: Field, player: int | None) -> None:
 
 
 def _whose_turn(field: Field, player: int | None, order: _StackOrder) -> Fighter:
-    named = [own_stack(field, player, number) for number in dict.fromkeys(order.units)]
     turn = field.state.turn
+    units = (int(turn.stack),) if order.partial and turn.stack in order.units else order.units
+    named = [own_stack(field, player, number) for number in dict.fromkeys(units)]
     if len(named) > 1 or named[0].id != turn.stack or turn.order:
         raise Refusal(Reason.NOT_YOUR_TURN)
     return named[0]

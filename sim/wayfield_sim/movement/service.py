@@ -25,7 +25,7 @@ from wayfield_sim.movement.requests import (
     go_to_point,
 )
 from wayfield_sim.movement.settling import is_walled_off
-from wayfield_sim.movement.stepping import face
+from wayfield_sim.movement.stepping import face, turn_to
 from wayfield_sim.movement.travel import cancel, has_stepped
 from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.records import Entity
@@ -63,6 +63,7 @@ __all__ = [
     "set_passing",
     "ticks_stalled",
     "turn_back",
+    "turn_to",
     "update_solidity",
 ]
 

@@ -11,6 +11,7 @@ from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
+from wayfield_protocol.snapshots import no_rows
 from wayfield_sim import declared
 from wayfield_sim.compiler.store import Store
 from wayfield_sim.game import Difference
@@ -18,6 +19,7 @@ from wayfield_sim.saves import Save, check_word, pack_save
 
 ScenarioT = TypeVar("ScenarioT", bound=AnyScenario)
 _PlayerOrder = tuple[int | None, Order]
+_NO_QUEUES = no_rows()
 
 
 class BaseEngine(ABC, Generic[ScenarioT]):
@@ -79,6 +81,10 @@ class BaseEngine(ABC, Generic[ScenarioT]):
     def check(self) -> list[str]:
         """The invariants that do not hold. A saved state with any is refused."""
         return []
+
+    def observe_queues(self, player: int | None = None) -> Rows:
+        """Empty, for rules in which orders do not queue."""
+        return _NO_QUEUES
 
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
         """Players see everything but each other's refused orders."""

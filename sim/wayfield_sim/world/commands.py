@@ -6,6 +6,7 @@ from wayfield_protocol.codes import OrderType, Reason
 from wayfield_sim.compiler.store import Record, Vector
 
 SCRIPT = -1  # in place of a player
+ABSENT = -1  # in place of a facing or an index that was not given
 
 Selection = Vector[np.int64]
 
@@ -21,5 +22,10 @@ class Command(Record):
     kind: int
     owner: int
     value: int
+    facing: int
+    index: int
     refusal: Reason
+    at_fault: int  # the unit that a refusal names
     queue: bool
+    partial: bool
+    has_target: bool

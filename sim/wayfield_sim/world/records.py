@@ -29,6 +29,7 @@ KindIndex = Annotated[int, Within(0, "kinds")]
 Count = Annotated[int, Within(0, 1 << 31)]
 Step = Annotated[int, Within(0, STEP_MAX + 1)]
 GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
+EndFacing = Annotated[int, Within(0, TURN + 1)]  # an angle plus 1, or 0 for any
 _PhaseCount = Annotated[Count, Formerly("timer")]
 _Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
 
@@ -45,6 +46,7 @@ class Task(Record):
     click_y: Y
     group: GroupSize
     pace: Step
+    end_facing: EndFacing
 
 
 class Entity(Record):
@@ -72,6 +74,7 @@ class Entity(Record):
     click_y: Y
     group: GroupSize
     pace: Step  # the step of its group's slowest member
+    end_facing: EndFacing
     phase: Phase
     wait: Wait
     subtarget: Annotated[Id, Formerly("focus")]  # the foe or depot that this phase is about
@@ -94,7 +97,7 @@ class Entity(Record):
     blocker: Id  # the unit that it is waiting for
 
     # Counters of the present phase, which `enter_phase` clears.
-    work_ticks: _PhaseCount  # spent in a mine, or on one blow, repair or trainee
+    work_ticks: _PhaseCount  # spent in a mine, or on one blow, repair, trainee or last turn
     no_depot_ticks: _PhaseCount  # spent loaded, with no depot to go to
     near_depot_ticks: _PhaseCount  # spent near its depot without getting to it
     chases_given_up: _PhaseCount  # on this attack-move
@@ -116,6 +119,7 @@ class Fixture(Record):
     exit_x: X  # a rally point, or a Way Gate's exit
     exit_y: Y
     has_exit: bool
+    rally_target: Id  # what the rally point was set on
     inside: Count  # workers in a mine
     next_in: Id  # the worker that has waited longest for it
     deck_z: int

@@ -84,6 +84,10 @@ class Row(Record):
     wait: int
     router: int
     queue_place: int
+    reload_tick: int
+    queued: int
+    product: int
+    progress: int
 
 
 class Digests(Record):
@@ -109,6 +113,7 @@ class Counters(Record):
     events: int
     decks: int
     depots: int
+    queue_edits: int  # rises whenever the queue table may have changed
     decks_changed: bool  # since rows were last shown
     victory_check_due: bool  # what some player owns has changed since the last check
 

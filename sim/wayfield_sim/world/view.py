@@ -1,6 +1,6 @@
 """The entity table that a team, or an observer, is shown."""
 
-from wayfield_protocol.codes import OrderType
+from wayfield_protocol.codes import OrderType, Phase
 from wayfield_protocol.entities import (
     FACING_STEPS,
     HIDDEN,
@@ -19,10 +19,11 @@ from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.heights import height_of
 from wayfield_sim.world.idsets import exclude, following, includes
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import Row, World
+from wayfield_sim.world.store import Row, World, traits_of
 
 OBSERVER = -1
 _BYTE_MAX = 255
+_WHOLE = 100  # per cent
 _Z_MAX = (1 << 15) - 1
 
 
@@ -38,6 +39,14 @@ def _flags(world: World, entity: Entity) -> int:
 
 
 @kernel
+def _progress(world: World, entity: Entity) -> int:
+    if entity.phase == Phase.TRAINING:
+        return min(_WHOLE * entity.work_ticks // world.traits[entity.product].build_ticks, _WHOLE)
+    left, ticks = world.fixtures[entity.id].work_left, traits_of(world, entity).build_ticks
+    return max(_WHOLE * (ticks - left) // ticks, 0) if left else 0
+
+
+@kernel
 def _show(world: World, entity: Entity) -> None:
     row, settings = world.rows[entity.id], world.settings
     row.id, row.kind, row.owner = entity.id, entity.kind, entity.owner
@@ -48,6 +57,8 @@ def _show(world: World, entity: Entity) -> None:
     row.flags = _flags(world, entity)
     row.order, row.phase, row.wait = entity.order, entity.phase, entity.wait
     row.target, row.blocker = entity.subtarget or entity.target, entity.blocker
+    row.reload_tick, row.queued, row.product = entity.reload_tick, entity.queued, entity.product
+    row.progress = _progress(world, entity)
     row.goal_x = row.goal_y = row.router = row.queue_place = 0
     walk = world.walks[entity.id]
     if walk.has_dest:
@@ -76,10 +87,13 @@ def _refresh_rows(world: World) -> None:
 def _censor(world: World, team: int, row: Row) -> bool:
     """Cut a row down to what the team knows. False if that is nothing."""
     row.blocker = row.goal_x = row.goal_y = row.router = row.queue_place = 0
+    own = world.team_of[row.owner] == team
+    if not own:
+        row.reload_tick = row.queued = row.product = row.progress = 0
     if not world.settings.fog:
         return True
     alive = includes(world.living, row.id)
-    if world.team_of[row.owner] == team:
+    if own:
         return alive
     row.order = row.phase = row.wait = row.target = 0
     row.flags &= ~IDLE
