@@ -1,7 +1,7 @@
 """The shape of a scenario file, and how each of its parts becomes a part of a Scenario."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -24,14 +24,25 @@ from wayfield_protocol.limits import (
     KIND_NAME_MAX,
     KINDS_MAX,
     MAP_CELLS_MAX,
+    NAME_MAX,
     ORIGIN_MAX,
     PLAYERS_MAX,
 )
 from wayfield_protocol.orders import Order
-from wayfield_protocol.scenario import COST_MAX, Ground, Placement, Player, Rules, TimedOrder
+from wayfield_protocol.scenario import (
+    COST_MAX,
+    Ground,
+    Placement,
+    Player,
+    Region,
+    RegionName,
+    Rules,
+    TimedOrder,
+)
 from wayfield_protocol.text import printable
 
 COST_AREAS_MAX = 4096
+PALETTE_MAX = 4096
 OWN_FOOTPRINT_CELLS_MAX = MAP_CELLS_MAX**2  # over all entities that have a footprint of their own
 
 TomlTable = dict[str, Any]
@@ -64,6 +75,7 @@ class Document(Schema, frozen=True):
     size: tuple[int, int] | None = None
     terrain: str | None = None
     map: _FilePath | None = None
+    palette: Annotated[dict[str, grids.TerrainName], Meta(max_length=PALETTE_MAX)] | None = None
     origin: tuple[_Origin, _Origin] | None = None
     packed: Packed | None = None
     cost: Annotated[tuple[CostArea, ...], Meta(max_length=COST_AREAS_MAX)] = ()
@@ -71,6 +83,7 @@ class Document(Schema, frozen=True):
     bases: bool | None = None
     rules: Rules = Rules()
     kinds: _FilePath | TomlTable = {}  # noqa: RUF012
+    regions: TomlTable = {}  # noqa: RUF012
     player: Annotated[tuple[Player, ...], Meta(max_length=PLAYERS_MAX)] = ()
     entity: tuple[TomlTable, ...] = ()
     order: tuple[TomlTable, ...] = ()
@@ -83,6 +96,8 @@ class Document(Schema, frozen=True):
             raise ValueError(f"give `{given[0]}` or `{given[1]}`, not both")
         if self.map and (self.origin or self.packed):
             raise ValueError("a `map` brings its own `origin` and `packed` grids")
+        if self.palette is not None and not (self.map or "").lower().endswith(".png"):
+            raise ValueError("a `palette` is for a PNG `map` or an array")
         if self.terrain and self.packed and self.packed.cells:
             raise ValueError("give `terrain` or `packed.cells`, not both")
 
@@ -141,8 +156,24 @@ def with_costs(ground: Ground, areas: tuple[CostArea, ...]) -> Ground:
     return msgspec.structs.replace(ground, costs=costs.tobytes())
 
 
-def read_kinds(value: str | TomlTable, folder: Path) -> Kinds:
-    """The table to start from, then the file's own kinds and changes."""
+def read_regions(tables: Mapping[str, object], ground: Ground) -> dict[str, Region]:
+    regions: dict[str, Region] = {}
+    for name, table in tables.items():
+        place = f"region `{printable(name[: 2 * NAME_MAX])}`"
+        checked(name, RegionName, f"the name of {place}")
+        region: Region = checked(table, Region, place)
+        regions[name] = region
+        low, high = np.sort(np.array([region.corner, region.to]) - ground.origin, axis=0)
+        if (high <= 0).any() or (low >= (ground.width * CELL, ground.height * CELL)).any():
+            raise InputError(f"{place}: the rectangle is off the map")
+    return regions
+
+
+def read_kinds(value: str | TomlTable, folder: Path, of_maps: Mapping[str, Kind]) -> Kinds:
+    """The table to start from, then the file's own kinds and changes.
+
+    A kind of `of_maps` joins the table only where the file changes it.
+    """
     entries = {"file": value} if isinstance(value, str) else dict(value)
     switches = {
         key: entries.pop(key)
@@ -154,15 +185,17 @@ def read_kinds(value: str | TomlTable, folder: Path) -> Kinds:
     if source.file:
         path = beside(folder, source.file)
         with naming(source.file):
-            _merge_kinds(kinds, read_document(path), path.parent)
-    _merge_kinds(kinds, entries, folder)
+            _merge_kinds(kinds, read_document(path), path.parent, of_maps)
+    _merge_kinds(kinds, entries, folder, of_maps)
     return kinds
 
 
-def _merge_kinds(kinds: Kinds, entries: TomlTable, folder: Path) -> None:
+def _merge_kinds(
+    kinds: Kinds, entries: TomlTable, folder: Path, of_maps: Mapping[str, Kind]
+) -> None:
     if len(kinds.keys() | entries.keys()) > KINDS_MAX:
         raise InputError(f"more than the limit of {KINDS_MAX} kinds")
-    footprint = _footprint_reader(folder)
+    footprint = footprint_reader(folder)
     for name, entry in entries.items():
         place = f"kind `{name}`"
         checked(name, KindName, f"the name of {place}")
@@ -170,11 +203,12 @@ def _merge_kinds(kinds: Kinds, entries: TomlTable, folder: Path) -> None:
         if isinstance(changes.get("footprint"), str):
             with naming(place):
                 changes["footprint"] = footprint(changes["footprint"])
-        before = msgspec.structs.asdict(kinds[name]) if name in kinds else {}
+        known = kinds.get(name) or of_maps.get(name)
+        before = msgspec.structs.asdict(known) if known else {}
         kinds[name] = checked(before | changes, Kind, place)
 
 
-def _footprint_reader(folder: Path) -> Callable[[str], Footprint]:
+def footprint_reader(folder: Path) -> Callable[[str], Footprint]:
     @cache
     def footprint(name: str) -> Footprint:
         if not name.lower().endswith(".tga") or "\0" in name:
@@ -192,7 +226,7 @@ def read_entities(
     spots = [_spots(table.get("at")) for table in tables]
     if sum(len(points) or 1 for points in spots) > ENTITIES_MAX:
         raise InputError(f"more than the limit of {ENTITIES_MAX:,} entities")
-    footprint = _footprint_reader(folder)
+    footprint = footprint_reader(folder)
     entities: list[Placement] = []
     own_cells = 0
     for table, points in zip(tables, spots, strict=True):

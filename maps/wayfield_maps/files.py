@@ -56,12 +56,12 @@ def read_document(path: Path) -> dict[str, Any]:
     """The top-level table of a JSON or TOML file."""
     text = read_text(path)
     try:
-        return _json(text) if path.suffix.lower() == ".json" else _toml(text)
+        return parse_json(text) if path.suffix.lower() == ".json" else _toml(text)
     except RecursionError:
         raise InputError("brackets are nested too deeply") from None
 
 
-def _json(text: str) -> dict[str, Any]:
+def parse_json(text: str) -> dict[str, Any]:
     data = text.encode()
     try:
         return msgspec.json.decode(data, type=dict[str, Any])

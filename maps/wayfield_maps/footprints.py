@@ -20,8 +20,11 @@ _TEXTURE_LETTERS = np.array(list(".#^X-#*X"))
 
 
 def read_texture(path: Path) -> Footprint:
+    return parse_texture(read_bytes(path))
+
+
+def parse_texture(data: bytes) -> Footprint:
     """A TGA pathing texture: red stops walking and swimming, green flying, and blue building."""
-    data = read_bytes(path)
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             image = Image.open(BytesIO(data), formats=["TGA"])

@@ -4,6 +4,7 @@ import base64
 import textwrap
 import zlib
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,9 @@ ROCK = NO_WALK | NO_SWIM | NO_BUILD
 WALL = ROCK | NO_FLY
 
 TERRAIN_LETTERS = {".": GROUND, ",": SHALLOWS, "~": DEEPS, "#": ROCK, "X": WALL}
+
+TerrainName = Literal["ground", "shallow", "deep", "rock", "wall"]
+TERRAIN_NAMES = {"ground": GROUND, "shallow": SHALLOWS, "deep": DEEPS, "rock": ROCK, "wall": WALL}
 
 
 def check_size(width: int, height: int) -> None:

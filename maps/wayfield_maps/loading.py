@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from wayfield_maps import bases
 from wayfield_maps.document import (
@@ -16,13 +18,16 @@ from wayfield_maps.document import (
     read_entities,
     read_kinds,
     read_orders,
+    read_regions,
     with_costs,
 )
 from wayfield_maps.files import naming, read_document
 from wayfield_maps.layout import Layout
 from wayfield_maps.movingai import read_movingai
+from wayfield_maps.rasters import Palette, read_png, with_array_as_text
 from wayfield_maps.rulesets import format_of_file
 from wayfield_maps.warcraft.reading import read_warcraft
+from wayfield_maps.warcraft.stock import KINDS as WARCRAFT_KINDS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.kinds import Kinds, bundled_kinds
@@ -31,7 +36,7 @@ from wayfield_protocol.orders import Spawn
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import Placement, Player, Rules, Scenario, TimedOrder
 
-Source = str | os.PathLike[str] | Mapping[str, Any]
+Source = str | os.PathLike[str] | Mapping[str, Any] | NDArray[Any]
 
 DEFAULT_MAP = "two-fords"
 DEFAULT_PLAYERS = 2
@@ -39,7 +44,10 @@ DEFAULT_PLAYERS = 2
 _BUNDLED = Path(__file__).with_name("bundled")
 _SCENARIO_SUFFIXES = (".toml", ".json")
 _MAP_READERS = {".map": read_movingai, ".w3x": read_warcraft, ".w3m": read_warcraft}
-SUFFIXES = (*_SCENARIO_SUFFIXES, *_MAP_READERS)
+_TILED_SUFFIXES = (".tmx", ".tmj")
+_PNG_SUFFIX = ".png"
+SUFFIXES = (*_SCENARIO_SUFFIXES, *_MAP_READERS, *_TILED_SUFFIXES)
+"""What marks a file in a folder as a map. A PNG there is more often a tileset or a render."""
 
 
 def bundled_names() -> list[str]:
@@ -48,7 +56,7 @@ def bundled_names() -> list[str]:
 
 
 def load_scenario(source: Source, players: int | None = None) -> AnyScenario:
-    """Read a scenario or a map: a path, a bundled name, or a dict of a scenario file's shape.
+    """Read a scenario or a map: a path, a bundled name, a scenario file's dict or an array.
 
     `players` is how many of the starts get a base. It is two by default, or all if there are
     fewer. Whatever is wrong with the input raises `InputError`, naming the cause and the place.
@@ -58,14 +66,16 @@ def load_scenario(source: Source, players: int | None = None) -> AnyScenario:
 
 def load_with_layout(source: Source, players: int | None = None) -> tuple[AnyScenario, Layout]:
     """The scenario, and the map under it, which knows every start and what was left out."""
+    if isinstance(source, np.ndarray):
+        source = {"terrain": source}
     if isinstance(source, Mapping):
         return _from_table(source, Path(), "", players)
     with naming(os.fspath(source)):
         path = _locate(os.fspath(source), Path(source))
         name = os.fsencode(path.resolve().stem).decode(errors="replace")[:NAME_MAX]
-        if _is_scenario(path):
-            return _from_table(read_document(path), path.parent, name, players)
-        layout = _read_map(path)
+        if (table := _scenario_table(path)) is not None:
+            return _from_table(table, path.parent, name, players)
+        layout = _read_map(path, bundled_kinds(), None)
         starts = _starts_in_play(layout, players)
         bare = Document(name=name, map=name or "/", rules=Rules(victory=len(starts) > 1))
         return _assemble(bare, bundled_kinds(), (), layout, starts), layout
@@ -83,17 +93,28 @@ def _locate(name: str, path: Path) -> Path:
     return path
 
 
-def _is_scenario(path: Path) -> bool:
-    return path.suffix.lower() in _SCENARIO_SUFFIXES and not path.is_dir()
+def _scenario_table(path: Path) -> Mapping[str, Any] | None:
+    """None for a map, which one that Tiled saved as `.json` is too."""
+    if path.suffix.lower() not in _SCENARIO_SUFFIXES or path.is_dir():
+        return None
+    table = read_document(path)
+    return None if path.suffix.lower() == ".json" and "tilewidth" in table else table
 
 
-def _read_map(path: Path) -> Layout:
+def _read_map(path: Path, kinds: Kinds, palette: Palette | None) -> Layout:
+    suffix = path.suffix.lower()
     if path.is_dir():
         return read_warcraft(path)
-    if path.suffix.lower() not in _MAP_READERS:
-        endings = ", ".join(SUFFIXES)
+    if suffix == _PNG_SUFFIX:
+        return read_png(path, palette)
+    if suffix in (*_TILED_SUFFIXES, ".json"):
+        from wayfield_maps.tiled.reading import read_tiled  # its parser is slow to import
+
+        return read_tiled(path, kinds)
+    if suffix not in _MAP_READERS:
+        endings = ", ".join((*SUFFIXES, _PNG_SUFFIX))
         raise InputError(f"not a map or a scenario: its name must end in one of {endings}")
-    return _MAP_READERS[path.suffix.lower()](path)
+    return _MAP_READERS[suffix](path)
 
 
 def _from_table(
@@ -106,8 +127,8 @@ def read_real_time(
     table: Mapping[str, Any], folder: Path, players: int | None
 ) -> tuple[Scenario, Layout]:
     """The real-time scenario that a file's top-level table describes."""
-    document: Document = checked(table, Document, "scenario")
-    kinds = read_kinds(document.kinds, folder)
+    document: Document = checked(with_array_as_text(table), Document, "scenario")
+    kinds = read_kinds(document.kinds, folder, WARCRAFT_KINDS if document.map else {})
     entities = read_entities(document.entity, folder, kinds)
     layout = _layout(document, folder, kinds)
     wanted = document.bases
@@ -125,25 +146,30 @@ def _layout(document: Document, folder: Path, kinds: Kinds) -> Layout:
     else:
         with naming(document.map):
             path = _locate(document.map, beside(folder, document.map))
-            layout = _scenario_as_map(path, kinds) if _is_scenario(path) else _read_map(path)
+            if (table := _scenario_table(path)) is None:
+                layout = _read_map(path, kinds, document.palette)
+            else:
+                layout = _scenario_as_map(table, path.parent, kinds)
     starts = layout.starts if document.starts is None else document.starts
     for start in starts:
         if not layout.ground.contains(start):
             raise InputError(f"the start {list(start)} is off the map")
     return dataclasses.replace(
-        layout, ground=with_costs(layout.ground, document.cost), starts=starts
+        layout,
+        ground=with_costs(layout.ground, document.cost),
+        starts=starts,
+        regions={**layout.regions, **read_regions(document.regions, layout.ground)},
     )
 
 
-def _scenario_as_map(path: Path, kinds: Kinds) -> Layout:
-    table = read_document(path)
+def _scenario_as_map(table: Mapping[str, Any], folder: Path, kinds: Kinds) -> Layout:
     if not (its_format := format_of_file(table)).serves_as_map:
         raise InputError(f"{its_format.title} cannot serve as a `map`")
     document: Document = checked(table, Document, "scenario")
     if document.map is not None:
         raise InputError("a scenario that serves as a `map` cannot have a `map` itself")
-    entities = read_entities(document.entity, path.parent, kinds)
-    return dataclasses.replace(_layout(document, path.parent, kinds), entities=entities)
+    entities = read_entities(document.entity, folder, kinds)
+    return dataclasses.replace(_layout(document, folder, kinds), entities=entities)
 
 
 def _starts_in_play(layout: Layout, players: int | None) -> tuple[Point, ...]:
@@ -173,7 +199,8 @@ def _assemble(
         "players": _seats(document.player, len(starts), entities, orders),
         "entities": entities,
         "orders": orders,
-        "kinds": kinds,
+        "kinds": kinds | {name: kind for name, kind in layout.kinds.items() if name not in kinds},
+        "regions": dict(layout.regions),
     }
     scenario: Scenario = checked(fields, Scenario, "scenario")
     if not starts:

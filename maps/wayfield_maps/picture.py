@@ -25,7 +25,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CELL, FINE, TILE
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_protocol.scenario import HEIGHT_STEPS, Ground, Placement, Scenario
+from wayfield_protocol.scenario import HEIGHT_STEPS, Ground, Placement, Region, Scenario
 from wayfield_protocol.shapes import Grid
 
 Colour = tuple[int, int, int]
@@ -138,6 +138,17 @@ class Picture:
         """Text centred on a point, with a halo that keeps it legible on any ground."""
         font = ImageFont.load_default(size)
         self.draw.text(self.pixel(at), text, colour, font, "mm", stroke_width=2, stroke_fill=PAPER)
+
+    def region(self, region: Region, name: str) -> None:
+        """An outline with the name at its centre."""
+        spans = zip(region.corner, region.to, self.ground.origin, strict=True)
+        sides = self.ground.width * CELL, self.ground.height * CELL
+        (west, east), (south, north) = (
+            np.clip((a, b), start, start + side)
+            for (a, b, start), side in zip(spans, sides, strict=True)
+        )
+        self.line([(west, south), (east, south), (east, north), (west, north), (west, south)])
+        self.label(((west + east) / 2, (south + north) / 2), name, ROUTE)
 
     def footprint(self, cells: Grid, at: Point, colour: Colour) -> None:
         """Fill the cells of a `shapes.shape` that block or carry someone, and outline them."""

@@ -1,5 +1,6 @@
 """The facts that `wayfield map info` prints of a real-time scenario."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,10 +12,10 @@ from wayfield_maps.layout import Layout
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import CELL
-from wayfield_protocol.scenario import HEIGHT_STEPS, Placement, Scenario
+from wayfield_protocol.scenario import HEIGHT_STEPS, Placement, Region, Scenario
 
 _OPEN_UNLESS = {"walkable": NO_WALK, "buildable": NO_BUILD, "water": NO_SWIM, "flyable": NO_FLY}
-_FATES = {"doodads": "they block only where the path map says so", "units": "left out"}
+_COUNTED = re.compile(r"(?<=\d) ")  # the space between a count and its name
 _LABEL_WIDTH = 10
 _TEXT_WIDTH = 88
 
@@ -38,6 +39,8 @@ class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
     trees: int
     lumber: int
     entities: dict[str, int]
+    regions: Mapping[str, Region]
+    scenery: Mapping[str, int]
     unknown_ids: Mapping[str, Mapping[str, int]]
     notes: tuple[str, ...]
 
@@ -61,10 +64,14 @@ class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
         yield "mines", f"{len(self.mines):,} with {self.gold:,} gold"
         yield "trees", f"{self.trees:,} with {self.lumber:,} lumber"
         yield "entities", _counts(self.entities) or "none"
-        for sort, counts in self.unknown_ids.items():
-            yield "unknown", f"{sort} ({_FATES[sort]}): {_counts(counts)}"
+        for name, region in self.regions.items():
+            yield "region", f"{name}, from {_point(region.corner)} to {_point(region.to)}"
+        if self.scenery:
+            total = sum(self.scenery.values())
+            counts = _counts(self.scenery)
+            yield "scenery", f"{total:,} objects, which block only as the terrain does: {counts}"
         for note in self.notes:
-            yield "note", note
+            yield "warning", _COUNTED.sub("\xa0", note)
 
 
 def _aligned(facts: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -107,6 +114,8 @@ def summarise(scenario: Scenario, layout: Layout) -> Summary:
         trees=len(holding("lumber")),
         lumber=sum(map(stock, holding("lumber"))),
         entities=dict(Counter(each.kind for each in scenario.entities)),
+        regions=scenario.regions,
+        scenery=layout.scenery,
         unknown_ids=layout.unknown_ids,
         notes=layout.notes,
     )

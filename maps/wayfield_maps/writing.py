@@ -23,6 +23,8 @@ def scenario_toml(scenario: Scenario) -> str:
         parts.append(_table("[rules]", rules))
     parts += _kinds(scenario.kinds)
     parts += (_table("[[player]]", msgspec.to_builtins(player)) for player in scenario.players)
+    for name, region in scenario.regions.items():
+        parts.append(_table(f"[regions.{_value(name)}]", msgspec.to_builtins(region)))
     parts += _entities(scenario.entities)
     for timed in scenario.orders:
         order = {"tick": timed.tick, "player": timed.player, **msgspec.to_builtins(timed.order)}

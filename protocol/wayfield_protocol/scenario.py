@@ -25,6 +25,7 @@ from wayfield_protocol.orders import Order
 HEIGHT_STEPS = 4  # stored heights are quarters of a world unit
 NO_WATER = -(1 << 15)
 COST_MAX = 254
+REGIONS_MAX = 1024
 
 CrowdPolicy = Literal["queue_pass_right", "alternating_slide", "direct_wait", "flow"]
 
@@ -101,6 +102,23 @@ class Placement(Schema, frozen=True):
         check_footprint(self.footprint)
 
 
+class Region(Schema, frozen=True):
+    """A named rectangle between two opposite world corners."""
+
+    corner: Point = msgspec.field(name="from")
+    to: Point
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, (*self.corner, *self.to))):
+            raise ValueError("a region's corners must be finite")
+        if self.corner[0] == self.to[0] or self.corner[1] == self.to[1]:
+            raise ValueError("a region needs a width and a height")
+
+
+RegionName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f]+$", max_length=NAME_MAX)]
+Regions = Annotated[dict[RegionName, Region], Meta(max_length=REGIONS_MAX)]
+
+
 class TimedOrder(Schema, frozen=True):
     """An order that is submitted when the simulation's tick equals `tick`."""
 
@@ -139,6 +157,7 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
     entities: Annotated[tuple[Placement, ...], Meta(max_length=ENTITIES_MAX)] = ()
     orders: tuple[TimedOrder, ...] = ()
     kinds: Kinds = msgspec.field(default_factory=bundled_kinds)
+    regions: Regions = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_kinds(self.kinds)

@@ -40,6 +40,11 @@ def test_a_bad_map_is_refused(tmp_path, refusal, old, new, cause):
     assert cause in refusal(tmp_path / "a.map")
 
 
+def test_a_map_of_corner_heights_is_refused_by_its_type(tmp_path, refusal):
+    (tmp_path / "a.map").write_text("type octile-corner\nheight 1\nwidth 1\nmap\n..\n..\n")
+    assert "type `octile-corner` is not supported" in refusal(tmp_path / "a.map")
+
+
 def test_every_benchmark_problem_has_both_ends_on_ground(data):
     problems = sorted(data.glob("movingai/*/*.scen"))
     assert problems

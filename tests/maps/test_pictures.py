@@ -79,7 +79,10 @@ def test_info_reports_unknown_ids(data, tmp_path):
     facts = json.loads(wayfield("map", "info", path, "--json", folder=tmp_path).stdout)
     assert (facts["width"], facts["trees"], facts["starts"]) == (256, 15, [[-640, -1920]])
     assert facts["unknown_ids"]["doodads"] == {"LOh1": 2}
-    assert "2 hfoo" in wayfield("map", "info", path, folder=tmp_path).stdout
+    assert facts["scenery"] == {"LOh1": 2}
+    text = wayfield("map", "info", path, folder=tmp_path).stdout
+    assert "scenery   2 objects" in text and "warning   units" in text and "2 hfoo" in text
+    assert "unknown" not in text
 
 
 def test_a_hex_battle_has_info_and_a_picture(tmp_path):

@@ -1,19 +1,21 @@
 import hashlib
 import json
 import random
-import struct
+import subprocess
+import sys
 
-import mpq
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.maps.warcraft_files import TINY, packed, unpacked
 from wayfield import InputError, load_scenario
 from wayfield_maps.footprints import read_texture
 from wayfield_maps.loading import load_with_layout
-from wayfield_maps.warcraft import members, reading
+from wayfield_maps.warcraft import members, reading, stock, units
 from wayfield_maps.warcraft.archive import read_members
+from wayfield_maps.warcraft.script import parse_script
 from wayfield_protocol.codes import CHANNELS
 from wayfield_protocol.scenario import NO_WATER, Placement
 
@@ -63,24 +65,79 @@ def test_a_sample_matches_its_expected_values(data, expected, name):
     assert len(trees) == sample["doo"]["trees_alive"]
     assert not trees or trees[0] == sample["doo"]["first_tree"][1:]
     mines = [(*each.at, each.amount) for each in scenario.entities if each.kind == "gold_mine"]
-    if units := sample["units"]:
-        assert mines == [(mine["x"], mine["y"], mine["gold"]) for mine in units["mines"]]
-        starts = sorted(units["starts"], key=lambda start: start["player"])
+    if listed := sample["units"]:
+        assert mines == [(mine["x"], mine["y"], mine["gold"]) for mine in listed["mines"]]
+        starts = sorted(listed["starts"], key=lambda start: start["player"])
         assert layout.starts == tuple((start["x"], start["y"]) for start in starts)
-        assert len(members.parse_units(files[reading.UNITS])) == units["records"]
+        assert len(members.parse_units(files[units.UNITS])) == listed["records"]
 
 
-def test_the_trees_are_those_expected(expected):
-    assert sorted(reading.TREES) == expected["tree_ids"]
+def test_the_trees_that_come_first_are_those_of_release_1(expected):
+    assert sorted(stock.FIRST_TREES) == expected["tree_ids"]
 
 
 def test_a_beta_map_gets_a_clear_error(data, refusal):
-    assert "no path map (war3map.wpm)" in refusal(data / "wc3" / "lost_temple_roc_beta.w3m")
+    cause = refusal(data / "wc3" / "lost_temple_roc_beta.w3m")
+    assert "no path map (war3map.wpm), as in the 2002 betas" in cause
 
 
-@pytest.mark.parametrize("name", ["ponds.w3x", "deadlock_roc.w3m", "justice.w3x"])
+def test_a_folder_without_its_path_map_is_not_called_a_beta(tmp_path, refusal):
+    cause = refusal(unpacked(tmp_path, TINY | {"war3map.wpm": None}))
+    assert "no path map (war3map.wpm); unpack that file too" in cause
+
+
+def test_only_archives_need_libmpq(tmp_path):
+    packed(tmp_path / "a.w3x", TINY)
+    program = (
+        "import sys; sys.modules['mpq'] = None; from wayfield import load_scenario as load;"
+        "print(load('two-fords').name, load('.').ground.width); load('a.w3x')"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=unpacked(tmp_path, TINY),
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.endswith(" 32\n")
+    assert "InputError: a.w3x: archives need libmpq" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["ponds.w3x", "deadlock_roc.w3m", "example203.w3x"])
+def test_bytes_after_the_last_record_are_ignored(data, name):
+    files = read_members(data / "wc3" / name, [units.UNITS, reading.DOODADS])
+    for member, parse in (
+        (units.UNITS, members.parse_units),
+        (reading.DOODADS, members.parse_doodads),
+    ):
+        assert (
+            parse(files[member] + b"\0")
+            == parse(files[member] + b"\xff" * 300)
+            == parse(files[member])
+        )
+        with pytest.raises(InputError, match="cut short"):
+            parse(files[member][:-1])
+
+
+@pytest.mark.parametrize("name", PLAYABLE[:5])
+def test_a_samples_script_gives_what_its_unit_list_does(data, expected, name):
+    found = parse_script(read_members(data / "wc3" / name, ["war3map.j"])["war3map.j"], False)
+    listed = expected["samples"][name]["units"]
+    mines = sorted((*each.at, each.gold) for each in found.units if each.id == "ngol")
+    assert mines == sorted((mine["x"], mine["y"], mine["gold"]) for mine in listed["mines"])
+    assert found.starts == {each["player"]: (each["x"], each["y"]) for each in listed["starts"]}
+
+
+def test_a_samples_object_data_frees_its_sight_blockers(data):
+    _, layout = load_with_layout(data / "wc3" / "encrypted_no_units.w3x")
+    assert (layout.scenery["Ytlc"], layout.scenery["YTlb"]) == (103, 45)
+    assert "no gold mines were found" in layout.notes
+
+
+@pytest.mark.parametrize(
+    "name", ["ponds.w3x", "deadlock_roc.w3m", "justice.w3x", "turtle_rock_beta.w3x"]
+)
 def test_the_map_info_gives_the_same_starts(data, name):
-    info = read_members(data / "wc3" / name, [reading.INFO])[reading.INFO]
+    info = read_members(data / "wc3" / name, [units.INFO])[units.INFO]
     starts = members.parse_player_starts(info)
     assert (
         tuple(starts[n] for n in sorted(starts)) == load_with_layout(data / "wc3" / name)[1].starts
@@ -101,57 +158,6 @@ def test_the_sample_textures(data, expected):
         assert sum(map("".join(rows).count, "X^*")) == texture["green"]
 
 
-def record(name, x, y):
-    return struct.pack("<4si7f", name.encode(), 0, x, y, 0, 4.71, 1, 1, 1)
-
-
-def doodad(name, x, y, life=100):
-    return record(name, x, y) + struct.pack("<2Bi", 2, life, 0)
-
-
-def unit(name, x, y, owner, gold=0):
-    rest = struct.pack("<Bi2x2i", 2, owner, -1, -1) + struct.pack("<2if3i", 0, gold, -1, 1, 0, 0)
-    return record(name, x, y) + rest + struct.pack("<4i", -1, -1, -1, 0)
-
-
-def objects(*records):
-    return struct.pack("<4s3i", b"W3do", 7, 9, len(records)) + b"".join(records)
-
-
-# A map of 32 x 32 cells with one of everything.
-TINY = {
-    "war3map.wpm": struct.pack("<4s3i", b"MP3W", 0, 32, 32) + b"\x60" * 1024,
-    "war3map.w3e": struct.pack("<4sic5i2f", b"W3E!", 11, b"L", 0, 0, 0, 9, 9, -512, -512)
-    + struct.pack("<2H3B", 8192 + 40, 8192 + 400, 0x40, 0, 3) * 81,
-    "war3map.doo": objects(
-        doodad("LTlt", 448, 448),
-        doodad("NTtc", 448, -448),
-        doodad("LTlt", 320, 448, life=0),
-        doodad("LTlt", 9999, 0),
-        doodad("YTfb", -480, -480),
-        doodad("B000", 0, 0),
-    )
-    + bytes(8),
-    "war3mapUnits.doo": objects(
-        unit("sloc", 64, 0, 0), unit("ngol", -320, 320, 15, 777), unit("hfoo", 0, 0, 1, 12500)
-    ),
-}
-
-
-def unpacked(folder, files):
-    for name, content in files.items():
-        (folder / name.upper()).write_bytes(content)
-    return folder
-
-
-def packed(path, files):
-    with mpq.Writer(path, max_files=8) as archive:
-        for name, content in files.items():
-            zipped = mpq.FileCreateOptions.compressed(mpq.COMPRESSION_ZLIB, mpq.COMPRESSION_ZLIB)
-            archive.add(name, content, zipped)
-    return path
-
-
 def test_each_sort_of_object(tmp_path):
     scenario, layout = load_with_layout(unpacked(tmp_path, TINY))
     assert scenario.entities[0] == Placement("town_hall", (64, 0), 0)
@@ -164,7 +170,10 @@ def test_each_sort_of_object(tmp_path):
     assert set(np.frombuffer(scenario.ground.heights, "<i2")) == {(10 + 128) * 4}
     assert set(np.frombuffer(scenario.ground.water, "<i2")) == {round((100 - 89.6) * 4)}
     assert layout.unknown_ids == {"doodads": {"B000": 1}, "units": {"hfoo": 1}}
-    assert layout.notes == ("1 objects off the map were left out",)
+    off_the_map, destructables, left_out = layout.notes
+    assert off_the_map == "1 objects off the map were left out"
+    assert destructables.startswith("unknown destructables") and destructables.endswith("1 B000")
+    assert left_out.startswith("units") and left_out.endswith("1 hfoo")
 
 
 def test_an_archive_reads_as_its_folder_does(tmp_path):

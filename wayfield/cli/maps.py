@@ -1,5 +1,6 @@
 """`wayfield map info` and `wayfield map render`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ PlayersOption = Annotated[int | None, typer.Option(help="How many of the starts 
 
 
 def info(source: MapArgument, players: PlayersOption = None, as_json: JsonFlag = False) -> None:
-    """Print a map's size, terrain, starts and resources, and what was left out of it."""
+    """Print a map's size, terrain, starts and resources, and what was left out or estimated."""
     from wayfield_maps.loading import load_with_layout
     from wayfield_maps.rulesets import format_of
 
@@ -50,15 +51,30 @@ def render(
     corners = None if area is None else parse_area(area)
     scenario, layout = load_with_layout(source, players)
     picture = format_of(scenario).opening_picture(scenario, scale, corners)
+    for name, region in layout.regions.items():
+        picture.region(region, printable(name))
     for number, start in enumerate(layout.starts):
         picture.label(start, str(number), size=16)
-    output = output or Path(f"{Path(source).resolve().stem}.png")
+    output = _picture_path(output, Path(source).resolve().stem, layout.images)
     picture.save(output)
     width, height = picture.image.size
     if as_json:
         print_json({"file": printable(output), "width": width, "height": height})
     else:
         print_lines([f"wrote {output} ({width} x {height} pixels)"])
+
+
+def _picture_path(output: Path | None, stem: str, inputs: Sequence[Path]) -> Path:
+    """Never one of the pictures that the map is made of."""
+
+    def is_input(path: Path) -> bool:
+        return path.exists() and any(each.exists() and each.samefile(path) for each in inputs)
+
+    if output is None:
+        output = Path(f"{stem}-render.png" if is_input(Path(f"{stem}.png")) else f"{stem}.png")
+    if is_input(output):
+        raise InputError(f"{output}: the map is made from this picture; name another with -o")
+    return output
 
 
 def parse_area(text: str) -> tuple[float, float, float, float]:

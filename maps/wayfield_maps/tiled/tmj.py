@@ -1,0 +1,114 @@
+"""Tiled's JSON: maps (.tmj), tilesets (.tsj) and templates (.tj)."""
+
+from functools import partial
+from typing import Any, cast
+
+from pytiled_parser import Tileset
+from pytiled_parser.parsers.json import properties, tiled_object, tileset
+
+from wayfield_maps.files import parse_json
+from wayfield_maps.tiled import tile_data
+from wayfield_maps.tiled.parts import Chunk, Content, Gids, Instance, Layer, TilesetLink
+from wayfield_protocol.errors import InputError
+
+Table = dict[str, Any]
+
+_TILESET_DEFAULTS = dict.fromkeys(
+    ("name", "tilecount", "tilewidth", "tileheight", "spacing", "margin"), 0
+)
+_OBJECT_DEFAULTS = {"name": "", "visible": True} | dict.fromkeys(
+    ("id", "x", "y", "width", "height", "rotation"), 0
+)
+_UNUSED_IN_TILESETS = ("wangsets", "transformations", "tileoffset", "grid")
+_SHAPES = {"type": "group", "name": "", "opacity": 1, "visible": True, "layers": []}
+
+
+def _root(text: str, sort: str) -> Table:
+    root = parse_json(text)
+    if root.get("type", sort) != sort:
+        raise InputError(f"not a Tiled {sort}: its type is {str(root['type'])[:32]!r}")
+    return root
+
+
+def parse_map(text: str) -> Content:
+    root = _root(text, "map")
+    content = Content(
+        str(root.get("orientation", "orthogonal")),
+        (int(root["width"]), int(root["height"])),
+        (int(root["tilewidth"]), int(root["tileheight"])),
+        bool(root.get("infinite")),
+        properties.parse(_with_plain_properties(root)["properties"]),
+        [_link(each) for each in root.get("tilesets", ())],
+    )
+    for each in root["layers"]:
+        _add_layer(content, each, Layer())
+    return content
+
+
+def parse_template(text: str) -> Content:
+    root = _root(text, "template")
+    links = [_link(root["tileset"])] if "tileset" in root else []
+    return Content(tilesets=links, instances=[_instance(root["object"], Layer())])
+
+
+def parse_tileset(text: str) -> Tileset:
+    return _tileset(_root(text, "tileset"))
+
+
+def _link(table: Table) -> TilesetLink:
+    source = str(table["source"]) if table.get("source") else _tileset(table)
+    return TilesetLink(int(table.get("firstgid", 1)), source)
+
+
+def _tileset(table: Table) -> Tileset:
+    table = {key: value for key, value in table.items() if key not in _UNUSED_IN_TILESETS}
+    tiles = table.get("tiles", ())
+    for tile in tiles.values() if isinstance(tiles, dict) else tiles:
+        tile.update(_with_plain_properties(tile))
+        if "objectgroup" in tile:
+            tile["objectgroup"] = _SHAPES  # only whether a tile has collision shapes is used
+    whole = _TILESET_DEFAULTS | _with_plain_properties(table)
+    return tileset.parse(cast(tileset.RawTileSet, whole), 1, "utf-8")
+
+
+def _with_plain_properties(table: Table) -> Table:
+    """A property's type is optional, and an unset colour is empty. pytiled-parser takes neither."""
+    listed = table.get("properties", [])
+    for each in listed if isinstance(listed, list) else ():
+        if each.get("type") in (None, "color"):
+            each["type"] = "string"
+    return table | {"properties": listed}
+
+
+def _add_layer(content: Content, table: Table, parent: Layer) -> None:
+    offset = float(table.get("offsetx", 0)), float(table.get("offsety", 0))
+    name, class_ = str(table.get("name", "")), str(table.get("class", ""))
+    layer = parent.child(name, offset, class_, bool(table.get("visible", True)))
+    match table["type"]:
+        case "group":
+            for each in table.get("layers", ()):
+                _add_layer(content, each, layer)
+        case "objectgroup":
+            content.instances += (_instance(each, layer) for each in table.get("objects", ()))
+        case "imagelayer":
+            content.images.append(str(table.get("image", "")))
+        case "tilelayer":
+            whole = {"width": content.size[0], "height": content.size[1], **table, "x": 0, "y": 0}
+            for each in table.get("chunks", [whole]):
+                x, y, width, height = (int(each[key]) for key in ("x", "y", "width", "height"))
+                decode = partial(_decode, each["data"], str(table.get("compression", "")))
+                content.chunks.append(Chunk(layer, x, y, width, height, decode))
+        case other:
+            raise InputError(f"a layer has the unknown type {str(other)[:32]!r}")
+
+
+def _instance(table: Table, layer: Layer) -> Instance:
+    template = str(table.pop("template", ""))
+    whole = cast(tiled_object.RawObject, _OBJECT_DEFAULTS | _with_plain_properties(table))
+    return Instance(layer, tiled_object.parse(whole, "utf-8"), frozenset(table), template)
+
+
+def _decode(data: Any, compression: str, count: int) -> Gids:
+    if isinstance(data, str):
+        return tile_data.from_base64(data, compression, count)
+    return tile_data.from_numbers(data if isinstance(data, list) else (), count)
