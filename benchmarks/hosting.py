@@ -14,13 +14,14 @@ class ServerProcess:
     def __init__(self, replays: Path, *flags: str) -> None:
         self.replays = replays
         self.log = replays.with_suffix(".log")
+        self.program: tuple[str, ...] = sys.executable, "-m", "wayfield"
         self._flags = flags
         self._port = "0"
 
     async def start(self) -> None:
         with self.log.open("ab") as log:
             self._child = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "wayfield", "serve", "--port", self._port),
+                *(*self.program, "serve", "--port", self._port),
                 *("--replays", str(self.replays), *self._flags),
                 stdout=asyncio.subprocess.PIPE,
                 stderr=log,
@@ -39,6 +40,9 @@ class ServerProcess:
             lines = (await reply.text()).splitlines()
         samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {name: float(value) for name, value in samples}
+
+    async def exited(self) -> int:
+        return await self._child.wait()
 
     async def kill(self) -> None:
         if self._child.returncode is None:

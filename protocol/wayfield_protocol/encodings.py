@@ -1,6 +1,6 @@
 """Messages to bytes and back, as msgpack or as JSON. In JSON, bytes are base64 strings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -55,11 +55,13 @@ class Encoding:
     _parse_server: Callable[[bytes], Any]
     _native: tuple[type, ...]
 
-    def from_client(self, payload: bytes) -> ClientMessage:
+    def from_client(self, payload: bytes, more: Mapping[str, Any] | None = None) -> ClientMessage:
+        """`more` has the schemas of any private types, by tag."""
         fields = _fields(self._parse_client, payload)
-        if fields["type"] not in _FROM_CLIENT:
+        schema = _FROM_CLIENT.get(fields["type"]) or (more or {}).get(fields["type"])
+        if schema is None:
             raise BadMessage(f"unknown type `{fields['type']}`", fields)
-        message: ClientMessage = self._convert(fields, _FROM_CLIENT[fields["type"]])
+        message: ClientMessage = self._convert(fields, schema)
         return message
 
     def from_server(self, payload: bytes) -> ServerMessage | None:

@@ -39,9 +39,17 @@ class TokenBucket:
 
     def spend(self, cost: float, seconds: float) -> bool:
         """Take `cost` if anything is left. The last taking may overdraw."""
-        earned = (seconds - self._seconds) * self._per_second
-        self._left, self._seconds = min(self._full, self._left + earned), seconds
+        self.charge(0, seconds)
         if self._left < 1:
             return False
         self._left -= cost
         return True
+
+    def charge(self, cost: float, seconds: float) -> None:
+        """Take `cost`, whatever is left."""
+        earned = (seconds - self._seconds) * self._per_second
+        self._left, self._seconds = min(self._full, self._left + earned) - cost, seconds
+
+    def debt_seconds(self, seconds: float) -> float:
+        """How long it will stay overdrawn."""
+        return max(0.0, self._seconds - self._left / self._per_second - seconds)

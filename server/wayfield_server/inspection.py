@@ -5,14 +5,12 @@ command line supplies, knows the rules and what the asker may learn.
 """
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, Protocol
 
-import msgspec
 from msgspec import Meta
 
-from wayfield_protocol.encodings import JSON, BadMessage, Encoding
+from wayfield_protocol.encodings import Encoding
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import EntityId, KindName, Tick
 from wayfield_protocol.limits import MAP_CELLS_MAX
@@ -63,9 +61,7 @@ class Inspector(Protocol):
         """Copy what is needed from a game at rest. The function returned does the slow part."""
 
 
-class _Tagged(msgspec.Struct):
-    type: str = ""
-    ref: Any = 0
+_QUERIES = {"inspect": Query}
 
 
 class ViewerSession(Session):
@@ -80,26 +76,20 @@ class ViewerSession(Session):
         self._waiting = 0
         self._rested_at = 0.0
 
-    def receive(self, payload: bytes) -> None:
-        tagged = _tagged(payload) if self.encoding is JSON else _Tagged()
-        if tagged.type != "inspect" or not (self.open and self._greeted):
-            super().receive(payload)
-            return
-        try:
-            query = msgspec.json.decode(payload, type=Query)
-        except (msgspec.MsgspecError, RecursionError) as error:
-            self._refuse_malformed(BadMessage(error, {"ref": tagged.ref}))
-            return
-        try:
-            self._on_inspect(query)
-        except Denied as denial:
-            self._deny(query.ref, denial)
+    def _decode(self, payload: bytes) -> Any:
+        return self.encoding.from_client(payload, _QUERIES)
+
+    def _handle(self, message: Any) -> bool | None:
+        if not isinstance(message, Query):
+            return super()._handle(message)
+        self._on_inspect(message)
+        return False
 
     def _on_inspect(self, query: Query) -> None:
         if self.link.backlog > self._settings.buffer_bytes * 4:
             self.drop("slow_reader", "this connection asks for more than it reads")
             return
-        if self._waiting >= _WAITING_MAX or not self._spend(1):
+        if self._waiting >= _WAITING_MAX:
             raise Denied("rate_limited", "too many queries are waiting")
         self._require_reading()
         match, seat = self._joined(), self.seat
@@ -112,13 +102,13 @@ class ViewerSession(Session):
         services = self._registry.services
         try:
             async with self._turn:
-                await asyncio.sleep(self._rested_at - time.monotonic())
-                began = time.monotonic()
+                await asyncio.sleep(self._rested_at - self._loop.time())
+                began = self._loop.time()
                 finish = await match.tick_loop.ask(
                     lambda recorded: self._look(recorded, player, query)
                 )
-                answer = await services.on_query_thread(finish)
-                now = time.monotonic()
+                answer = await services.scheduler.run(self._share, finish)
+                now = self._loop.time()
                 self._rested_at = now + min(_REST_PER_WORK * (now - began), _REST_SECONDS_MAX)
                 return answer
         except InputError as error:
@@ -138,10 +128,3 @@ class ViewerSession(Session):
         except Exception as error:
             log_failure("inspect_failed", error, address=self.link.address)
             raise Denied("internal", "the server met an internal error") from None
-
-
-def _tagged(payload: bytes) -> _Tagged:
-    try:
-        return msgspec.json.decode(payload, type=_Tagged)
-    except (ValueError, RecursionError, msgspec.MsgspecError):
-        return _Tagged()

@@ -7,22 +7,19 @@ as that match's `over` message, and reaches no other.
 """
 
 import asyncio
-import logging
 import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
-from wayfield_protocol.messages import Control, Joined, MatchInfo, Over, Status
-from wayfield_protocol.replay_file import ReplayFile
-from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.messages import Control, MatchInfo, Over, Status
 from wayfield_server.access import Denied
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.logs import log, log_failure
-from wayfield_server.migration import draft_migration, needs_migration
 from wayfield_server.peer import Peer
-from wayfield_server.recorded_game import RecordedGame, recorded_answers
+from wayfield_server.public_scenario import PublicScenario
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.replay_folder import (
     MatchConfig,
     MatchLock,
@@ -30,7 +27,9 @@ from wayfield_server.replay_folder import (
     SeatHolder,
     replay_name,
 )
+from wayfield_server.resuming import Recovery
 from wayfield_server.roster import Roster
+from wayfield_server.scheduler import Share
 from wayfield_server.seats import Seat
 from wayfield_server.services import Services
 from wayfield_server.tick_loop import TickLoop
@@ -46,42 +45,17 @@ class MatchResult(NamedTuple):
     stocks: tuple[Resources, ...] = ()
 
 
-async def _under_todays_rules(
-    services: Services, lock: MatchLock, resume_info: ResumeInfo
-) -> ResumeInfo:
-    """A resume file whose replay can be carried on, with its ruleset compiled."""
-    folder = services.replays.folder
-    await services.on_disk_thread(lock.publish_draft, folder / resume_info.replay)
-    old = await services.on_setup_thread(ReplayFile, folder / resume_info.replay)
-    await asyncio.shield(services.warm(old.header.scenario))
-    if needs_migration(old):
-        resume_info, tick, refused = await services.on_setup_thread(
-            draft_migration, old, lock, resume_info
-        )
-        await services.on_disk_thread(lock.write, resume_info)
-        await services.on_disk_thread(lock.publish_draft, folder / resume_info.replay)
-        log(
-            "match_migrated",
-            level=logging.WARNING if refused else logging.INFO,
-            match=resume_info.config.id,
-            old_replay=old.path,
-            replay=folder / resume_info.replay,
-            from_tick=tick,
-            refused=refused,
-        )
-    return resume_info
-
-
 class Match:
     def __init__(
-        self, services: Services, config: MatchConfig, scenario: AnyScenario, seed: int
+        self, services: Services, config: MatchConfig, public: PublicScenario, seed: int
     ) -> None:
         self._services = services
         self.config = config
-        self.scenario = scenario
+        self.public = public
+        self.scenario = scenario = public.scenario
         self._seed = seed
         self.roster = Roster(services, scenario.teams[: config.players], self.changed)
-        self.tick_loop = TickLoop(services, config, self.roster)
+        self.tick_loop = TickLoop(services, config, self.roster, scenario)
         self.replay = services.replays.folder / replay_name(config.id)
         self._recorded: RecordedGame | None = None
         self._lock: MatchLock | None = None
@@ -95,14 +69,11 @@ class Match:
     @classmethod
     async def recover(cls, services: Services, lock: MatchLock, resume_info: ResumeInfo) -> "Match":
         """The match as its replay left it, with every player away."""
-        resume_info = await _under_todays_rules(services, lock, resume_info)
-        path = services.replays.folder / resume_info.replay
-        recorded = await services.on_setup_thread(RecordedGame.recover, path)
-        replay = await services.on_setup_thread(ReplayFile, path)
-        answers = await services.on_setup_thread(recorded_answers, replay, resume_info.answers)
-
-        match = cls(services, resume_info.config, replay.header.scenario, replay.header.seed)
-        match.replay, match._lock, match.roster.started = path, lock, True
+        recovery = Recovery(services, lock)
+        resume_info, replay, recorded, public, answers, guard = await recovery.run(resume_info)
+        match = cls(services, resume_info.config, public, replay.header.seed)
+        match.replay, match._lock, match.roster.started = replay.path, lock, True
+        match.tick_loop.guard = guard
         match._use(recorded)
         seats = match.roster.seats
         for seat, holder in zip(seats, resume_info.holders, strict=True):
@@ -159,7 +130,8 @@ class Match:
     def admit(self, peer: Peer, ref: int, seat: Seat | None, token: str = "") -> None:
         """Greet a peer that has been given a seat, or that will observe."""
         player, last_seq = (seat.player, seat.last_seq) if seat else (None, 0)
-        peer.send(Joined(ref, self.info(), self.scenario.public(), player, token, last_seq))
+        parts = self.public.joined(peer.encoding, ref, self.info(), player, token, last_seq)
+        peer.send_encoded(*parts)
         log(
             "joined", match=self.config.id, player=player, name=peer.name, address=peer.link.address
         )
@@ -261,10 +233,11 @@ class Match:
             await self.tick_loop.sleep(math.inf)
         warming.result()
         holders = tuple(SeatHolder(seat.name, seat.token_digest) for seat in self.roster.seats)
-        self._use(await self._services.on_setup_thread(self._create_game, holders))
+        self._use(await self._services.scheduler.run(Share(), self._create_game, holders))
         self._lock = await self._services.on_disk_thread(
             self._services.replays.lock, self.config.id
         )
+        self.tick_loop.guard = await self._services.on_disk_thread(self._lock.guard)
         resume_info = ResumeInfo(self.config, holders, self.replay.name)
         await self._services.on_disk_thread(self._lock.write, resume_info)
         log("match_started", match=self.config.id, map=self.config.map, replay=self.replay)
@@ -327,7 +300,7 @@ class Match:
             "match_over", match=self.config.id, tick=self.tick_loop.tick, reason=summary.over.reason
         )
         self.roster.clear()
-        self._recorded = None
+        self._services.on_disk_thread(self._free_game)
         return summary
 
     def _close(self, reason: str) -> MatchResult:
@@ -345,10 +318,16 @@ class Match:
         winners = game.outcome.winners if game.outcome else ()
         return MatchResult(self._over(reason, winners), game.state_hash(), stocks)
 
+    def _free_game(self) -> None:
+        """Giving a large match's memory back takes too long for the event loop."""
+        self._recorded = None
+
     def _over(self, reason: str, winners: tuple[int, ...] = ()) -> Over:
         message = ""
         if isinstance(self._failure, OSError):
             message = f"the server could not write the replay: {self._failure.strerror}"
+        elif isinstance(self._failure, MemoryError):
+            message = "the server ran out of memory"
         elif self._failure:
             message = "the server met an internal error"
         return Over(self.config.id, self.tick_loop.tick, reason, winners, message)

@@ -9,12 +9,16 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.messages import Create, MatchInfo, Over
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied, digest, new_token, unlocks
+from wayfield_server.allowances import Addresses
 from wayfield_server.catalogue import Catalogue
 from wayfield_server.logs import log, log_failure
 from wayfield_server.match import SHUTDOWN, Match, MatchResult
 from wayfield_server.migration import LaterRulesError
 from wayfield_server.peer import Peer
+from wayfield_server.public_scenario import PublicScenario
 from wayfield_server.replay_folder import MatchConfig, MatchLock, ResumeInfo
+from wayfield_server.resuming import FatalTickError
+from wayfield_server.scheduler import Share
 from wayfield_server.services import Services
 from wayfield_server.settings import Settings
 
@@ -27,10 +31,12 @@ class MatchRegistry:
         self.settings = settings
         self.catalogue = Catalogue(settings)
         self.open_scenario = self.catalogue.open_scenario
+        self._open_public = PublicScenario(self.open_scenario)
         self.services = Services(settings)
         self.metrics = self.services.metrics
         self.peers: set[Peer] = set()
         self.matches: dict[str, Match] = {}
+        self.addresses = Addresses(settings, self.matches)
         self.results: dict[str, Over] = {}
         self._password = digest(settings.password)
         self._admin = digest(settings.admin_token)
@@ -106,28 +112,34 @@ class MatchRegistry:
             observers=settings.observers,
             open=True,
         )
-        return self._add(config, self.open_scenario, None)
+        return self._add(config, self._open_public, None)
 
     async def create(
-        self, request: Create, replay: Path | None = None, scenario: AnyScenario | None = None
+        self,
+        request: Create,
+        replay: Path | None = None,
+        scenario: AnyScenario | None = None,
+        share: Share | None = None,
     ) -> tuple[Match, str]:
         """A new match and its admin token. One with a `replay` of its own is never resumed.
 
-        A `scenario` takes the place of the request's map.
+        A `scenario` takes the place of the request's map. `share` is charged for loading it.
         """
         if denial := self._no_room():
             raise denial
         name = request.map or self.catalogue.default
-        load = self.catalogue.load
-        scenario = scenario or await self.services.on_setup_thread(
-            load, name, request.players, request.rules
-        )
+
+        def load() -> PublicScenario:
+            chosen = scenario or self.catalogue.load(name, request.players, request.rules)
+            return PublicScenario(chosen)
+
+        public = await self.services.scheduler.run(share or Share(), load)
         match_id, admin_token = self._new_id(), new_token()
         config = MatchConfig(
             id=match_id,
             name=request.name,
             map=name,
-            players=request.players or len(scenario.players),
+            players=request.players or len(public.scenario.players),
             ticks=min(request.ticks or self.settings.max_ticks, self.settings.max_ticks),
             mode=request.mode,
             speed=request.speed,
@@ -137,7 +149,7 @@ class MatchRegistry:
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
         )
-        match = self._add(config, scenario, request.seed)
+        match = self._add(config, public, request.seed)
         match.replay = replay or match.replay
         return match, admin_token
 
@@ -172,12 +184,10 @@ class MatchRegistry:
             pass
         return match_id
 
-    def _add(self, config: MatchConfig, scenario: AnyScenario, seed: int | None) -> Match:
+    def _add(self, config: MatchConfig, public: PublicScenario, seed: int | None) -> Match:
         if denial := self._no_room():
             raise denial
-        match = Match(
-            self.services, config, scenario, secrets.randbits(53) if seed is None else seed
-        )
+        match = Match(self.services, config, public, secrets.randbits(53) if seed is None else seed)
         log("match_created", match=config.id, name=config.name, map=config.map, mode=config.mode)
         self._host(match)
         return match
@@ -198,13 +208,17 @@ class MatchRegistry:
         match_id = resume_info.config.id
         try:
             match = await Match.recover(self.services, lock, resume_info)
+        except FatalTickError as error:
+            aside = lock.set_aside()
+            log("match_set_aside", level=logging.ERROR, match=match_id, cause=error, file=aside)
+            self.results[match_id] = Over(match_id, 0, "failed", (), str(error))
         except Exception as error:
             if isinstance(error, InputError | OSError):
                 log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
             else:
                 log_failure("cannot_resume", error, match=match_id)
-            # The next start may have room on the disk, or later rules. A bad replay stays bad.
-            passing = isinstance(error, OSError | LaterRulesError)
+            # The next start may have more disk or memory, or later rules. A bad replay stays bad.
+            passing = isinstance(error, OSError | MemoryError | LaterRulesError)
             kept = passing and not isinstance(error, FileNotFoundError)
             (lock.release if kept else lock.discard)()
             self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")

@@ -16,6 +16,7 @@ _DROPS = (
     "shutdown",
     "slow_reader",
     "timeout",
+    "too_many_faults",
 )
 
 

@@ -18,7 +18,7 @@ from wayfield_protocol.orders import parse_order
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import Note
 from wayfield_server.recorded_game import RecordedGame, recorded_answers, recorded_refusals
-from wayfield_server.recording import Recorder, game_at
+from wayfield_server.recording import Recorder, Ticks, game_at
 from wayfield_server.replay_folder import MatchLock, ResumeInfo, replay_name
 from wayfield_server.seats import QueuedOrder
 from wayfield_sim.rulesets import rules_version
@@ -52,7 +52,7 @@ def needs_migration(replay: ReplayFile) -> bool:
     return recorded < present
 
 
-def draft_migration(old: ReplayFile, lock: MatchLock, resume_info: ResumeInfo) -> Migrated:
+def draft_migration(old: ReplayFile, lock: MatchLock, resume_info: ResumeInfo) -> Ticks[Migrated]:
     """Play from the last checkpoint to the last tick, giving each order at the tick that it had."""
     old.check()
     start = max(old.checkpoints, default=old.first_tick)
@@ -60,7 +60,9 @@ def draft_migration(old: ReplayFile, lock: MatchLock, resume_info: ResumeInfo) -
     name = replay_name(f"rules{rules_version(old.header.scenario)}-{resume_info.config.id}")
     recorded = _new_game(old, start, lock.new_draft(name))
     try:
-        refused = _catch_up(recorded, _orders(old, start), _notes(old, start), old.last_tick)
+        refused = yield from _catch_up(
+            recorded, _orders(old, start), _notes(old, start), old.last_tick
+        )
     finally:
         recorded.recorder.close("migrated")
     recorded.recorder.sync()
@@ -109,13 +111,14 @@ def _catch_up(
     orders: dict[int, list[QueuedOrder]],
     notes: dict[int, list[Note]],
     last_tick: int,
-) -> int:
+) -> Ticks[int]:
     """Returns how many acknowledged orders never ran. Today's rules may end the game early."""
     unmet = sum(
         queued.player is not None for tick in orders if tick < last_tick for queued in orders[tick]
     )
     late: list[_Try] = []
     while True:
+        yield recorded.tick
         for note in notes[recorded.tick]:
             recorded.recorder.note(note.type, note.data)
         if recorded.game.outcome is not None:

@@ -13,7 +13,7 @@ class Link(Protocol):
 
     @property
     def address(self) -> str:
-        """The far end, for logs."""
+        """The far end, as HOST:PORT."""
 
     @property
     def backlog(self) -> int:
@@ -23,8 +23,8 @@ class Link(Protocol):
     def taken(self) -> int:
         """Bytes that it has taken so far. While there is a backlog, this shows progress."""
 
-    def send(self, payload: bytes) -> None:
-        """Queue one whole message."""
+    def send(self, *parts: bytes) -> None:
+        """Queue one whole message, which is these parts joined."""
 
     def close(self) -> None:
         """Close after what is queued, giving up on it within a few seconds."""
@@ -42,10 +42,12 @@ class Peer:
         self.lag_seconds = 0.0
 
     def send(self, message: ServerMessage) -> None:
+        self.send_encoded(self.encoding.encode(message))
+
+    def send_encoded(self, *parts: bytes) -> None:
         if self.open:
-            payload = self.encoding.encode(message)
-            self.metrics.sent_bytes.inc(len(payload))
-            self.link.send(payload)
+            self.metrics.sent_bytes.inc(sum(map(len, parts)))
+            self.link.send(*parts)
 
     def drop(self, code: str, message: str) -> None:
         """Say why, and close."""

@@ -14,7 +14,7 @@ from wayfield_protocol.snapshots import Delta
 from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.recent_frames import RecentFrames
-from wayfield_server.recording import Recorder, resume
+from wayfield_server.recording import Recorder, Ticks, resuming
 from wayfield_server.seats import ANSWERS_KEPT, QueuedOrder, answer_for
 from wayfield_sim import rulesets
 from wayfield_sim.game import GameEngine
@@ -35,6 +35,7 @@ class RecordedGame:
         self.scenario = scenario
         self.events: list[Event] = []
         self.diagnostics: Diagnostics | None = None
+        self.entities = 0  # in the last table that was observed
         self._recent: RecentFrames | None = None
         self._teams = scenario.teams
         self._hash: str | None = None
@@ -55,9 +56,9 @@ class RecordedGame:
         )
 
     @classmethod
-    def recover(cls, path: Path) -> "RecordedGame":
+    def recover(cls, path: Path) -> Ticks["RecordedGame"]:
         """Pick a replay up, first finishing any step that a crash interrupted."""
-        resumed = resume(path)
+        resumed = yield from resuming(path)
         recorded = cls(resumed.game, resumed.recorder, resumed.header.scenario)
         if resumed.pending:
             recorded._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
@@ -134,6 +135,7 @@ class RecordedGame:
         team = self._team(player)
         if team not in self._rows:
             self._rows[team] = self.game.observe(player)
+            self.entities = len(self._rows[team])
         return self._rows[team]
 
 

@@ -2,11 +2,11 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import zstandard
@@ -34,6 +34,10 @@ from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
 
 SEGMENT_TICKS = 600  # the most that a seek or a recovery has to play through
+
+T = TypeVar("T")
+Ticks = Generator[int, None, T]
+"""Work that can be done in slices: it yields the tick that it is at, before each step."""
 
 _encode = msgspec.msgpack.encode
 
@@ -221,22 +225,34 @@ def resume(path: str | PathLike[str]) -> Resumed:
 
     A torn last record or an end record is dropped, but only once the rest is known to be good.
     """
+    ticks = resuming(path)
+    try:
+        while True:
+            next(ticks)
+    except StopIteration as end:
+        resumed: Resumed = end.value
+        return resumed
+
+
+def resuming(path: str | PathLike[str]) -> Ticks[Resumed]:
+    """`resume`, a tick at a time."""
     Path(path).stat()  # or opening it would make it
     file = ExclusiveFile(path, "a")
     try:
-        return _resume(ReplayFile(path), file)
+        return (yield from _resume(ReplayFile(path), file))
     except BaseException:
         file.close()
         raise
 
 
-def _resume(replay: ReplayFile, file: ExclusiveFile) -> Resumed:
+def _resume(replay: ReplayFile, file: ExclusiveFile) -> Ticks[Resumed]:
     require_same_rules(replay)
     replay.check()
     game = game_at(replay, max(replay.checkpoints, default=replay.first_tick))
     for step, _ in play(replay, game):
         if game.state_hash() != step.stamp.hash.hex():
             raise InputError(f"{replay.path}: cannot resume: desync at tick {game.tick}")
+        yield game.tick
     sequences: dict[int | None, int] = {}
     pending = []
     for tick, each in replay.orders():

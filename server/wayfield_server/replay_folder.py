@@ -3,6 +3,8 @@
     20260301-142233-5f3a9c1e.wfr     a replay: safe to share
     .live/5f3a9c1e.json              while it is unfinished: its config and its secrets' digests
     .live/5f3a9c1e.lock              held by the process that hosts it
+    .live/5f3a9c1e.tick              the tick in hand, should it kill that process
+    .live/5f3a9c1e.aside             the .json of a match whose tick has done so twice
     .live/5f3a9c1e.*.part            a draft of its resume file, or of a new replay
 
 The operating system releases a lock when its process dies, so servers can share one folder.
@@ -20,6 +22,7 @@ from filelock import FileLock, Timeout
 
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.messages import Ack, Mode, Refused
+from wayfield_server.crash_guard import CrashGuard
 from wayfield_server.logs import log
 
 
@@ -91,6 +94,9 @@ class MatchLock:
             os.fsync(file.fileno())
         _move(draft, self._path)
 
+    def guard(self) -> CrashGuard:
+        return CrashGuard(self._path.with_suffix(".tick"))
+
     def new_draft(self, name: str) -> Path:
         """Where to write a replay that is to have this name. Earlier drafts are deleted."""
         self._delete_drafts()
@@ -112,11 +118,23 @@ class MatchLock:
         """Leave the match for the next server to resume."""
         self._lock.release()
 
+    def set_aside(self) -> Path:
+        """No server will resume the match, unless the file returned gets its old name back."""
+        aside = self._path.with_suffix(".aside")
+        try:
+            self._path.replace(aside)
+        except OSError:
+            self.release()
+        else:
+            self.discard()
+        return aside
+
     def discard(self) -> None:
         """The match will never resume."""
         with suppress(OSError):
             self._path.unlink(missing_ok=True)
             self._delete_drafts()
+            self._path.with_suffix(".tick").unlink(missing_ok=True)
         self._lock.release()
         with suppress(OSError):
             self._path.with_suffix(".lock").unlink(missing_ok=True)

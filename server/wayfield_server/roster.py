@@ -96,16 +96,18 @@ class Roster:
                 seat.away_since = None
                 self._changed()
 
-    def submit(self, seat: Seat, seq: int, order: Order, tick: int) -> None:
+    def submit(self, seat: Seat, seq: int, order: Order, tick: int) -> bool:
+        """Whether the order was queued for the next step."""
         if not seat.is_new(seq):
-            return
+            return False
         cost = 1 + len(getattr(order, "units", ())) // _UNITS_PER_ORDER
         if seat.rate_limit.spend(cost, tick / TICKS_PER_SECOND):
             seat.waiting[seq] = order
-        else:
-            limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
-            self._services.metrics.orders.labels("rate_limited").inc()
-            seat.answer(Refused(seq, "rate_limited", message=limit))
+            return True
+        limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
+        self._services.metrics.orders.labels("rate_limited").inc()
+        seat.answer(Refused(seq, "rate_limited", message=limit))
+        return False
 
     def orders(self) -> list[QueuedOrder]:
         """The waiting orders, by seat: which packet happened to come first never matters."""

@@ -11,7 +11,7 @@ from aiohttp import web
 from wayfield_protocol.errors import InputError
 from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.settings import Settings
-from wayfield_server.tcp import TcpLink
+from wayfield_server.tcp import TcpLinks
 from wayfield_server.web import make_app
 
 Extension = Callable[[web.Application], None]
@@ -46,7 +46,7 @@ async def serving(
         stack.push_async_callback(registry.close)
         with _binding(settings.host, settings.port, "--port"):
             listener = await asyncio.get_running_loop().create_server(
-                lambda: TcpLink(registry),
+                TcpLinks(registry),
                 settings.host,
                 settings.port,
                 backlog=settings.max_connections,

@@ -4,6 +4,7 @@ A transport makes `Session(registry, link, encoding)` for each connection, and t
 
     heard()            whenever any bytes arrive, even part of a message
     receive(payload)   with each whole message, of at most CLIENT_FRAME_BYTES_MAX
+    rest_seconds()     after each, to learn how long to leave the connection unread
     drop(code, text)   to refuse the connection with a reason
     closed()           when the connection is gone
 
@@ -17,16 +18,20 @@ from typing import Any, TypeVar
 from wayfield_protocol import messages as wire
 from wayfield_protocol.encodings import BadMessage, Encoding
 from wayfield_protocol.framing import SERVER_FRAME_BYTES_MAX
-from wayfield_server.access import Denied, TokenBucket, unlocks
+from wayfield_server.access import Denied, unlocks
+from wayfield_server.allowances import MESSAGE_BYTES_MIN, Allowance, MatchQuota
 from wayfield_server.logs import log_failure
 from wayfield_server.match import Match
 from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.peer import Link, Peer
+from wayfield_server.scheduler import Share
 from wayfield_server.seats import Seat
 
 T = TypeVar("T")
 
 _ROUTES_WAITING_MAX = 64
+_JOIN_REQUESTS = 4  # more, for its keyframe and for telling everyone in the match
+_LISTED_PER_REQUEST = 16  # matches
 _WRONG_SECRET_SECONDS = 0.2  # of the request limit, which keeps guessing slow
 
 
@@ -38,19 +43,24 @@ class Session(Peer):
         self._loop = registry.services.loop
         self._greeted = False
         self._match_id = ""  # not the match itself, which an idle client would keep in memory
-        self._created: list[str] = []
-        self._creating = 0
+        self._created = MatchQuota(self._settings.max_matches_each, "connection", registry.matches)
+        self._share = Share()
         self._replies: set[asyncio.Future[Any]] = set()
-        self._requests = TokenBucket(registry.settings.requests_per_second)
+        now = self._loop.time()
+        self._address = registry.addresses.find(link.address.rpartition(":")[0], now)
+        self._allowance = Allowance(self._settings, self._address, now)
         self._silent_beats = self._stalled_beats = self._taken_bytes = 0
         self._ping: tuple[int, float] | None = None  # the one being timed
         self._nonce = 0
         self._timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
         registry.peers.add(self)
+        self._address.connections += 1
         if len(registry.peers) > registry.settings.max_connections:
             self.drop(
                 "server_full", f"the limit is {registry.settings.max_connections} connections"
             )
+        elif 0 < (limit := self._address.connections_max) < self._address.connections:
+            self.drop("server_full", f"the limit is {limit} connections for each address")
 
     @property
     def match(self) -> Match | None:
@@ -69,37 +79,57 @@ class Session(Peer):
         if not self.open:
             return
         self.metrics.received_bytes.inc(len(payload))
+        paced = False
         try:
-            self._dispatch(self.encoding.from_client(payload))
+            paced = self._dispatch(self._decode(payload))
         except BadMessage as fault:
-            self._refuse_malformed(fault)
+            self._refuse_malformed(fault, len(payload))
         except Exception as error:
             log_failure("session_failed", error, address=self.link.address)
             self.drop("internal", "the server met an internal error")
+        size = len(payload) if paced else max(len(payload), MESSAGE_BYTES_MIN)
+        self._allowance.charge_read(size, self._loop.time())
         if self.link.backlog > SERVER_FRAME_BYTES_MAX // 2:
             self.drop("slow_reader", "this connection asks for more than it reads")
+
+    def received_control(self) -> None:
+        """Count a frame that only the transport reads."""
+        self._allowance.charge_read(MESSAGE_BYTES_MIN, self._loop.time())
+
+    def rest_seconds(self) -> float:
+        return self._allowance.rest_seconds(self._loop.time())
 
     def closed(self) -> None:
         super().closed()
         self._timer.cancel()
-        self._registry.peers.discard(self)
+        if self in self._registry.peers:
+            self._registry.peers.remove(self)
+            self._address.connections -= 1
         if match := self.match:
             match.release(self, for_good=False)
 
-    def _dispatch(self, message: wire.ClientMessage) -> None:
+    def _decode(self, payload: bytes) -> Any:
+        return self.encoding.from_client(payload)
+
+    def _handle(self, message: Any) -> bool | None:
+        return _HANDLERS[type(message)](self, message)
+
+    def _dispatch(self, message: Any) -> bool:
+        """True if the match's own clock limits such messages, as step mode needs it to."""
         if not self._greeted:
             self._greet(message)
-            return
+            return False
         try:
             if isinstance(message, wire.Request) and not self._spend(1):
                 limit = self._settings.requests_per_second
                 raise Denied("rate_limited", f"the limit is {limit} requests a second")
-            _HANDLERS[type(message)](self, message)
+            return bool(self._handle(message))
         except Denied as denial:
             self._deny(getattr(message, "ref", 0), denial)
+            return False
 
     def _spend(self, requests: float) -> bool:
-        return self._requests.spend(requests, self._loop.time())
+        return self._allowance.take_requests(requests, self._loop.time())
 
     def _deny(self, ref: int, denial: Denied) -> None:
         if denial.code in ("bad_password", "bad_token"):
@@ -107,9 +137,11 @@ class Session(Peer):
         self.metrics.errors.labels(denial.code).inc()
         self.send(wire.Error(ref, denial.code, str(denial)))
 
-    def _refuse_malformed(self, fault: BadMessage) -> None:
+    def _refuse_malformed(self, fault: BadMessage, size: int) -> None:
         if not self._greeted:
             self.drop("bad_hello", str(fault))
+        elif not self._allowance.take_fault(size, self._loop.time()):
+            self.drop("too_many_faults", f"too many faults; the last was a {fault}")
         elif fault.seq:
             self.metrics.orders.labels("malformed").inc()
             self.send(wire.Refused(fault.seq, "malformed", message=str(fault)))
@@ -164,7 +196,9 @@ class Session(Peer):
         self._stalled_beats = self._stalled_beats + 1 if stalled else 0
         self._taken_bytes = taken
         # Our ping may be stuck behind a large message, so reading that counts as being heard.
-        self._silent_beats = 0 if backlog and not stalled else self._silent_beats + 1
+        # So does being left unread.
+        heard = (backlog and not stalled) or self.rest_seconds()
+        self._silent_beats = 0 if heard else self._silent_beats + 1
         if self._stalled_beats > beats_max:
             self.drop("slow_reader", "this connection has stopped reading")
         elif self._silent_beats > beats_max:
@@ -190,26 +224,26 @@ class Session(Peer):
 
     def _on_list(self, request: wire.ListMatches) -> None:
         self._require_reading()
-        self.send(
-            wire.Matches(request.ref, self._registry.listing(), self._registry.catalogue.names)
-        )
+        listing = self._registry.listing()
+        self._spend(len(listing) // _LISTED_PER_REQUEST)
+        self._send_large(wire.Matches(request.ref, listing, self._registry.catalogue.names))
+
+    def _send_large(self, reply: wire.ServerMessage) -> None:
+        payload = self.encoding.encode(reply)
+        self._allowance.charge_reply(len(payload), self._loop.time())
+        self.send_encoded(payload)
 
     def _on_create(self, request: wire.Create) -> None:
         if not self._registry.may_create(request.admin_token):
             raise Denied("bad_token", "only this server's admin may create a match")
-        self._created = [each for each in self._created if each in self._registry.matches]
-        if len(self._created) + self._creating >= self._settings.max_matches_each:
-            limit = self._settings.max_matches_each
-            raise Denied("too_many_matches", f"the limit is {limit} matches for each connection")
-        self._creating += 1
         self._reply(request.ref, self._create(request), lambda created: created)
 
     async def _create(self, request: wire.Create) -> wire.Created:
-        try:
-            match, admin_token = await self._registry.create(request)
-        finally:
-            self._creating -= 1
-        self._created.append(match.config.id)
+        with self._created.promising(), self._address.created.promising():
+            match, admin_token = await self._registry.create(request, share=self._share)
+        self._created.add(match.config.id)
+        self._address.created.add(match.config.id)
+        self._allowance.charge_reply(match.public.size(self.encoding), self._loop.time())
         return wire.Created(request.ref, match.info(), admin_token)
 
     def _on_join(self, request: wire.Join) -> None:
@@ -218,9 +252,12 @@ class Session(Peer):
             seat, token = match.roster.retake(self, request.token), request.token
         else:
             _require_password(match, request.password)
+            if match.config.open:
+                self._address.entered.require_room()
             seat, token = match.roster.take(self, request.seat)
-        self._match_id = match.config.id
-        match.admit(self, request.ref, seat, token)
+            if match.config.open:
+                self._address.entered.add(match.config.id)
+        self._enter(match, request.ref, seat, token)
 
     def _on_spectate(self, request: wire.Spectate) -> None:
         match = self._match_to_enter(request.match)
@@ -230,8 +267,13 @@ class Session(Peer):
             raise Denied("no_observers", "this match does not allow observers")
         else:
             _require_password(match, request.password)
+        self._enter(match, request.ref, None)
+
+    def _enter(self, match: Match, ref: int, seat: Seat | None, token: str = "") -> None:
         self._match_id = match.config.id
-        match.admit(self, request.ref, None)
+        self._spend(_JOIN_REQUESTS)
+        self._allowance.charge_reply(match.public.size(self.encoding), self._loop.time())
+        match.admit(self, ref, seat, token)
 
     def _match_to_enter(self, match_id: str) -> Match:
         if self.match:
@@ -263,19 +305,21 @@ class Session(Peer):
             seat.ready = True
             match.changed()
 
-    def _on_order(self, message: wire.Submit) -> None:
+    def _on_order(self, message: wire.Submit) -> bool:
         match, seat = self.match, self.seat
         if match and seat:
-            match.roster.submit(seat, message.seq, message.order, match.tick_loop.tick)
-        else:
-            self.metrics.orders.labels("no_seat").inc()
-            self.send(wire.Refused(message.seq, "no_seat", message="this connection has no seat"))
+            return match.roster.submit(seat, message.seq, message.order, match.tick_loop.tick)
+        self.metrics.orders.labels("no_seat").inc()
+        self.send(wire.Refused(message.seq, "no_seat", message="this connection has no seat"))
+        return False
 
-    def _on_done(self, done: wire.Done) -> None:
+    def _on_done(self, done: wire.Done) -> bool:
         match, seat = self.match, self.seat
         if match and seat and done.tick > seat.done_tick:
             seat.done_tick = done.tick
             match.tick_loop.wake()
+            return done.tick <= match.tick_loop.tick
+        return False
 
     def _on_route(self, request: wire.AskRoute) -> None:
         match, seat = self._joined(), self.seat
@@ -313,7 +357,7 @@ def _require_password(match: Match, password: str) -> None:
         raise Denied("bad_password", "wrong match password")
 
 
-_HANDLERS: dict[type, Callable[[Session, Any], None]] = {
+_HANDLERS: dict[type, Callable[[Session, Any], bool | None]] = {
     wire.Hello: Session._on_hello,
     wire.Ping: Session._on_ping,
     wire.Pong: Session._on_pong,

@@ -36,9 +36,13 @@ class Settings:
     max_connections: int = 512
     max_matches: int = 200
     max_matches_each: int = 8  # unfinished matches that one connection has created
+    # 0 is no limit. None is the default in `allowances`, from which loopback is exempt.
+    max_connections_per_address: int | None = None
+    max_matches_per_address: int | None = None
     max_ticks: int = 864_000
     orders_per_second: int = 500  # of match time, so step mode may run at any pace
     requests_per_second: int = 200
+    bytes_per_second: int = 1024 * 1024  # read from one connection
     buffer_bytes: int = 256 * 1024  # unsent to one client, before its views are skipped
 
     heartbeat_seconds: float = 2

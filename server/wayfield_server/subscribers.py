@@ -1,8 +1,9 @@
 """Who is sent a match's views, and who must skip ahead because they are not reading."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from wayfield_protocol.encodings import Encoding
 from wayfield_protocol.messages import ServerMessage, Update
 from wayfield_server.peer import Peer
 from wayfield_server.recorded_game import ViewKey
@@ -16,6 +17,19 @@ class _Subscriber:
 
 
 Deliveries = list[tuple[_Subscriber, ViewKey]]
+
+
+def encode_views(plan: Deliveries, views: Mapping[ViewKey, Update]) -> list[bytes]:
+    """The payload of each delivery. Those that are alike are encoded once. Any thread may call."""
+    made: dict[tuple[ViewKey, Encoding], bytes] = {}
+    payloads = []
+    for subscriber, key in plan:
+        encoding = subscriber.peer.encoding
+        payload = made.get((key, encoding))
+        if payload is None:
+            payload = made[key, encoding] = encoding.encode(views[key])
+        payloads.append(payload)
+    return payloads
 
 
 class Subscribers:
@@ -39,8 +53,10 @@ class Subscribers:
         self._by_peer.clear()
 
     def tell(self, message: ServerMessage) -> None:
-        for peer in list(self._by_peer):
-            peer.send(message)
+        encodings = {peer.encoding for peer in self._by_peer}
+        payloads = {encoding: encoding.encode(message) for encoding in encodings}
+        for peer in self._by_peer:
+            peer.send_encoded(payloads[peer.encoding])
 
     @property
     def in_sync(self) -> bool:
@@ -66,11 +82,11 @@ class Subscribers:
             (each, ViewKey(each.player, keyframe=True)) for each in behind if self._has_room(each)
         ]
 
-    def deliver(self, plan: Deliveries, views: Mapping[ViewKey, Update]) -> None:
-        for subscriber, key in plan:
+    def deliver(self, plan: Deliveries, payloads: Sequence[bytes]) -> None:
+        for (subscriber, _), payload in zip(plan, payloads, strict=True):
             if self._by_peer.get(subscriber.peer) is subscriber:  # it may have left during the step
                 subscriber.in_sync = True
-                subscriber.peer.send(views[key])
+                subscriber.peer.send_encoded(payload)
 
     def _has_room(self, subscriber: _Subscriber) -> bool:
         room = self._buffer_bytes if subscriber.in_sync else self._buffer_bytes // 4

@@ -5,22 +5,25 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from wayfield_protocol.messages import Ack, Refused, Update
+from wayfield_protocol.messages import Ack, Refused
 from wayfield_protocol.orders import Order
+from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied
-from wayfield_server.clock import TickSchedule
-from wayfield_server.recorded_game import RecordedGame, ViewKey
-from wayfield_server.recording import SEGMENT_TICKS
+from wayfield_server.clock import PERIOD, TickSchedule
+from wayfield_server.crash_guard import CrashGuard
+from wayfield_server.light_ticks import LightTicks
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.replay_folder import MatchConfig
 from wayfield_server.roster import Roster
+from wayfield_server.scheduler import Share
 from wayfield_server.seats import QueuedOrder, answer_for
 from wayfield_server.services import Services
-from wayfield_server.subscribers import Deliveries
+from wayfield_server.subscribers import Deliveries, encode_views
 
-_INLINE_SECONDS_MAX = 0.003  # ticks that cost less than this are not worth a thread
-_INLINE_UNITS_MAX = 32  # given orders in one tick
+T = TypeVar("T")
+
 _BUFFER_POLL_SECONDS = 0.05
 _QUEUE_MAX = 1024
 
@@ -33,7 +36,9 @@ class _Job(NamedTuple):
 class TickLoop:
     """The only user of a match's game. Anything else that needs it waits its turn in `ask`."""
 
-    def __init__(self, services: Services, config: MatchConfig, roster: Roster) -> None:
+    def __init__(
+        self, services: Services, config: MatchConfig, roster: Roster, scenario: AnyScenario
+    ) -> None:
         self._services = services
         self._loop = services.loop
         self._config = config
@@ -42,9 +47,11 @@ class TickLoop:
         self.paused = config.paused
         self.speed = config.speed
         self.ending: str | None = None
+        self.share = Share()
+        self.guard = CrashGuard()
         self._schedule = TickSchedule(next(services.numbers))
         self._deadline: float | None = None
-        self._cost = math.inf  # recent processor seconds a tick
+        self._light_ticks = LightTicks(scenario)
         self._jobs: deque[_Job] = deque()
         self._scripts: list[tuple[Order, asyncio.Future[Ack | Refused]]] = []
         self._steps: deque[tuple[int, asyncio.Future[None]]] = deque()  # ticks to reach, paused
@@ -122,7 +129,8 @@ class TickLoop:
                 await self._run_job(recorded)
             if self.ending:
                 return
-            if self._due() <= self._loop.time():
+            due, now = self._due(), self._loop.time()
+            if due <= now and (await self._may_go(due, now)):
                 await self._tick(recorded)
             if not self.ending:
                 await self._rest()
@@ -155,62 +163,69 @@ class TickLoop:
 
     async def _send_keyframes(self, recorded: RecordedGame) -> None:
         if plan := self._roster.subscribers.plan_keyframes():
-            keys = {key for _, key in plan}
-            views = await self._services.on_tick_thread(recorded.views, keys)
-            self._roster.subscribers.deliver(plan, views)
+            payloads = await self._on_thread(_payloads, recorded, plan)
+            self._roster.subscribers.deliver(plan, payloads)
 
     async def _run_job(self, recorded: RecordedGame) -> None:
         job = self._jobs[0]  # it stays queued until it has a result, so a failure answers it too
         try:
-            job.result.set_result(await self._services.on_tick_thread(job.work, recorded))
+            job.result.set_result(await self._on_thread(job.work, recorded))
         except Denied as denial:
             job.result.set_exception(denial)
         self._jobs.popleft()
+
+    async def _may_go(self, due: float, now: float) -> bool:
+        """A tick that the clock does not hold to the normal pace waits behind lighter matches'."""
+        if now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime":
+            return True
+        await self._services.scheduler.loop_turn(self.share)
+        return not self.ending and self._due() <= self._loop.time()
 
     async def _tick(self, recorded: RecordedGame) -> None:
         self._note_lateness()
         orders = [QueuedOrder(None, 0, order) for order, _ in self._scripts] + self._roster.orders()
         plan = self._roster.subscribers.plan_tick()
-        if self._is_light(orders):
-            refusals, views = self._work(recorded, orders, plan)
+        if self._light_ticks.covers(recorded, orders) and not self.guard.suspects(self.tick):
+            refusals, payloads, cost = self._guarded(self._work, recorded, orders, plan)
+            self.share.charge(cost, self._loop.time())
         else:
-            refusals, views = await self._services.on_tick_thread(
-                self._work, recorded, orders, plan
-            )
+            refusals, payloads, cost = await self._on_thread(self._work, recorded, orders, plan)
+        self._light_ticks.note(cost)
         self.tick, self._deadline = recorded.tick, None
         if orders:
             self._answer(orders, refusals)
-        self._roster.subscribers.deliver(plan, views)
+        self._roster.subscribers.deliver(plan, payloads)
         while self._steps and self._steps[0][0] <= self.tick:
             self._steps.popleft()[1].set_result(None)
         self._check_end(recorded)
 
-    def _is_light(self, orders: list[QueuedOrder]) -> bool:
-        """Whether the coming tick is safe to take on the event loop."""
-        saves_checkpoint = (self.tick + 1) % SEGMENT_TICKS == 0
-        ordered = sum(len(getattr(queued.order, "units", ())) for queued in orders)
-        return (
-            self._cost < _INLINE_SECONDS_MAX
-            and ordered < _INLINE_UNITS_MAX
-            and not saves_checkpoint
-        )
+    def _on_thread(
+        self, work: Callable[..., T], recorded: RecordedGame, *args: Any
+    ) -> asyncio.Future[T]:
+        self.share.solo = self.guard.suspects(self.tick)
+        return self._services.scheduler.run(self.share, self._guarded, work, recorded, *args)
+
+    def _guarded(self, work: Callable[..., T], recorded: RecordedGame, *args: Any) -> T:
+        self.guard.enter(recorded.tick)
+        try:
+            return work(recorded, *args)
+        finally:
+            self.guard.leave()
 
     def _work(
         self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
-    ) -> tuple[Sequence[str | None], dict[ViewKey, Update]]:
-        began, began_working = time.perf_counter(), time.thread_time()
-        keys = {key for _, key in plan}
-        refusals = recorded.step(orders, observed=any(key.player is None for key in keys))
-        views = recorded.views(keys)
+    ) -> tuple[Sequence[str | None], list[bytes], float]:
+        """The orders' refusals, the plan's payloads, and the processor time that they took."""
+        metrics, meter = self._services.metrics, self._services.scheduler.meter
+        began, began_working = time.perf_counter(), meter()
+        refusals = recorded.step(orders, observed=any(key.player is None for _, key in plan))
+        self.guard.enter(recorded.tick)
+        payloads = _payloads(recorded, plan)
         for event in recorded.events:
             if event.type == "route_wait_end":
-                self._services.metrics.route_waits.observe(event.ticks)
-        seconds = time.perf_counter() - began
-        self._services.metrics.tick_seconds.observe(seconds)
-        # Quick to leave the event loop and slow to return to it.
-        cost = time.thread_time() - began_working
-        self._cost = cost if self._cost == math.inf else max(cost, 0.8 * self._cost)
-        return refusals, views
+                metrics.route_waits.observe(event.ticks)
+        metrics.tick_seconds.observe(time.perf_counter() - began)
+        return refusals, payloads, meter() - began_working
 
     def _note_lateness(self) -> None:
         if self._steps:
@@ -224,7 +239,9 @@ class TickLoop:
         metrics.lateness.observe(late)
         if late > self._schedule.period:
             metrics.overruns.inc()
-        if self.speed <= 1:  # a match that asked for more than it can do is not an overload
+        if (
+            self.speed <= 1 and self.share.light
+        ):  # one that takes more than its share is no overload
             self._services.load.note(late, now)
 
     def _answer(self, orders: list[QueuedOrder], refusals: Sequence[str | None]) -> None:
@@ -243,3 +260,7 @@ class TickLoop:
             self.end("decided")
         elif self.tick >= self._config.ticks:
             self.end("tick_limit")
+
+
+def _payloads(recorded: RecordedGame, plan: Deliveries) -> list[bytes]:
+    return encode_views(plan, recorded.views({key for _, key in plan}))

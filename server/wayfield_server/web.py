@@ -1,5 +1,7 @@
 """The HTTP side: health, metrics and the match list. Extensions add routes of their own."""
 
+import asyncio
+
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -11,12 +13,13 @@ from wayfield_server.origins import require_local_name, require_own_page
 REGISTRY = web.AppKey("hub", MatchRegistry)
 SOCKET_PATH = "/ws"
 
+_SCRAPING = web.AppKey("scraping", asyncio.Lock)
 _FOR_PROGRAMS = ("/healthz", "/metrics", "/matches")  # which may call the server by any name
 
 
 def make_app(registry: MatchRegistry) -> web.Application:
     app = web.Application(middlewares=[_guard])
-    app[REGISTRY] = registry
+    app[REGISTRY], app[_SCRAPING] = registry, asyncio.Lock()
     app.router.add_get("/healthz", _health)
     app.router.add_get("/metrics", _metrics)
     app.router.add_get("/matches", _matches)
@@ -25,7 +28,10 @@ def make_app(registry: MatchRegistry) -> web.Application:
 
 @web.middleware
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    settings = request.app[REGISTRY].settings
+    registry = request.app[REGISTRY]
+    settings, now = registry.settings, registry.services.loop.time()
+    if not registry.addresses.find(request.remote or "", now).admits_http(now):
+        raise web.HTTPTooManyRequests(headers={"Retry-After": "1"})
     names = settings.host_names + settings.origins
     if request.path == SOCKET_PATH:
         require_own_page(request, settings.host, settings.origins, names)
@@ -56,8 +62,9 @@ async def _health(request: web.Request) -> web.Response:
 
 async def _metrics(request: web.Request) -> web.Response:
     registry = request.app[REGISTRY]
-    registry.refresh_gauges()
-    text = generate_latest(registry.metrics.registry)
+    async with request.app[_SCRAPING]:
+        registry.refresh_gauges()
+        text = await asyncio.to_thread(generate_latest, registry.metrics.registry)
     return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 

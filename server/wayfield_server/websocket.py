@@ -19,6 +19,7 @@ SessionMaker = Callable[[MatchRegistry, Link, Encoding], Session]
 
 _ENCODINGS = {"wayfield.json": JSON, "wayfield.msgpack": MSGPACK}
 _LINGER_SECONDS = 2
+_LARGE_BYTES = 1024 * 1024  # from here on, joining bytes releases the GIL
 
 
 def add_websocket(app: web.Application, make_session: SessionMaker = Session) -> None:
@@ -27,6 +28,7 @@ def add_websocket(app: web.Application, make_session: SessionMaker = Session) ->
         channel = web.WebSocketResponse(
             protocols=tuple(_ENCODINGS),
             compress=False,
+            autoping=False,
             timeout=_LINGER_SECONDS,
             max_msg_size=CLIENT_FRAME_BYTES_MAX + 1,
         )
@@ -51,7 +53,7 @@ class _WebSocketLink:
         self._channel = channel
         self._transport = transport
         self._opcode = WSMsgType.TEXT if encoding is JSON else WSMsgType.BINARY
-        self._unsent: deque[bytes] = deque()
+        self._unsent: deque[tuple[bytes, ...]] = deque()
         self._given_bytes = self._written_bytes = 0
         self._stirred = asyncio.Event()
         self._closing: asyncio.TimerHandle | None = None
@@ -69,9 +71,9 @@ class _WebSocketLink:
         closed = self._transport.is_closing()
         return self._written_bytes - (0 if closed else self._transport.get_write_buffer_size())
 
-    def send(self, payload: bytes) -> None:
-        self._unsent.append(payload)
-        self._given_bytes += len(payload)
+    def send(self, *parts: bytes) -> None:
+        self._unsent.append(parts)
+        self._given_bytes += sum(map(len, parts))
         self._stirred.set()
 
     def close(self) -> None:
@@ -101,9 +103,15 @@ class _WebSocketLink:
                 session.receive(message.data.encode())
             elif message.type == WSMsgType.BINARY:
                 session.receive(message.data)
+            elif message.type in (WSMsgType.PING, WSMsgType.PONG):
+                session.received_control()
+                if message.type == WSMsgType.PING:
+                    with suppress(ConnectionError):
+                        await self._channel.pong(message.data)
             elif _is_too_long(message.data):
                 session.metrics.drops.labels("frame_too_long").inc()
-            await asyncio.sleep(0)  # a burst from one client must not hold up the others
+            # Even with no rest, a burst from one client must not hold up the others.
+            await asyncio.sleep(session.rest_seconds())
 
     async def _write(self) -> None:
         with suppress(ConnectionError):
@@ -112,10 +120,16 @@ class _WebSocketLink:
                     self._stirred.clear()
                     await self._stirred.wait()
                     continue
-                payload = self._unsent.popleft()
+                payload = await _joined(self._unsent.popleft())
                 self._written_bytes += len(payload)
                 await self._channel.send_frame(payload, self._opcode)
             await self._channel.close()
+
+
+async def _joined(parts: tuple[bytes, ...]) -> bytes:
+    if len(parts) > 1 and sum(map(len, parts)) >= _LARGE_BYTES:
+        return await asyncio.to_thread(b"".join, parts)
+    return b"".join(parts)
 
 
 def _is_too_long(fault: object) -> bool:

@@ -1,10 +1,12 @@
 import asyncio
+import threading
 from contextlib import AsyncExitStack
 
 import pytest
 
 import wayfield
 from tests.server.helpers import DUEL, Raw, field, saved
+from tests.server.simulated_clock import SimulatedClock
 from wayfield._viewer import add_viewer
 from wayfield_server.recorded_game import warm_up
 from wayfield_server.server import serving
@@ -27,22 +29,35 @@ async def bounded(compiled):
         for task in asyncio.all_tasks():
             task.cancel()
 
-    timer = asyncio.get_running_loop().call_later(SECONDS_MAX, cancel_everything)
+    loop = asyncio.get_running_loop()
+    timer = threading.Timer(SECONDS_MAX, loop.call_soon_threadsafe, [cancel_everything])
+    timer.start()
     yield
     timer.cancel()
 
 
 @pytest.fixture
-async def host(bounded, tmp_path, caplog):
+async def clock():
+    """Puts the event loop on simulated time, which suits only tests with no other process."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield (clock := SimulatedClock(asyncio.get_running_loop(), patch))
+        clock.stop_spending()
+
+
+@pytest.fixture
+async def host(bounded, clock, tmp_path, caplog):
     """Starts servers on loopback, and fails the test if asyncio had to report an exception."""
     async with AsyncExitStack() as stack:
 
         async def start(scenario=DUEL, extensions=False, **settings):
             defaults = {"replays": tmp_path / "replays", "map": saved(tmp_path, "arena", scenario)}
-            server = serving(Settings(**defaults | settings), [add_viewer] * extensions)
-            return await stack.enter_async_context(server)
+            starting = serving(Settings(**defaults | settings), [add_viewer] * extensions)
+            server = await stack.enter_async_context(starting)
+            server.registry.services.scheduler.meter = clock.meter
+            return server
 
         yield start
+        clock.stop_spending()
     assert [each for each in caplog.get_records("call") if each.name == "asyncio"] == []
 
 

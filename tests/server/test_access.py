@@ -92,7 +92,7 @@ async def test_secrets_reach_no_log_or_file_and_names_stay_text(host, tmp_path, 
     assert all(line.isascii() and line.isprintable() for line in lines)
     assert name in [json.loads(line).get("name") for line in lines]
     assert ReplayFile(replay).header.meta["players"] == [name]
-    assert len(files) == 3 and all(made.id in path.name for path in files)
+    assert len(files) == 4 and all(made.id in path.name for path in files)
 
 
 async def test_maps_are_chosen_by_name_and_never_by_path(host, tmp_path):

@@ -4,7 +4,6 @@ import asyncio
 import base64
 import json
 import struct
-import time
 
 import msgpack
 import pytest
@@ -72,7 +71,7 @@ async def test_oversized_order(host, raw, length):
 
 
 async def test_a_flood_from_one_client_leaves_turns_for_the_others(host, raw):
-    server = await host()
+    server = await host(bytes_per_second=10**9)
     flooder, turns = await raw(server.address), []
     pong = msgpack.packb({"type": "pong"})
     before = metric(server, "received_bytes_total")
@@ -195,7 +194,7 @@ async def test_a_connection_lost_in_the_lobby_takes_a_seat_again(host):
 
 async def test_slow_reader(host, raw):
     """It is skipped, then given a keyframe, and dropped only when it has stopped for good."""
-    server = await host(buffer_bytes=2048, heartbeat_seconds=0.1, timeout_seconds=1.5)
+    server = await host(buffer_bytes=2048, heartbeat_seconds=0.1, timeout_seconds=0.4)
     async with wayfield.lobby(server.address) as lobby:
         admin = await lobby.create(speed=100, observers=True)
         slow = await raw(server.address)
@@ -220,7 +219,7 @@ async def test_slow_reader(host, raw):
             last = (await slow.next("view"))["tick"]
             while (view := await slow.next("view"))["tick"] == last + 1:
                 last = view["tick"]
-            assert view["entities"]["keyframe"] and view["tick"] > last + 50
+            assert view["entities"]["keyframe"] and view["tick"] >= last + 50
 
             await until(lambda: metric(server, "drops_total", reason="slow_reader"))
             talking.cancel()
@@ -228,39 +227,49 @@ async def test_slow_reader(host, raw):
             assert metric(server, "connections") == 4
 
 
-async def test_lag_diagnosis(host, monkeypatch):
+async def test_lag_diagnosis(host, clock, monkeypatch):
     server = await host(heartbeat_seconds=0.1)
     async with fault_proxy(server.address) as proxy, pair(server.address, proxy.address) as (a, _):
 
         def lag(player):
             return metric(server, "seat_lag_seconds", match=a.match.id, player=str(player))
 
+        async def read_ticks():
+            async for view in a:
+                ticks.append(view.tick)
+
+        ticks, reading = [], asyncio.create_task(read_ticks())
         proxy.down.delay_seconds = 0.8
         await until(lambda: lag(1) >= 0.8)
-        assert lag(0) < 0.4 and not metric(server, "overloaded")
-        overruns = metric(server, "tick_overruns_total")
-        assert overruns < metric(server, "tick_seconds_count") / 4
+        assert lag(0) < 0.01 and not metric(server, "overloaded")
+        assert metric(server, "tick_overruns_total") == 0
         proxy.down.delay_seconds = 0
-        await until(lambda: lag(1) < 0.4)
+        await until(lambda: lag(1) < 0.01)
 
         step = RecordedGame.step
-        monkeypatch.setattr(RecordedGame, "step", lambda *a, **k: time.sleep(0.2) or step(*a, **k))
-        await until(lambda: metric(server, "overloaded"))
-        assert metric(server, "tick_overruns_total") > overruns + 1 and lag(1) < 0.4
+        monkeypatch.setattr(RecordedGame, "step", lambda *a, **k: clock.spend(0.2) or step(*a, **k))
+        await until(lambda: metric(server, "tick_overruns_total") > 10)
+        assert lag(1) < 0.01 and not metric(server, "overloaded")  # that match is slow by itself
+        monkeypatch.undo()
+
+        while not metric(server, "overloaded"):
+            clock.spend(0.3)  # the whole process is behind
+            await asyncio.sleep(0.01)
         async with wayfield.lobby(server.address) as lobby:
             with pytest.raises(wayfield.ServerError, match="behind"):
                 await lobby.create()
-        monkeypatch.undo()
         last = only_match(server).tick_loop.tick
-        assert [(await anext(a)).tick for _ in range(last)] == list(range(last))
+        await until(lambda: len(ticks) >= last)
+        reading.cancel()
+        assert ticks[:last] == list(range(last))
 
 
 async def test_a_session_needs_only_a_link_and_may_speak_json(host):
     class Paper:
         address, backlog, taken = "paper", 0, 0
 
-        def send(self, payload):
-            heard.append(json.loads(payload))
+        def send(self, *parts):
+            heard.append(json.loads(b"".join(parts)))
 
         def close(self):
             heard.append("closed")

@@ -119,15 +119,16 @@ async def test_an_order_is_in_the_file_before_its_acknowledgement_is_sent(host, 
         assert seen == [[(1, 1)]]
 
 
-async def test_the_file_is_synced_while_ticks_go_on(host, monkeypatch):
-    syncing, finish = threading.Event(), threading.Event()
-    monkeypatch.setattr(Recorder, "sync", lambda _: syncing.set() or finish.wait(20))
+async def test_the_file_is_synced_while_ticks_go_on(host, clock, monkeypatch):
+    syncing = threading.Event()
+    monkeypatch.setattr(Recorder, "sync", lambda _: syncing.set() or clock.spend(3600))
     server = await host()
     async with pair(server.address) as (a, _):
         await until(syncing.is_set)
         assert only_match(server).tick_loop.tick <= 11
-        await view_at(a, only_match(server).tick_loop.tick + 2)
-        finish.set()
+        await view_at(a, 30)
+        assert a.result is None
+        clock.stop_spending()
 
 
 class FullDisk:

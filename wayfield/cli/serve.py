@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -54,6 +55,16 @@ def serve(
     tls_key: Annotated[Path | None, setting("tls-key", "Its key, if kept apart.")] = None,
     max_connections: Annotated[int, setting("max-connections", "At once.", min=1)] = 512,
     max_matches: Annotated[int, setting("max-matches", "At once, lobbies included.", min=1)] = 200,
+    max_connections_per_address: Annotated[
+        int | None,
+        setting(
+            "max-connections-per-address", "0 lifts it. Unset: 64, but not on loopback.", min=0
+        ),
+    ] = None,
+    max_matches_per_address: Annotated[
+        int | None,
+        setting("max-matches-per-address", "0 lifts it. Unset: 32, but not on loopback.", min=0),
+    ] = None,
     max_ticks: Annotated[int, setting("max-ticks", "In one match.", min=1, max=10**9)] = 864_000,
     orders_per_second: Annotated[int, setting("orders-per-second", "For a seat.", min=1)] = 500,
     timeout_seconds: Annotated[
@@ -98,6 +109,8 @@ def serve(
         tls=server_tls(tls_cert, tls_key),
         max_connections=max_connections,
         max_matches=max_matches,
+        max_connections_per_address=max_connections_per_address,
+        max_matches_per_address=max_matches_per_address,
         max_ticks=max_ticks,
         orders_per_second=orders_per_second,
         heartbeat_seconds=timeout_seconds / 5,
@@ -107,9 +120,20 @@ def serve(
         log_harvest=log_harvest,
     )
     log_to_stderr(log_level)
+    _raise_file_limit()
     if asyncio.run(_serve(settings)).registry.services.compiling:
         logging.shutdown()
         os._exit(0)  # everything is closed, and a compiler's thread cannot be interrupted
+
+
+def _raise_file_limit() -> None:
+    """Many systems start a process with fewer descriptors than a full server needs."""
+    if sys.platform != "win32":
+        import resource
+
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def extensions() -> list["Extension"]:
@@ -126,7 +150,7 @@ async def _serve(settings: "Settings") -> "Server":
     stop = asyncio.Event()
     on_stop_signal(stop.set)
     # A thread that is running Python keeps the event loop waiting for this long at a time.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     async with serving(settings, extensions()) as server:
         print(f"listening on {server.address}\nhttp on {server.http_address}")
         print(f"viewer at {server.viewer_url}", flush=True)

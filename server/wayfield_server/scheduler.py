@@ -1,0 +1,163 @@
+"""Fair shares of the threads and of the event loop, by measured processor time.
+
+A job joins a lane by what its owner's recent jobs cost. Each lane has its own threads, so no job
+waits for a far heavier one, and within a lane the owner who has lately used least goes first. A
+job that outruns its lane is counted in the next, which frees its place for another.
+"""
+
+import asyncio
+import math
+import os
+import time
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any, Generic, TypeVar, TypeVarTuple
+
+T = TypeVar("T")
+Args = TypeVarTuple("Args")
+
+LIGHT_SECONDS_MAX = 0.02
+_LANE_SECONDS_MAX = (LIGHT_SECONDS_MAX, 0.2)  # for a job in each lane but the heaviest
+_SOLO = len(_LANE_SECONDS_MAX) + 1  # a further lane, of one thread
+_MEMORY_SECONDS = 5  # use that is this old counts for about a third
+_NEWEST_WEIGHT = 0.25  # of a job, in its owner's usual cost
+_LIGHT_CORES_MAX = 0.2
+_THREADS_MAX = 1024  # they are made only as lanes need them
+
+
+class Share:
+    """What one match or connection has lately cost. The caller says what time it is."""
+
+    def __init__(self) -> None:
+        self.job_seconds = 0.0  # the usual cost of one job
+        self.solo = False  # its jobs never run beside those of another share with this set
+        self._used_seconds = 1e-9
+        self._at = 0.0
+
+    def charge(self, seconds: float, now: float) -> None:
+        self.job_seconds += _NEWEST_WEIGHT * (seconds - self.job_seconds)
+        faded = self._used_seconds * math.exp((self._at - now) / _MEMORY_SECONDS)
+        self._used_seconds, self._at = faded + max(seconds, 1e-9), now
+
+    @property
+    def rank(self) -> float:
+        """Orders shares by recent use. All fade alike, so it changes only with a charge."""
+        return math.log(self._used_seconds) + self._at / _MEMORY_SECONDS
+
+    @property
+    def light(self) -> bool:
+        """Whether it was within a modest share of the processor when it was last charged."""
+        cores = self._used_seconds / _MEMORY_SECONDS
+        return self.job_seconds <= LIGHT_SECONDS_MAX and cores <= _LIGHT_CORES_MAX
+
+
+@dataclass(eq=False)
+class _Job(Generic[T]):
+    share: Share
+    work: Callable[[], T]
+    result: asyncio.Future[T]
+    lane: int
+    seconds: float = 0  # estimated while it runs, and measured once it has
+
+
+def _lane_for(seconds: float) -> int:
+    return bisect_left(_LANE_SECONDS_MAX, seconds)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Scheduler:
+    def __init__(self, cores: int | None = None) -> None:
+        self.meter: Callable[[], float] = time.thread_time
+        self._loop = asyncio.get_running_loop()
+        spare = max(1, (cores or _cores()) - 1)  # one is the event loop's
+        self._places = (spare + 1, spare, spare, 1)  # by lane
+        self._threads = ThreadPoolExecutor(_THREADS_MAX, "work")
+        self._arrivals = count()
+        self._waiting: list[list[tuple[float, int, _Job[Any]]]] = [[] for _ in self._places]
+        self._running: set[_Job[Any]] = set()
+        self._estimated_at = 0.0
+        self._review: asyncio.TimerHandle | None = None
+        self._turns: list[tuple[float, int, asyncio.Future[None]]] = []
+
+    def run(self, share: Share, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
+        """Call `work` on a thread when the share's turn comes, and charge it for that."""
+        lane = _SOLO if share.solo else _lane_for(share.job_seconds)
+        job = _Job(share, partial(work, *args), self._loop.create_future(), lane)
+        heappush(self._waiting[lane], (share.rank, next(self._arrivals), job))
+        self._dispatch()
+        return job.result
+
+    def loop_turn(self, share: Share) -> asyncio.Future[None]:
+        """Wait to do light work on the event loop. Each pass of the loop lets one share through."""
+        if not self._turns:
+            self._loop.call_soon(self._give_turn)
+        turn = self._loop.create_future()
+        heappush(self._turns, (share.rank, next(self._arrivals), turn))
+        return turn
+
+    def close(self) -> None:
+        for waiting in self._waiting:
+            while waiting:
+                waiting.pop()[-1].result.cancel()
+        self._threads.shutdown(wait=False)
+
+    def _give_turn(self) -> None:
+        with suppress(asyncio.InvalidStateError):  # it was cancelled
+            heappop(self._turns)[-1].set_result(None)
+        if self._turns:
+            self._loop.call_soon(self._give_turn)
+
+    def _dispatch(self) -> None:
+        self._estimate()
+        busy = Counter(max(job.lane, _lane_for(job.seconds)) for job in self._running)
+        for lane, waiting in enumerate(self._waiting):
+            while waiting and busy[lane] < self._places[lane]:
+                busy[lane] += self._start(heappop(waiting)[-1])
+        if self._review is None and any(self._waiting):
+            self._review = self._loop.call_later(LIGHT_SECONDS_MAX / 2, self._review_lanes)
+
+    def _review_lanes(self) -> None:
+        self._review = None
+        self._dispatch()
+
+    def _estimate(self) -> None:
+        """Jobs that hold the GIL share one core, so this is the least that each has had."""
+        now = self._loop.time()
+        for job in self._running:
+            job.seconds += (now - self._estimated_at) / len(self._running)
+        self._estimated_at = now
+
+    def _start(self, job: _Job[T]) -> bool:
+        if job.result.cancelled():
+            return False
+        self._running.add(job)
+        running = self._loop.run_in_executor(self._threads, self._measure, job.work)
+        running.add_done_callback(partial(self._finish, job))
+        return True
+
+    def _measure(self, work: Callable[[], Any]) -> tuple[Any, BaseException | None, float]:
+        began = self.meter()
+        try:
+            return work(), None, self.meter() - began
+        except BaseException as error:
+            return None, error, self.meter() - began
+
+    def _finish(self, job: _Job[Any], done: asyncio.Future[Any]) -> None:
+        value, error, seconds = done.result()
+        self._estimate()
+        self._running.remove(job)
+        job.share.charge(seconds, self._loop.time())
+        with suppress(asyncio.InvalidStateError):  # it was cancelled
+            job.result.set_exception(error) if error else job.result.set_result(value)
+        # Its owner wakes first, so that its next job is ranked along with those that wait.
+        self._loop.call_soon(self._dispatch)

@@ -1,0 +1,151 @@
+"""No match holds up another. Work costs what the simulated clock is told that it does."""
+
+import asyncio
+import threading
+from contextlib import AsyncExitStack
+from itertools import pairwise
+
+import pytest
+
+import wayfield
+from tests.server.helpers import DUEL, field, metric, saved, until, view_at
+from wayfield_protocol.limits import MAP_CELLS_MAX
+from wayfield_protocol.scenario import Scenario
+from wayfield_server.scheduler import Scheduler, Share
+from wayfield_server.server import serving
+from wayfield_server.settings import Settings
+
+HEAVY_SEED = 13
+PEASANT = field(("peasant", 0, 200, 200))
+CROWD = [("peasant", 0, 100 + 64 * n, 200) for n in range(40)]
+
+
+def slow_down(monkeypatch, clock, seconds, from_tick=0):
+    """Each step of a match with the heavy seed takes this long."""
+    step = wayfield.Simulation.step
+
+    def slow_step(game):
+        if game.seed == HEAVY_SEED and game.tick >= from_tick:
+            clock.spend(seconds)
+        return step(game)
+
+    monkeypatch.setattr(wayfield.Simulation, "step", slow_step)
+
+
+async def seated(stack, server, **terms):
+    async with wayfield.lobby(server.address) as lobby:
+        made = await lobby.create(**terms)
+    joining = wayfield.connect(server.address, match=made.id, reconnect_seconds=0)
+    game = await stack.enter_async_context(joining)
+    await anext(game)
+    return game
+
+
+async def seconds_for(work):
+    began = asyncio.get_running_loop().time()
+    await work
+    return asyncio.get_running_loop().time() - began
+
+
+async def test_heavy_matches_slow_down_alone(host, clock, monkeypatch):
+    server = await host(PEASANT)
+    slow_down(monkeypatch, clock, 4)
+    async with AsyncExitStack() as stack:
+        light = await seated(stack, server)
+        heavy = [await seated(stack, server, seed=HEAVY_SEED) for _ in range(8)]
+        await view_at(light, (await view_at(light, 0)).tick + 60)
+        for _ in range(20):
+            assert await seconds_for(anext(light)) < 0.15
+            assert await seconds_for(light.route(1, (900, 300))) < 0.05
+        assert await seconds_for(seated(stack, server)) < 0.1
+        assert not metric(server, "overloaded")
+        ticks = [server.registry.matches[each.match.id].tick_loop.tick for each in heavy]
+        assert 1 <= min(ticks) <= max(ticks) <= 3
+        clock.stop_spending()
+
+
+async def test_a_light_match_resumes_ahead_of_heavy_ones(host, clock, monkeypatch, tmp_path):
+    settings = Settings(replays=tmp_path / "replays", map=saved(tmp_path, "arena", PEASANT))
+    async with AsyncExitStack() as stack, serving(settings) as first:
+        games = [await seated(stack, first, seed=seed) for seed in [HEAVY_SEED] * 6 + [1]]
+        await view_at(games[-1], 10)
+    slow_down(monkeypatch, clock, 4)
+    second = await host(PEASANT)
+    assert await seconds_for(until(lambda: second.registry.matches)) < 1
+    assert list(second.registry.matches) == [games[-1].match.id]
+    assert await seconds_for(seated(stack, second)) < 0.5
+    await stack.aclose()
+    clock.stop_spending()
+    await until(lambda: len(second.registry._recovering) == 0)
+
+
+async def test_matches_at_full_speed_take_turns_on_the_loop(host, clock, monkeypatch):
+    server = await host(PEASANT)
+    slow_down(monkeypatch, clock, 0.0025)
+    async with AsyncExitStack() as stack:
+        light = await seated(stack, server)
+        hasty = [await seated(stack, server, seed=HEAVY_SEED, paused=True) for _ in range(16)]
+        for game in hasty:
+            server.registry.matches[game.match.id].tick_loop.set_clock(False, 100)
+        await view_at(hasty[-1], 2)
+        await view_at(light, server.registry.matches[light.match.id].tick_loop.tick + 1)
+        waits = [await seconds_for(anext(light)) for _ in range(5)]
+        assert 0.08 < min(waits) <= max(waits) < 0.12
+        clock.stop_spending()
+
+
+async def test_threads_are_shared_by_cost_and_not_by_the_number_of_jobs(bounded, clock):
+    scheduler, used = Scheduler(cores=2), {0.03: 0, 0.06: 0, 0.15: 0}
+    scheduler.meter = clock.meter
+
+    async def work(seconds):
+        share = Share()
+        share.job_seconds = seconds
+        while sum(used.values()) < 4.5:
+            await scheduler.run(share, clock.spend, seconds)
+            used[seconds] += seconds
+
+    assert await seconds_for(asyncio.gather(*map(work, used))) > 4.5
+    scheduler.close()
+    assert all(each == pytest.approx(1.5, abs=0.25) for each in used.values())
+
+
+@pytest.mark.parametrize(
+    ("side", "ordered", "on_loop"), [(160, 31, True), (160, 40, False), (MAP_CELLS_MAX, 31, False)]
+)
+async def test_only_a_tick_that_is_small_by_count_is_on_the_loop(
+    host, monkeypatch, side, ordered, on_loop
+):
+    server = await host(field(*CROWD, size=(side, side)), mode="step")
+    step, threads = wayfield.Simulation.step, []
+    monkeypatch.setattr(
+        wayfield.Simulation,
+        "step",
+        lambda game: threads.append(threading.current_thread()) or step(game),
+    )
+    async with wayfield.connect(server.address) as game:
+        await view_at(game, 20)
+        for unit in range(1, ordered + 1):
+            await game.send({"type": "move", "units": [unit], "to": [4000, 100 * unit]})
+        await anext(game)
+    assert (threads[20] is threading.current_thread()) == on_loop
+
+
+async def test_a_join_encodes_no_map_and_a_long_reply_goes_out_in_pieces(host, raw, monkeypatch):
+    server = await host(field(*CROWD, size=(1024, 1024)), observers=True)
+    monkeypatch.delattr(Scenario, "public")
+    monkeypatch.delattr(Scenario.__base__, "public")
+    client = await raw(server.address)
+    (peer,) = server.registry.peers
+    asking, taken = asyncio.create_task(client.ask("spectate", "joined")), [peer.link.taken]
+    while not asking.done():
+        await asyncio.sleep(0)
+        taken.append(peer.link.taken)
+    assert len(asking.result()["scenario"]["ground"]["cells"]) == 1024 * 1024
+    assert max(b - a for a, b in pairwise(taken)) <= 64 * 1024
+
+
+async def test_a_name_cannot_take_the_scenarios_place_in_joined(host):
+    server = await host(DUEL)
+    async with wayfield.connect(server.address, name="<the scenario>") as game:
+        assert game.match.seats[0].name == "<the scenario>" and game.scenario.stacks
