@@ -15,6 +15,8 @@ from wayfield_protocol.errors import InputError
 from wayfield_sim.compiler.store import (
     DERIVED,
     Formerly,
+    Grows,
+    Pool,
     Record,
     Running,
     Store,
@@ -96,7 +98,10 @@ def state_of(store: Store, prefix: str = "") -> Iterator[Member]:
 
 
 class Hasher:
-    """Hashes a store: small members whole, and large ones through their running digests."""
+    """Hashes a store: small members whole, and large ones through their running digests.
+
+    It keeps views of them, so state that `Grows` must be `Running`.
+    """
 
     def __init__(self, store: Store, salt: bytes) -> None:
         self._salt = salt
@@ -134,6 +139,14 @@ def dump(store: Store) -> dict[str, SavedArray]:
         }
         saved[member.path] = SavedArray(array.shape, np.packbits(present).tobytes(), columns)
     return saved
+
+
+def rows_saved(store: Store, saved: Mapping[str, SavedArray], pool: Pool) -> int:
+    """The length of the longest of a pool's arrays in a save. It is unchecked."""
+    paths = (member.path for member in state_of(store) if member.mark(Grows) == Grows(pool))
+    return max(
+        (rows for path in paths if path in saved for rows in saved[path].shape[:1]), default=0
+    )
 
 
 def load(store: Store, saved: Mapping[str, SavedArray], limits: Mapping[str, int]) -> None:
@@ -204,11 +217,19 @@ def _bounds(hint: Any, fallback: Within | None, limits: Mapping[str, int]) -> tu
     return within.low, limits[within.high] if isinstance(within.high, str) else within.high
 
 
+def _first_rows(array: Array, rows: int) -> Array:
+    """With zeros for those that it has not grown to."""
+    first = np.zeros((rows, *array.shape[1:]), array.dtype)
+    first[: len(array)] = array[:rows]
+    return first
+
+
 def differences(ours: Store, theirs: Store) -> Iterator[tuple[str, str, tuple[int, ...], int, int]]:
     """For each field that differs, its first such value: member, field, index, ours, theirs."""
     for one, other in zip(state_of(ours), state_of(theirs), strict=True):
         rows = max(len(one.in_use()), len(other.in_use()))
+        padded = _first_rows(one.array, rows), _first_rows(other.array, rows)
         for field in one.fields():
-            left, right = _column(one.array[:rows], field), _column(other.array[:rows], field)
+            left, right = (_column(each, field) for each in padded)
             for index in map(tuple, np.argwhere(left != right)[:1].tolist()):
                 yield one.path, field, index, int(left[index]), int(right[index])

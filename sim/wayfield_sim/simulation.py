@@ -29,6 +29,7 @@ from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
+from wayfield_sim.world.capacity import NO_ROOM, make_room
 from wayfield_sim.world.queue_view import observe_queues
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.store import NOWHERE, World
@@ -149,9 +150,11 @@ class Simulation:
 
     def _advance(self, ticks: int) -> list[Event]:
         scripted = self._scripted.get(self.tick, []) if self._scripted else []
-        submissions, self._pending, self._refusals = scripted + self._pending, [], []
+        submissions = scripted + self._pending
         commands, selected = self._encoder.encode(submissions) if submissions else self._no_orders
-        count = advance(self.world, commands, selected, ticks)
+        while (count := advance(self.world, commands, selected, ticks)) == NO_ROOM:
+            make_room(self.world)  # if memory runs out, the match and its orders are as they were
+        self._pending, self._refusals = [], []
         if submissions:
             self._refusals = [
                 _REASONS[each] for each in commands["refusal"][len(scripted) :].tolist()

@@ -16,6 +16,7 @@ from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.movement.service import begin_turn, end_tick, end_turn, set_activity
 from wayfield_sim.routing.service import run_jobs
+from wayfield_sim.world.capacity import NO_ROOM, has_room
 from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.idsets import following
@@ -60,10 +61,13 @@ def _scan_for_enemies(world: World) -> None:
 def advance(world: World, commands: Table[Command], selected: Selection, ticks: int) -> int:
     """Run up to `ticks` ticks, the first with these orders. Returns how many events there are.
 
-    It stops early when the events are worth draining.
+    It stops early when the events are worth draining, or the tables must grow; if that is before
+    the first tick, it returns NO_ROOM.
     """
     world.counters.events = 0
     for done in range(ticks):
+        if not has_room(world, commands, 0 if done else len(commands)):
+            return world.counters.events if done else NO_ROOM
         world.clock.tick += 1
         if not done:
             apply_commands(world, commands, selected)

@@ -9,7 +9,7 @@ from wayfield_protocol.kinds import FOOTPRINT_CELLS
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.scenario import Rules
 from wayfield_sim.compiler.jit import entry
-from wayfield_sim.compiler.store import as_array
+from wayfield_sim.compiler.store import Pool, as_array, grow
 from wayfield_sim.geometry import FINE_CELL
 from wayfield_sim.routing import inspect, service
 from wayfield_sim.terrain import fit, footprints, grid, queries
@@ -22,6 +22,7 @@ waypoint, pass_waypoint = entry(service.waypoint), entry(service.pass_waypoint)
 
 ROCK = NO_WALK | NO_SWIM | NO_BUILD
 GROUND_CELLS = {".": NO_SWIM, ",": 0, "~": NO_WALK, "#": ROCK, "X": ROCK | NO_FLY}
+UNITS_MAX = 1024
 PEASANT = (MoveClass.GROUND, 16 * FINE)
 
 
@@ -67,6 +68,7 @@ class Rig:
     def __init__(self, cells, bodies=(PEASANT,), shapes=(), costs=None, centred=False, **rules):
         self.terrain = grid.make_terrain(cells, costs, bodies, shapes, centred)
         self.routes = service.make_routes(self.terrain, 2, Rules(**rules))
+        grow(self.routes, Pool.ENTITIES, UNITS_MAX)
 
     def plan(self, unit, start, goal, body=0, team=0):
         return service.RouteStatus(plan(self.routes, self.terrain, unit, team, body, *start, *goal))

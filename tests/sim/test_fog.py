@@ -6,6 +6,7 @@ import pytest
 from tests.sim.stage import Stage, peasant, terrain, thing
 from wayfield_protocol.entities import REMEMBERED
 from wayfield_sim.compiler.jit import entry
+from wayfield_sim.compiler.store import Pool, grow
 from wayfield_sim.world.vision import TILE_SHIFT, look_from, make_vision
 
 pytestmark = pytest.mark.usefixtures("each_model")
@@ -74,6 +75,7 @@ def test_a_hidden_unit_on_a_site_fails_the_order_on_arrival():
 def test_moving_a_disc_of_sight_equals_drawing_it_afresh(seed):
     rng, look = np.random.default_rng(seed), entry(look_from)
     vision = make_vision(30 << TILE_SHIFT, 20 << TILE_SHIFT, 1)
+    grow(vision, Pool.ENTITIES, 2)
     rows, columns = np.mgrid[:21, :31]
     for _ in range(200):
         x, y, radius = (int(each) for each in rng.integers(0, (31, 21, 12)))

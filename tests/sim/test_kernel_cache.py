@@ -94,11 +94,19 @@ def test_an_edit_after_the_import_does_not_poison_the_cache(project):
     assert project.run() == (1, False)
 
 
-def test_damaged_files_are_compiled_again(project):
+DAMAGES = {
+    "cut short": lambda code: code[:-9],
+    "emptied": lambda code: b"",
+    "partly zeroed": lambda code: code[:200] + bytes(400) + code[600:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES.values(), ids=DAMAGES)
+def test_damaged_files_are_compiled_again(project, damage):
     project.write(1)
     project.run()
     for path in project.cache.rglob("*-*"):
-        path.write_bytes(path.read_bytes()[:-9])
+        path.write_bytes(damage(path.read_bytes()))
     assert [project.run(), project.run()] == [(1, True), (1, False)]
 
 
@@ -126,6 +134,15 @@ def test_of_several_cold_starts_one_builds(project):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(start, range(4))) == {b"code" * 100_000}
     assert len(builds) == 1
+
+
+def test_a_kernel_that_another_process_is_translating_is_put_off(project):
+    def translate():
+        others.append(cache.cached_fragment("key", lambda: b"again", wait=False))
+        return b"code"
+
+    others = []
+    assert cache.cached_fragment("key", translate, wait=False) == b"code" and others == [None]
 
 
 ASSERTS = """@kernel

@@ -5,6 +5,7 @@ import pytest
 
 import wayfield
 from tests.sim.stage import Stage, peasant, terrain, thing
+from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.records import CAPACITY
 
 pytestmark = pytest.mark.usefixtures("each_model")
@@ -96,6 +97,7 @@ def test_an_order_does_not_reveal_that_its_target_has_gone_unseen(order, kind, m
 def test_a_save_that_would_send_a_kernel_out_of_bounds_is_refused(fault):
     sim = Stage([peasant(200, 200), thing("tree", 640, 384)]).sim
     if fault == "no queue left":
+        reserve_entities(sim.world, CAPACITY)
         sim.world.clock.queue_rows = CAPACITY
     else:
         sim.world.fixtures[2].cell_x = 2000

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import platformdirs
 import xxhash
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 _CHECKSUM_BYTES = 8
 _UNUSED_SECONDS_MAX = 14 * 24 * 3600
@@ -27,10 +27,13 @@ def cache_root() -> Path:
     return Path(chosen or platformdirs.user_cache_dir("wayfield")) / "kernels"
 
 
-def cached_fragment(key: str, translate: Callable[[], bytes]) -> bytes:
-    """One kernel's bitcode, which is translated if the cache has no sound copy."""
+def cached_fragment(key: str, translate: Callable[[], bytes], wait: bool) -> bytes | None:
+    """One kernel's bitcode, which is translated if the cache has no sound copy.
+
+    While another process is translating it, this waits or else gives None.
+    """
     path = cache_root() / f"fragment-{key}"
-    return _read(path) or _write(path, translate())
+    return _read(path) or _built_once(path, translate, wait)
 
 
 def cached_program(name: str, key: str, build: Callable[[], bytes]) -> bytes:
@@ -40,10 +43,18 @@ def cached_program(name: str, key: str, build: Callable[[], bytes]) -> bytes:
         return code
     _say("compiling kernels; this happens once and takes a minute or so")
     _prune()
+    return _built_once(path, build, wait=True) or b""
+
+
+def _built_once(path: Path, build: Callable[[], bytes], wait: bool) -> bytes | None:
     with ExitStack() as held:
-        with suppress(OSError):  # where there can be no lock, there can be no writer
+        try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            held.enter_context(FileLock(path.with_suffix(".lock")))
+            held.enter_context(FileLock(path.with_suffix(".lock"), blocking=wait))
+        except Timeout:
+            return None
+        except OSError:
+            pass  # where there can be no lock, there can be no writer
         return _read(path) or _write(path, build())
 
 

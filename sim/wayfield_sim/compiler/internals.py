@@ -19,14 +19,19 @@ from numba.core.errors import TypingError
 from numba.core.imputils import lower_builtin, lower_getattr_generic
 from numba.core.ir_utils import compute_cfg_from_blocks
 from numba.core.registry import CPUDispatcher, cpu_target
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
 from numba.core.typing.templates import (
     AbstractTemplate,
     AttributeTemplate,
     infer_getattr,
     infer_global,
 )
-from numba.core.untyped_passes import TranslateByteCode
+from numba.core.untyped_passes import (
+    FindLiterallyCalls,
+    LiteralUnroll,
+    TranslateByteCode,
+    WithLifting,
+)
 from numba.np.arrayobj import populate_array
 
 __all__ = [
@@ -50,6 +55,9 @@ __all__ = [
     "lower_getattr_generic",
     "register_pass",
 ]
+
+# For array expressions, `with`, `literally` and `literal_unroll`, which no kernel has.
+UNUSED_PASSES = (NopythonRewrites, WithLifting, FindLiterallyCalls, LiteralUnroll)
 
 _calls: Counter[str] = Counter()
 
@@ -130,7 +138,7 @@ def set_native_type(python_class: Any, native: Any) -> None:
     python_class._numba_type_ = native
 
 
-def target_machine() -> object:
+def target_machine() -> Any:
     """The processor that code is generated for: its triple, name and features."""
     return cpu_target.target_context.codegen().magic_tuple()
 
@@ -148,9 +156,11 @@ def dump_overload(dispatcher: Any) -> bytes:
 
 
 def load_overload(dispatcher: Any, dumped: bytes) -> None:
-    """Give a new dispatcher the code from `dump_overload`."""
+    """Give a new dispatcher the code from `dump_overload`.
+
+    The context is not refreshed: that imports all of numba's library, which only a compile needs.
+    """
     context = cpu_target.target_context
-    context.refresh()
     dispatcher.add_overload(compiler.CompileResult._rebuild(context, *serialize.loads(dumped)))
 
 

@@ -107,10 +107,13 @@ class _ConstantTable(np.ndarray[Any, Any]):
 
 
 def _store_view(store: Store) -> SimpleNamespace:
-    if store not in _STORE_VIEWS:
-        declared = members(type(store)).items()
-        views = {name: _converted(getattr(store, name), hint) for name, hint in declared}
-        _STORE_VIEWS[store] = SimpleNamespace(**views)
+    """Kept from call to call, but for any array that has grown since."""
+    views = vars(_STORE_VIEWS.setdefault(store, SimpleNamespace()))
+    for name, hint in members(type(store)).items():
+        member, view = getattr(store, name), views.get(name)
+        outgrown = isinstance(view, _ArrayView) and len(view) != len(member)
+        if view is None or outgrown or isinstance(member, Store):
+            views[name] = _converted(member, hint)
     return _STORE_VIEWS[store]
 
 

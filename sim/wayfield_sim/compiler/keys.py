@@ -123,9 +123,10 @@ def _described(value: Any) -> object:
 
 
 def _settings() -> str:
+    """All that a translation depends on. Only an entry's machine code depends on the processor."""
     versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
     options = [getattr(numba.config, name) for name in _NUMBA_OPTIONS]
-    return _digest(_COMPILER, versions, options, target_machine())
+    return _digest(_COMPILER, versions, options, target_machine()[0])
 
 
 def _own_key(function: Function) -> str:
@@ -162,4 +163,4 @@ def reached(function: Function) -> dict[str, Function]:
 
 def program_key(function: Function) -> str:
     """Covers all the code that an entry is linked from."""
-    return _digest(_settings(), *map(_own_key, reached(function).values()))
+    return _digest(_settings(), target_machine(), *map(_own_key, reached(function).values()))

@@ -6,6 +6,7 @@ program.
 """
 
 import inspect
+from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -62,6 +63,27 @@ def _kernels_called(module: Any) -> list[str]:
     return [name for name in names if name.startswith(SYMBOL_PREFIX)]
 
 
+def _fragments(kernels: dict[str, Callable[..., Any]], called: list[str]) -> dict[str, Any]:
+    """The modules of these kernels and of all that they call.
+
+    One that another process is translating is put off, so that cold starts share the work.
+    """
+    found: dict[str, Any] = {}
+    queue, met = deque((name, False) for name in called), set(called)
+    while queue:
+        name, wait = queue.popleft()
+        function = kernels[name]
+        bitcode = cached_fragment(kernel_key(function), partial(_translate, function), wait)
+        if bitcode is None:
+            queue.append((name, True))
+            continue
+        found[name] = llvm.parse_bitcode(bitcode)
+        callees = [each for each in _kernels_called(found[name]) if each not in met]
+        met.update(callees)
+        queue.extendleft((each, False) for each in callees)
+    return found
+
+
 class _Program(Library):
     """An entry with every kernel that it reaches, each linked once and private to it."""
 
@@ -75,14 +97,9 @@ class _Program(Library):
             for each in (*module.functions, *module.global_variables)
             if not each.is_declaration
         }
-        kernels = reached(self.entry)
-        wanted = _kernels_called(module)
-        for name in wanted:
-            function = kernels[name]
-            bitcode = cached_fragment(kernel_key(function), partial(_translate, function))
-            fragment = llvm.parse_bitcode(bitcode)
-            wanted += [each for each in _kernels_called(fragment) if each not in wanted]
-            module.link_in(fragment)
+        fragments = _fragments(reached(self.entry), _kernels_called(module))
+        for name in sorted(fragments):
+            module.link_in(fragments[name])
         _keep_private(module, own)
         super().finalize()
 

@@ -1,10 +1,11 @@
-"""The two passes that kernels add to numba's pipeline."""
+"""The passes that kernels add to numba's pipeline, and take out of it."""
 
 from typing import Any
 
 from numba import config, types
 
 from wayfield_sim.compiler.internals import (
+    UNUSED_PASSES,
     AnalysisPass,
     FunctionPass,
     NopythonTypeInference,
@@ -54,4 +55,5 @@ _DROP_ASSERTIONS = pass_of(FunctionPass, _drop_assertions)
 def add_passes(pipeline: Any) -> None:
     if not config.BOUNDSCHECK:
         pipeline.add_pass_after(_DROP_ASSERTIONS, TranslateByteCode)
+    pipeline.passes[:] = [each for each in pipeline.passes if each[0] not in UNUSED_PASSES]
     pipeline.add_pass_after(_REFUSE_FLOATS, NopythonTypeInference)

@@ -15,14 +15,15 @@ calls cost no reference counting. Every member is state unless it is marked `Der
 """
 
 import enum
+import errno
 import math
 import mmap
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,7 +33,12 @@ S = TypeVar("S", bound=np.generic)
 
 SLOT_WORDS = 4  # a member's address, then up to three extents
 _LAZY_BYTES_MIN = 1 << 16
+_PAGE_BYTES = 4096
 _HALF_WORD = 1 << 31
+
+
+class OutOfMemoryError(OSError, MemoryError):
+    """The system would not give a match the memory that it needs."""
 
 
 class Record:
@@ -76,6 +82,24 @@ class Formerly:
 
     name: str
 
+
+class Pool(enum.Enum):
+    """A set of tables that grow together."""
+
+    ENTITIES = enum.auto()
+    EVENTS = enum.auto()
+
+
+@dataclass(frozen=True)
+class Grows:
+    """`grow` lengthens this array, to `each` rows for every one that its pool is to hold."""
+
+    pool: Pool
+    each: int = 1
+
+
+PerEntity = Annotated[T, Grows(Pool.ENTITIES)]
+"""Has a row for every id, and for each that the next tick could make."""
 
 DERIVED = "derived"
 
@@ -197,10 +221,27 @@ def zeros(element: Any, *shape: int) -> Any:
     """A zeroed array. A large one takes real memory only where it has been written."""
     dtype = dtype_of(element)
     size = dtype.itemsize * math.prod(shape)
-    if size < _LAZY_BYTES_MIN:
-        return np.zeros(shape, dtype)
-    # np.zeros asks Linux for huge pages, which would commit 2 MB at the first write.
-    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
+    try:
+        if size < _LAZY_BYTES_MIN:
+            return np.zeros(shape, dtype)
+        # np.zeros asks Linux for huge pages, which would commit 2 MB at the first write.
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
+    except (MemoryError, OSError):
+        message = f"out of memory: the system refused a match {size:,} more bytes"
+        raise OutOfMemoryError(errno.ENOMEM, message) from None
+
+
+def copy_written(source: np.typing.NDArray[Any], target: np.typing.NDArray[Any]) -> None:
+    """Copy an array to the start of a zeroed one, leaving untouched the pages that stay zero."""
+    if source.nbytes < _LAZY_BYTES_MIN:
+        target[: len(source)] = source
+        return
+    old, new = (each.reshape(-1).view(np.uint8) for each in (source, target))
+    whole = len(old) - len(old) % _PAGE_BYTES
+    old_pages, new_pages = (each[:whole].reshape(-1, _PAGE_BYTES) for each in (old, new))
+    written = np.flatnonzero(old_pages.view(np.uint64).max(axis=1))
+    new_pages[written] = old_pages[written]
+    new[whole : len(old)] = old[whole:]
 
 
 def as_array(member: Any) -> np.typing.NDArray[Any]:
@@ -211,28 +252,29 @@ def as_array(member: Any) -> np.typing.NDArray[Any]:
 class Store:
     """A fixed set of arrays, single records and other stores.
 
-    Pass each array as its shape, for zeros, or as a ready C-ordered array. Single records are
-    made here. Members cannot be replaced afterwards, since kernels hold their addresses.
+    Pass each array as its shape, for zeros, or as a ready C-ordered array. One that `Grows` may be
+    left out, and starts empty. Single records are made here. Only `grow` can replace a member,
+    since kernels hold their addresses.
     """
 
     address: int
     arrays: dict[str, np.typing.NDArray[Any]]
 
     def __init__(self, **given: Any) -> None:
-        declared = members(type(self))
-        slots = np.zeros((len(declared), SLOT_WORDS), np.int64)
+        plans = _plans(type(self))
+        slots = np.zeros((len(plans), SLOT_WORDS), np.int64)
         own: dict[str, Any] = {"arrays": {}, "address": slots.ctypes.data, "_slots": slots}
-        for slot, (name, hint) in zip(slots, declared.items(), strict=True):
-            kind = unwrap(hint)[0]
-            layout = array_layout(kind)
-            if layout is None and issubclass(kind, Store):
+        for name, slot, element, dimensions, growth in plans:
+            if element is None:
                 own[name] = given.pop(name)
-                slot[0] = own[name].address
+                slots[slot, 0] = own[name].address
                 continue
-            array = _array(name, given.pop(name), *layout) if layout else zeros(kind, 1)
+            if growth:
+                given.setdefault(name, 0)
+            array = _array(name, given.pop(name) if dimensions else 1, element, dimensions or 1)
             own["arrays"][name] = array
-            own[name] = array if layout else array[0]
-            slot[: 1 + array.ndim] = (array.ctypes.data, *array.shape)
+            own[name] = array if dimensions else array[0]
+            slots[slot, : 1 + array.ndim] = (array.ctypes.data, *array.shape)
         if given:
             raise TypeError(f"{type(self).__name__} has no member {next(iter(given))}")
         vars(self).update(own)
@@ -246,6 +288,49 @@ class Store:
 def members(store: type[Store]) -> dict[str, Any]:
     """A store's declared members, in order."""
     return {name: hint for name, hint in hints(store).items() if name not in hints(Store)}
+
+
+class _Plan(NamedTuple):
+    """What a member's annotation says of its memory."""
+
+    name: str
+    slot: int
+    element: Any  # None for a store
+    dimensions: int  # 0 for a single record
+    growth: Grows | None
+
+
+@cache
+def _plans(store: Any) -> list[_Plan]:
+    plans = []
+    for slot, (name, hint) in enumerate(members(store).items()):
+        kind, marks = unwrap(hint)
+        layout = array_layout(kind) or (None if issubclass(kind, Store) else kind, 0)
+        growth = next((each for each in marks if isinstance(each, Grows)), None)
+        plans.append(_Plan(name, slot, *layout, growth))
+    return plans
+
+
+def _longer_arrays(store: Store, pool: Pool, count: int) -> Iterator[tuple[Store, _Plan, Any]]:
+    """A zeroed array for each of the pool's that is too short, here and in the stores inside."""
+    for plan in _plans(type(store)):
+        if plan.element is None:
+            yield from _longer_arrays(getattr(store, plan.name), pool, count)
+        elif plan.growth and plan.growth.pool == pool:
+            rows, *inner = store.arrays[plan.name].shape
+            if rows < count * plan.growth.each:
+                yield store, plan, zeros(plan.element, count * plan.growth.each, *inner)
+
+
+def grow(store: Store, pool: Pool, count: int) -> None:
+    """Lengthen the pool's arrays to hold `count`: all of them or, out of memory, none.
+
+    No kernel may be running on the store, and any view of the old arrays is left behind.
+    """
+    for owner, plan, array in list(_longer_arrays(store, pool, count)):
+        copy_written(owner.arrays[plan.name], array)
+        vars(owner)["_slots"][plan.slot, :2] = array.ctypes.data, len(array)
+        vars(owner)[plan.name] = owner.arrays[plan.name] = array
 
 
 def _array(name: str, given: Any, element: Any, dimensions: int) -> np.typing.NDArray[Any]:

@@ -21,7 +21,7 @@ from wayfield_sim.movement.spots import (
 from wayfield_sim.routing.service import insert_waypoint
 from wayfield_sim.terrain.grid import prepare
 from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
-from wayfield_sim.world.crowd.survey import BLOCK, WINDOW, Spot, Walls
+from wayfield_sim.world.crowd.survey import BLOCK, STAMP_MAX, WINDOW, Spot, Survey, Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
@@ -95,6 +95,19 @@ def _try_shuffle(world: World, unit: Entity, x: int, y: int) -> None:
 
 
 @kernel
+def _next_stamp(survey: Survey) -> None:
+    if survey.search.stamp == STAMP_MAX:
+        survey.search.stamp = 0
+        for row in range(WINDOW):
+            for column in range(WINDOW):
+                survey.seen[row, column] = survey.beside[row, column] = 0
+                survey.blocks[row // BLOCK, column // BLOCK] = 0
+        for unit in range(len(survey.rims)):
+            survey.rims[unit] = 0
+    survey.search.stamp += 1
+
+
+@kernel
 def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     """Begin at the unit. The caller then takes each spot in turn, and calls `spread` on it."""
     search, first = world.survey.search, world.survey.spots[0]
@@ -102,7 +115,8 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     search.layer = prepare(world.terrain, traits_of(world, unit).body)
     column, row = nearest_indices(world.terrain, search.layer, unit.x, unit.y)
     search.west, search.south = column - WINDOW // 2, row - WINDOW // 2
-    search.stamp, search.gaps = search.stamp + 1, 0
+    _next_stamp(world.survey)
+    search.gaps = 0
     first.x, first.y, first.parent, first.depth, search.spots = unit.x, unit.y, 0, 0, 1
     spread(world, 0)
     for way in range(_SHUFFLES):

@@ -10,6 +10,7 @@ from wayfield_sim.geometry import isqrt, length, step_along
 from wayfield_sim.movement.placing import spiral_on
 from wayfield_sim.terrain.fit import fits, line_clear
 from wayfield_sim.terrain.queries import closest_legal
+from wayfield_sim.world.crowd.survey import STAMP_MAX
 from wayfield_sim.world.records import STEP_MAX, Entity
 from wayfield_sim.world.store import Formation, World, traits_of
 
@@ -64,6 +65,16 @@ def _slot(world: World, plan: Formation, east: int, north: int) -> tuple[int, in
 
 
 @kernel
+def _next_stamp(world: World, plan: Formation) -> None:
+    if plan.stamp == STAMP_MAX:
+        plan.stamp = 0
+        for row in range(world.slots.shape[0]):
+            for column in range(world.slots.shape[1]):
+                world.slots[row, column] = 0
+    plan.stamp += 1
+
+
+@kernel
 def _form_up(world: World, units: Vector[np.int64], move_class: int, x: int, y: int) -> None:
     plan = world.formation
     size = middle_x = middle_y = radius = 0
@@ -78,7 +89,7 @@ def _form_up(world: World, units: Vector[np.int64], move_class: int, x: int, y: 
         return
     found, plan.x, plan.y = closest_legal(world.terrain, plan.body, x, y)
     plan.spacing, plan.spread = spacing_for(radius), spread_of(radius, size)
-    plan.stamp += 1
+    _next_stamp(world, plan)
     plan.searched = plan.column = plan.row = 0
     for member in range(len(units) if found else 0):
         unit, task = world.entities[units[member]], world.tasks[member]

@@ -1,9 +1,11 @@
 """What the routers work in: scratch, and caches that never change a result."""
 
+from typing import Annotated
+
 import numpy as np
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Derived, Grid, Record, Store, Table, Vector
+from wayfield_sim.compiler.store import Derived, Grid, Record, Store, Table, Vector, Within
 from wayfield_sim.terrain.layout import PATCH, SECTOR, Terrain
 
 SCRATCH = 0  # the flood slot that no field keeps
@@ -13,6 +15,8 @@ NODE_MASK = (1 << NODE_BITS) - 1
 SIDE_PORTALS_MAX = SECTOR // 2
 PORTALS_MAX = 4 * SIDE_PORTALS_MAX
 CROSSINGS_PAGE = 64  # most sectors need one page, so the later ones take no memory
+
+_Position = Annotated[int, Within(-1 << 31, 1 << 31)]
 
 
 class Counters(Record):
@@ -34,8 +38,8 @@ class Corner(Record):
 class Point(Record):
     """An exact position on a route, and the cost of getting there."""
 
-    x: int
-    y: int
+    x: _Position
+    y: _Position
     cost: int
 
 

@@ -12,6 +12,7 @@ from wayfield_sim.compiler.bits import fold_words
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     Derived,
+    PerEntity,
     Record,
     Running,
     Stack,
@@ -131,9 +132,11 @@ class Digests(Record):
 class Routes(Store):
     ledger: Summary
     teams: Table[Team]
-    units: Annotated[Table[Route], Used("ledger.rows"), Running("digests.units")]
+    units: Annotated[PerEntity[Table[Route]], Used("ledger.rows"), Running("digests.units")]
     # Each unit's waypoints after the present one, the last first.
-    waypoints: Annotated[Table2[Waypoint], Used("ledger.rows"), Running("digests.waypoints")]
+    waypoints: Annotated[
+        PerEntity[Table2[Waypoint]], Used("ledger.rows"), Running("digests.waypoints")
+    ]
     fields: Annotated[Table[Field], Running("digests.fields")]
     # Each field's legal nodes, as they were when it began.
     snapshots: Annotated[Stack[np.int64], Within(-1 << 63, 1 << 63), Running("digests.snapshots")]
@@ -141,8 +144,9 @@ class Routes(Store):
     settings: Derived[Settings]
     digests: Derived[Digests]
     planner: Derived[Planner]
-    wanted: Derived[Vector[np.int64]]  # [unit]: what it queues for, so that equals find each other
-    line: Derived[Vector[np.int64]]  # the queue, while it is sorted
+    # What each unit queues for, so that equals find each other.
+    wanted: Derived[PerEntity[Vector[np.int64]]]
+    line: Derived[PerEntity[Vector[np.int64]]]  # the queue, while it is sorted
 
 
 def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
@@ -150,13 +154,10 @@ def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
     fields_each = 2 if extent.width * extent.height > LARGE_MAP_CELLS else 4
     routes = Routes(
         teams=teams,
-        units=ROWS,
-        waypoints=(ROWS, WAYPOINTS_MAX),
+        waypoints=(0, WAYPOINTS_MAX),
         fields=teams * fields_each,
         snapshots=(teams * fields_each, *terrain.legal.shape[1:]),
         planner=make_planner(terrain, teams * fields_each),
-        wanted=ROWS,
-        line=ROWS,
     )
     settings, budget = routes.settings, rules.path_work_budget
     settings.forced = (

@@ -7,23 +7,23 @@ import numpy as np
 
 from wayfield_protocol.codes import MoveClass, Resource
 from wayfield_protocol.kinds import Kind
-from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, SELECTION_MAX, TICKS_PER_SECOND
+from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, TICKS_PER_SECOND
 from wayfield_protocol.scenario import NO_WATER, Ground, Scenario
-from wayfield_sim.compiler.store import as_array, dtype_of
+from wayfield_sim.compiler.store import Pool, as_array, dtype_of, grow
 from wayfield_sim.geometry import FINE_CELL, TURN, degrees
 from wayfield_sim.movement.formation import SLOTS_HALF_WIDTH
 from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
+from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.crowd import solid_tuning
 from wayfield_sim.world.crowd.flow import make_crowd
 from wayfield_sim.world.crowd.survey import make_survey
 from wayfield_sim.world.fixed import Outline, Policy, Traits
 from wayfield_sim.world.idsets import WORDS
-from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.space import make_space
-from wayfield_sim.world.store import EVENTS_MAX, World
+from wayfield_sim.world.store import World
 from wayfield_sim.world.vision import make_vision, sight_in_tiles
 
 _DISTANCES = ("radius", "gate_reach", "range", "acquire", "tree_reach")
@@ -61,8 +61,8 @@ def _corners(ground: Ground, stored: bytes, absent: int) -> np.typing.NDArray[np
     return np.frombuffer(stored, "<i2").reshape(ground.corner_shape).copy()
 
 
-def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
-    """The world before any entity is in it, and the shape of each of the scenario's entities."""
+def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[int]]:
+    """An empty world with room for `rows` ids, and the shape of each of the scenario's entities."""
     ground, kinds = scenario.ground, list(scenario.kinds.values())
     width, height = ground.width * FINE_CELL, ground.height * FINE_CELL
     teams = max(scenario.teams, default=-1) + 1
@@ -88,8 +88,8 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
     world = World(
         players=len(scenario.players) + 1,
         teams=teams + 1,
-        memories=(CAPACITY, max(teams, 1)),
-        queues=(CAPACITY, ORDER_QUEUE_MAX),
+        memories=(0, max(teams, 1)),
+        queues=(0, ORDER_QUEUE_MAX),
         routes=make_routes(terrain, teams + 1, scenario.rules),
         traits=np.array(traits, dtype_of(Traits)),
         makes=np.array(makes, np.uint8),
@@ -100,16 +100,14 @@ def build_world(scenario: Scenario, seed: int) -> tuple[World, list[int]]:
         terrain=terrain,
         space=make_space(width, height, teams + 1),
         vision=make_vision(width, height, teams + 1),
-        events=EVENTS_MAX + 1,
         hulls=make_hulls(),
         survey=make_survey(),
         crowd=make_crowd(),
-        tasks=SELECTION_MAX,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
-        **dict.fromkeys(("entities", "fixtures", "walks", "solids", "flows"), CAPACITY),
-        **dict.fromkeys(("row_digests", "rows", "decks", "depots", "nearby_units"), CAPACITY),
         **dict.fromkeys(_ID_SETS, WORDS),
     )
+    reserve_entities(world, rows + 1)
+    grow(world, Pool.EVENTS, 1)
     _settle(world, scenario, seed)
     return world, placed
 

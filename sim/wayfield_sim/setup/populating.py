@@ -112,7 +112,7 @@ def _encode(scenario: Scenario, kind: int, entity: Placement, shape: int) -> tup
 
 def new_world(scenario: Scenario, seed: int) -> World:
     """The scenario's world at tick 0."""
-    world, shapes = build_world(scenario, seed)
+    world, shapes = build_world(scenario, seed, len(scenario.entities) + 1)
     for seat, player in enumerate(scenario.players):
         world.players[seat].gold, world.players[seat].lumber = player.gold, player.lumber
     kinds = {name: number for number, name in enumerate(scenario.kinds)}

@@ -8,11 +8,12 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared
 from wayfield_sim.compiler.jit import entry
-from wayfield_sim.compiler.store import as_array, unwrap
+from wayfield_sim.compiler.store import Pool, as_array, unwrap
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL
 from wayfield_sim.routing.service import rebuild_routes, route_limits
 from wayfield_sim.setup.empty_world import build_world
 from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
+from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.lifecycle import index
 from wayfield_sim.world.records import CAPACITY, Id
@@ -78,11 +79,12 @@ def _check_identities(world: World) -> None:
 def restored_world(
     scenario: Scenario, seed: int, arrays: Mapping[str, declared.SavedArray]
 ) -> World:
-    world, _ = build_world(scenario, seed)
+    world, _ = build_world(scenario, seed, 1)
+    reserve_entities(world, declared.rows_saved(world, arrays, Pool.ENTITIES) + 1)
     limits = route_limits(world.routes, world.terrain) | {
         "x": world.settings.width,
         "y": world.settings.height,
-        "entities": CAPACITY,
+        "entities": len(world.entities),
         "kinds": len(world.traits),
         "shapes": len(world.outlines),
         "bodies": len(world.terrain.bodies),

@@ -5,9 +5,10 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
 from wayfield_sim.routing.service import restamp
 from wayfield_sim.terrain.fit import on_map
+from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.heights import ground_height
 from wayfield_sim.world.idsets import exclude, include
-from wayfield_sim.world.records import CAPACITY, Entity, Fixture
+from wayfield_sim.world.records import Entity, Fixture
 from wayfield_sim.world.space import add_disc, move_disc, remove_disc
 from wayfield_sim.world.store import World, edit, is_edited, traits_of
 
@@ -16,8 +17,13 @@ UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is 
 
 @kernel
 def has_free_id(world: World) -> bool:
-    """Whether an id is left for one more entity."""
-    return world.clock.rows < CAPACITY
+    """Whether an id is left for one more entity. Tables grow ahead of need, up to the limit."""
+    return world.clock.rows < len(world.entities)
+
+
+@kernel
+def _is_actor(traits: Traits) -> bool:
+    return traits.mobile or traits.trainer or traits.builder or traits.damage > 0
 
 
 @kernel
@@ -80,6 +86,7 @@ def index(world: World, entity: Entity) -> None:
     if not entity.alive:
         return
     include(world.living, entity.id)
+    counters.actors += _is_actor(traits)
     add_disc(world.space, entity.id, traits.mobile)
     if not traits.mobile and outline.deck:
         world.decks[counters.decks] = entity.id
@@ -125,6 +132,7 @@ def leave(world: World, entity: Entity) -> None:
     mobile = traits_of(world, entity).mobile
     entity.alive = False
     exclude(world.living, entity.id)
+    world.counters.actors -= _is_actor(traits_of(world, entity))
     remove_disc(world.space, entity.id, mobile)
     count_for_owner(world, entity, -1)
     if not mobile:

@@ -6,9 +6,9 @@ All of it is derived. A bucket's order depends on history, so no result may depe
 import numpy as np
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
+from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import CELL_SHIFT, squared
-from wayfield_sim.world.records import CAPACITY, Count
+from wayfield_sim.world.records import Count
 
 BUCKET_SHIFT = CELL_SHIFT + 1  # units are bucketed by 64 world units
 BLOCK_SHIFT = CELL_SHIFT + 3  # fixtures, and the teams present, by 256
@@ -43,15 +43,15 @@ class Extents(Record):
 
 
 class Space(Store):
-    discs: Table[Disc]
+    discs: PerEntity[Table[Disc]]
     units: Grid[np.int32]  # each bucket's first id
     fixtures: Grid[np.int32]
     heads: Stack[np.int32]  # [team, block y, block x]: how many entities
     block_teams: Grid[np.int32]  # a bit for each team present
     region_teams: Grid[np.int32]
     extents: Extents
-    near: Table[Neighbour]
-    queue: Vector[np.int32]  # scratch for `gather`
+    near: PerEntity[Table[Neighbour]]
+    queue: PerEntity[Vector[np.int32]]  # scratch for `gather`
 
 
 def make_space(width: int, height: int, teams: int) -> Space:
@@ -59,14 +59,11 @@ def make_space(width: int, height: int, teams: int) -> Space:
         return (height >> shift) + 1, (width >> shift) + 1
 
     return Space(
-        discs=CAPACITY,
         units=grid(BUCKET_SHIFT),
         fixtures=grid(BLOCK_SHIFT),
         heads=(teams, *grid(BLOCK_SHIFT)),
         block_teams=grid(BLOCK_SHIFT),
         region_teams=grid(REGION_SHIFT),
-        near=CAPACITY,
-        queue=CAPACITY,
     )
 
 

@@ -14,6 +14,9 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     Derived,
     Grid,
+    Grows,
+    PerEntity,
+    Pool,
     Record,
     Running,
     Store,
@@ -36,7 +39,7 @@ from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, PlayerSta
 from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
 
-EVENTS_MAX = 1 << 21  # several for every entity; a run pauses to drain them long before
+EVENTS_MAX = 1 << 21  # in one tick: several for every entity
 NOWHERE = -1
 
 
@@ -114,6 +117,9 @@ class Counters(Record):
     decks: int
     depots: int
     queue_edits: int  # rises whenever the queue table may have changed
+    actors: int  # living entities that can do something of their own
+    rows_needed: int  # by the next tick, at most
+    events_needed: int
     decks_changed: bool  # since rows were last shown
     victory_check_due: bool  # what some player owns has changed since the last check
 
@@ -136,14 +142,14 @@ class World(Store):
     clock: Clock
     players: Table[PlayerState]
     teams: Table[Team]
-    entities: Annotated[Table[Entity], Used("clock.rows"), Running("digests.entities")]
-    fixtures: Annotated[Table[Fixture], Used("clock.rows"), Running("digests.fixtures")]
-    memories: Annotated[Table2[Memory], Used("clock.rows"), Running("digests.memories")]
-    queues: Annotated[Table2[Task], Used("clock.queue_rows"), Running("digests.queues")]
+    entities: Annotated[PerEntity[Table[Entity]], Used("clock.rows"), Running("digests.entities")]
+    fixtures: Annotated[PerEntity[Table[Fixture]], Used("clock.rows"), Running("digests.fixtures")]
+    memories: Annotated[PerEntity[Table2[Memory]], Used("clock.rows"), Running("digests.memories")]
+    queues: Annotated[PerEntity[Table2[Task]], Used("clock.queue_rows"), Running("digests.queues")]
     routes: Routes
-    walks: Annotated[Table[Walk], Used("clock.rows"), Running("digests.walks")]
-    solids: Annotated[Table[Solid], Used("clock.rows"), Running("digests.solids")]
-    flows: Annotated[Table[Flow], Used("clock.rows"), Running("digests.flows")]
+    walks: Annotated[PerEntity[Table[Walk]], Used("clock.rows"), Running("digests.walks")]
+    solids: Annotated[PerEntity[Table[Solid]], Used("clock.rows"), Running("digests.solids")]
+    flows: Annotated[PerEntity[Table[Flow]], Used("clock.rows"), Running("digests.flows")]
 
     # Fixed by the scenario.
     settings: Derived[Settings]
@@ -160,11 +166,11 @@ class World(Store):
     space: Derived[Space]
     vision: Derived[Vision]
     digests: Derived[Digests]
-    row_digests: Derived[Table[RowDigests]]
+    row_digests: Derived[PerEntity[Table[RowDigests]]]
     counters: Derived[Counters]
-    decks: Derived[Vector[np.int32]]  # ids in order, the dead among them
-    depots: Derived[Vector[np.int32]]
-    rows: Derived[Table[Row]]
+    decks: Derived[PerEntity[Vector[np.int32]]]  # ids in order, the dead among them
+    depots: Derived[PerEntity[Vector[np.int32]]]
+    rows: Derived[PerEntity[Table[Row]]]
     living: Derived[IdSet]
     awake: Derived[IdSet]  # has something to do each tick
     idle_fighters: Derived[IdSet]  # idle, but looks for enemies now and then
@@ -173,15 +179,15 @@ class World(Store):
     stale_memories: Derived[IdSet]  # some team's memory of it is out of date
 
     # Scratch.
-    events: Derived[Table[EventRecord]]
+    events: Derived[Annotated[Table[EventRecord], Grows(Pool.EVENTS)]]
     hulls: Derived[Hulls]
     survey: Derived[Survey]
     crowd: Derived[Crowd]
-    tasks: Derived[Table[Task]]  # one for each unit of the order being applied
+    tasks: Derived[PerEntity[Table[Task]]]  # one for each unit of the order being applied
     spare_task: Derived[Task]
     formation: Derived[Formation]
-    slots: Derived[Grid[np.int64]]
-    nearby_units: Derived[Vector[np.int32]]
+    slots: Derived[Grid[np.int16]]
+    nearby_units: Derived[PerEntity[Vector[np.int32]]]
 
 
 @kernel
@@ -222,7 +228,7 @@ def flow_of(world: World, unit: Entity) -> Flow:
 def report(world: World, what: EventType, entity: Entity, reason: Reason) -> EventRecord:
     """Add an event about an entity, and return it for any further detail."""
     event = world.events[world.counters.events]
-    world.counters.events = min(world.counters.events + 1, EVENTS_MAX)
+    world.counters.events = min(world.counters.events + 1, len(world.events) - 1)
     event.type, event.tick, event.reason = what, world.clock.tick, reason
     event.entity, event.player, event.order = entity.id, entity.owner, OrderType.NONE
     event.target = event.amount = event.ticks = event.depth = 0

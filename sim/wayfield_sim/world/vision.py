@@ -6,9 +6,8 @@ import numpy as np
 
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Record, Stack, Store, Table
+from wayfield_sim.compiler.store import PerEntity, Record, Stack, Store, Table
 from wayfield_sim.geometry import CELL_SHIFT, clamp
-from wayfield_sim.world.records import CAPACITY
 
 TILE_SHIFT = CELL_SHIFT + 2
 _RADIUS_MAX = REACH_MAX * FINE >> TILE_SHIFT
@@ -33,12 +32,12 @@ class SightDisc(Record):
 
 class Vision(Store):
     watchers: Stack[np.int32]  # [team, y, x]
-    discs: Table[SightDisc]
+    discs: PerEntity[Table[SightDisc]]
 
 
 def make_vision(width: int, height: int, teams: int) -> Vision:
     shape = (teams, (height >> TILE_SHIFT) + 1, (width >> TILE_SHIFT) + 1)
-    return Vision(watchers=shape, discs=CAPACITY)
+    return Vision(watchers=shape)
 
 
 def sight_in_tiles(sight: int) -> int:

@@ -6,16 +6,27 @@ from typing import Annotated
 import numpy as np
 
 from wayfield_protocol.limits import FINE
-from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector, Within, hints
+from wayfield_sim.compiler.store import (
+    Grid,
+    Grows,
+    PerEntity,
+    Pool,
+    Record,
+    Store,
+    Table,
+    Vector,
+    Within,
+    hints,
+)
 from wayfield_sim.geometry import degrees
 from wayfield_sim.world.idsets import WORDS, IdSet
-from wayfield_sim.world.records import CAPACITY, STEP_MAX, Count, Id, X, Y
+from wayfield_sim.world.records import STEP_MAX, Count, Id, X, Y
 
 WHOLE_SHIFT = 8
 WHOLE = 1 << WHOLE_SHIFT  # shares, and the length of a direction, count parts of this
 PAIRS_EACH_MAX = 24
 SOLIDS_MAX = 8  # listed for one agent; with more, it looks for them again
-_PAIRS_MAX = CAPACITY * PAIRS_EACH_MAX
+_PER_PAIR = Grows(Pool.ENTITIES, PAIRS_EACH_MAX)
 
 Signed = Annotated[int, Within(-1 << 31, 1 << 31)]
 Move = Annotated[int, Within(-STEP_MAX, STEP_MAX + 1)]
@@ -141,20 +152,17 @@ class Crowd(Store):
 
     tuning: FlowTuning
     totals: Totals
-    agents: Table[Agent]
-    pairs: Table[Pair]
-    touching: Vector[np.int32]  # the pairs that do so in this round
-    solids: Grid[np.int32]  # [unit]
+    agents: PerEntity[Table[Agent]]
+    pairs: Annotated[Table[Pair], _PER_PAIR]
+    touching: Annotated[Vector[np.int32], _PER_PAIR]  # the pairs that do so in this round
+    solids: PerEntity[Grid[np.int32]]  # [unit]
     movers: IdSet  # those that look at their neighbours
     listed: IdSet  # they and their neighbours
 
 
 def make_crowd() -> Crowd:
     crowd = Crowd(
-        agents=CAPACITY,
-        pairs=_PAIRS_MAX,
-        touching=_PAIRS_MAX,
-        solids=(CAPACITY, SOLIDS_MAX),
+        solids=(0, SOLIDS_MAX),
         movers=WORDS,
         listed=WORDS,
     )

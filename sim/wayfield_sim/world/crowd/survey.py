@@ -4,8 +4,8 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from wayfield_sim.compiler.store import Grid, Record, Store, Table, Vector
-from wayfield_sim.world.records import CAPACITY
+from wayfield_sim.compiler.store import Grid, PerEntity, Record, Store, Table, Vector
+from wayfield_sim.world.records import Count
 
 WINDOW = 256  # nodes along each side of the square that a flood may cover
 BLOCK = 4  # nodes along each side of a block of the window
@@ -13,6 +13,7 @@ SPOTS_MAX = 24_000
 HUDDLE_MAX = 25  # a leader, and those that it presses at once
 RIM_POINTS = 24  # round each unit that is a wall
 GAPS_MAX = 256
+STAMP_MAX = (1 << 15) - 1  # stamps in scratch grids count up to this, and then from 1 again
 LANE_MAX = 128  # points, a cell apart
 
 
@@ -28,10 +29,10 @@ class Walls(IntEnum):
 class Spot(Record):
     """A place that the flood has reached."""
 
-    x: int
-    y: int
-    parent: int
-    depth: int
+    x: Count
+    y: Count
+    parent: Count
+    depth: Count
 
 
 class LanePoint(Record):
@@ -60,11 +61,11 @@ class Search(Record):
 class Survey(Store):
     search: Search
     spots: Table[Spot]  # the first is where the unit stands
-    seen: Grid[np.int64]  # the stamp of the last flood to reach each node
-    beside: Grid[np.int64]  # stamp * LANE_MAX + the farthest lane point next to each node
+    seen: Grid[np.int16]  # the stamp of the last flood to reach each node
+    beside: Grid[np.int32]  # stamp * LANE_MAX + the farthest lane point next to each node
     gaps: Vector[np.int64]  # pairs of walls that it has tried to pass between
-    blocks: Grid[np.int64]  # the stamp if the block has no wall near, and its negative if it has
-    rims: Vector[np.int64]  # [unit]: stamp << RIM_POINTS | a bit for each point reached round it
+    blocks: Grid[np.int16]  # the stamp if the block has no wall near, and its negative if it has
+    rims: PerEntity[Vector[np.int64]]  # stamp << RIM_POINTS | a bit for each point reached round it
     lane: Table[LanePoint]
     huddle: Vector[np.int64]
 
@@ -76,7 +77,6 @@ def make_survey() -> Survey:
         beside=(WINDOW, WINDOW),
         blocks=(WINDOW // BLOCK, WINDOW // BLOCK),
         gaps=GAPS_MAX,
-        rims=CAPACITY,
         lane=LANE_MAX,
         huddle=HUDDLE_MAX,
     )
