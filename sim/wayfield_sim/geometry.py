@@ -24,6 +24,7 @@ UNIT_SHIFT = 16
 UNIT = 1 << UNIT_SHIFT  # the length of a direction vector
 _TANGENT_STEPS = 1 << 12
 _SQUARABLE = 1 << 31
+_SLOPE_SHIFT = 25  # a product with an inverse root, shifted by this, is halved and over the root
 
 _SCALE = 1 << 60
 _PI = 0x3243F6A8885A308D  # times _SCALE
@@ -54,7 +55,9 @@ def _tables() -> tuple[np.typing.NDArray[np.int32], np.typing.NDArray[np.int16]]
 
 
 _SINES, _ARCTANGENTS = _tables()
+# By a value's leading ten bits, `top`: sqrt(top + 1) times 256, and 2**32 over that.
 _ROOTS = np.array([math.isqrt((top + 1) << 16) + 1 for top in range(1024)], np.int32)
+_INVERSE_ROOTS = ((1 << 32) // _ROOTS.astype(np.int64)).astype(np.int32)
 
 
 @kernel
@@ -89,14 +92,21 @@ def turn_between(start: int, end: int) -> int:
 
 @kernel
 def isqrt(value: int) -> int:
-    """The square root, rounded down, by Newton's method from just above it."""
+    """The square root, rounded down, by Newton's method from just above it.
+
+    The slope comes from a table, since a 64-bit division is slow on many processors.
+    """
     if value <= 0:
         return 0
     shift = max(0, (55 - leading_zeros(value)) >> 1)
-    root: int = ((_ROOTS[value >> (2 * shift)] << shift) >> 8) + 1
-    root = (root + value // root) >> 1
+    top = value >> (2 * shift)
+    root: int = ((_ROOTS[top] << shift) >> 8) + 1
+    inverse: int = _INVERSE_ROOTS[top]
+    root -= ((root * root - value) >> shift) * inverse >> _SLOPE_SHIFT
+    root -= ((root * root - value) >> shift) * inverse >> _SLOPE_SHIFT
+    root -= root * root > value
     while root * root > value:
-        root = min(root - 1, (root + value // root) >> 1)
+        root -= max(((root * root - value) >> shift) * inverse >> _SLOPE_SHIFT, 1)
     return root
 
 

@@ -5,6 +5,7 @@ import math
 import random
 import re
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pytest
@@ -13,8 +14,9 @@ import wayfield_sim
 from wayfield_sim import geometry
 from wayfield_sim.compiler import internals
 from wayfield_sim.compiler.internals import TypingError
+from wayfield_sim.compiler.interpreter import interpreted
 from wayfield_sim.compiler.jit import entry, kernel, switch
-from wayfield_sim.compiler.store import Vector
+from wayfield_sim.compiler.store import WRAPS, Store, Vector
 from wayfield_sim.tick import advance
 
 
@@ -136,3 +138,19 @@ def test_table_trigonometry_matches_the_real_thing():
         assert abs(sine(angle) - math.sin(radians) * geometry.UNIT) <= 0.5001
         found = angle_of(round(math.cos(radians) * 1e6), round(math.sin(radians) * 1e6))
         assert abs(geometry.turn_between(found, angle)) <= 1
+
+
+class _Rows(Store):
+    plain: Vector[np.int64]
+    wrapping: Annotated[Vector[np.int64], WRAPS]
+
+
+def _read_both(rows: _Rows, plain: int, wrapping: int) -> int:
+    return rows.plain[plain] + rows.wrapping[wrapping]
+
+
+def test_only_a_marked_array_takes_a_negative_index():
+    rows = _Rows(plain=np.array([1, 2]), wrapping=np.array([10, 20]))
+    assert entry(_read_both)(rows, 0, -1) == interpreted(_read_both)(rows, 0, -1) == 21
+    with pytest.raises(IndexError, match="negative"):
+        interpreted(_read_both)(rows, -1, 0)

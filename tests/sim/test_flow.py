@@ -215,3 +215,30 @@ def test_nobody_outruns_its_speed_or_its_turn_rate_in_a_crush():
         assert (np.hypot(now["x"] - before["x"], now["y"] - before["y"]) <= steps + 0.02).all()
         assert (abs((now["facing"] - before["facing"] + 180) % 360 - 180) <= turns + 1.5).all()
         before = now
+
+
+def test_a_unit_in_a_wall_leaves_an_enemy_that_has_nowhere_to_go():
+    ground = terrain(64, 48, ("#", 20, 10, 27, 17), (".", 23, 13, 24, 14))
+    stage = Stage([peasant(752, 432), peasant(200, 200, 1)], ground)
+    stage.script("set_xy", 2, to=[760, 432])
+    assert diagnose(stage.sim.scenario, frames(stage, 100)) == [] and overlaps(stage.sim) == 0
+    assert stage.at(1) == (752, 432)
+
+
+def test_a_waiting_follower_that_is_pushed_aside_stays_out_of_the_way():
+    stage = Stage([peasant(300, 656), peasant(900, 656), peasant(1020, 656)], CORRIDOR)
+    stage.order("follow", 2, target=3)
+    stage.order("move", 1, to=[1500, 656])
+    stage.settle(150, [1])
+    stage.step(40)
+    assert stage[2]["wait"] == Wait.LEADER and stage.at(2)[0] > 900 and stage.at(3) == (1020, 656)
+
+
+def test_a_wedged_attacker_leaves_past_the_friend_at_its_goal():
+    ground = terrain(64, 48, ("#", 20, 10, 30, 30), (".", 24, 10, 26, 14))
+    attackers = [thing("footman", 800, y, 0) for y in (352, 415, 416)]
+    stage = Stage(
+        [thing("footman", 800, 270, 1), *attackers], ground, kinds={"footman": {"hp": 50_000}}
+    )
+    stage.order("attack", [2, 3, 4], target=1)
+    assert diagnose(stage.sim.scenario, frames(stage, 150)) == [] and overlaps(stage.sim, 0.75) == 0

@@ -1,14 +1,15 @@
 """Orders as rows for kernels. Floats, names and anything out of range stop here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, get_args
 
 import numpy as np
 from msgspec.structs import asdict
 
 from wayfield_protocol import orders
-from wayfield_protocol.codes import OrderType, Reason
+from wayfield_protocol.codes import Reason
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX
 from wayfield_protocol.scenario import Ground, Scenario
@@ -29,10 +30,11 @@ def to_fine(ground: Ground, point: Point) -> tuple[int, int]:
     return math.floor((x - west) * FINE), math.floor((y - south) * FINE)
 
 
-def _value(code: OrderType, fields: dict[str, Any]) -> int | None:
-    """An order's `value` as kernels use it, or None if it is out of range."""
-    encode = RULES[code].encode_value if code in RULES else None
-    return encode(fields["value"]) if encode else 0
+@cache
+def _rules_of(order: type[orders.Order]) -> tuple[int, Callable[[Any], int | None] | None]:
+    """An order type's code, and what turns its `value` into an integer, or None if out of range."""
+    code = orders.code_of(order)
+    return int(code), RULES[code].encode_value if code in RULES else None
 
 
 def _facing(angle: float | None) -> int | None:
@@ -52,7 +54,7 @@ class Encoder:
 
     def __init__(self, scenario: Scenario) -> None:
         self._ground = scenario.ground
-        self._players: set[int | None] = set(range(len(scenario.players)))
+        self._seats = {None, *range(len(scenario.players))}
         self._kinds = {name: index for index, name in enumerate(scenario.kinds)}
 
     def encode(self, submissions: Sequence[Submission]) -> tuple[Any, Any]:
@@ -63,16 +65,16 @@ class Encoder:
             selected += sorted(set(fields.get("units", ())))
             point = fields.get("to") or fields.get("at")
             kind, owner = fields.get("kind"), fields.get("owner")
-            code = orders.code_of(type(order))
-            value = _value(code, fields)
+            code, encode_value = _rules_of(type(order))
+            value = encode_value(fields["value"]) if encode_value else 0
             facing, index = _facing(fields.get("facing")), _index(fields.get("index"))
             fault = self._fault(player, order, point, kind, owner) or (
-                Reason.BAD_VALUE if None in (value, facing, index) else Reason.NONE
+                Reason.BAD_VALUE if None in (value, facing, index) else 0
             )
             rows.append(
                 (  # in the order of Command's fields
                     code,
-                    player if player in self._players else SCRIPT,
+                    player if player is not None and player in self._seats else SCRIPT,
                     first,
                     len(selected),
                     fields.get("target") or 0,
@@ -99,7 +101,7 @@ class Encoder:
         kind: str | None,
         owner: int | None,
     ) -> Reason | None:
-        if not self._players.issuperset({player, owner} - {None}):
+        if player not in self._seats or owner not in self._seats:
             return Reason.NO_SUCH_PLAYER
         if player is not None and type(order) in _SCRIPT_ORDERS:
             return Reason.SCRIPT_ONLY

@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import AnalysisPass, FunctionPass, register_pass
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_builtin, lower_getattr_generic
-from numba.core.ir_utils import compute_cfg_from_blocks
+from numba.core.ir_utils import compute_cfg_from_blocks, get_definition, guard
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.typed_passes import NopythonRewrites, NopythonTypeInference
 from numba.core.typing.templates import (
@@ -47,7 +47,9 @@ __all__ = [
     "compiler",
     "compute_cfg_from_blocks",
     "cpu_target",
+    "get_definition",
     "global_compiler_lock",
+    "guard",
     "infer_getattr",
     "infer_global",
     "ir",

@@ -19,6 +19,7 @@ import numpy as np
 
 from wayfield_sim.compiler.keys import Function, globals_of, reached
 from wayfield_sim.compiler.store import (
+    WRAPS,
     Record,
     Store,
     array_layout,
@@ -59,14 +60,15 @@ def _ctype_of(element: Any) -> Any:
 class _ArrayView:
     """An array of integers or records. As in compiled code, a row or a slice shares its memory."""
 
-    __slots__ = ("_array", "_element", "_items", "_rows", "shape")
+    __slots__ = ("_array", "_element", "_items", "_lowest", "_rows", "shape")
 
-    def __init__(self, array: np.typing.NDArray[Any], element: Any) -> None:
+    def __init__(self, array: np.typing.NDArray[Any], element: Any, wraps: bool = False) -> None:
         self._array, self._element, self.shape = array, element, array.shape
         ctype = _ctype_of(element)
         for extent in reversed(array.shape):
             ctype *= extent
         self._items = ctype.from_address(array.ctypes.data)
+        self._lowest = -len(array) if wraps else 0
         self._rows: dict[int, _ArrayView] = {}
 
     def __len__(self) -> int:
@@ -75,18 +77,23 @@ class _ArrayView:
     def __repr__(self) -> str:
         return repr(self._array)
 
+    def _checked(self, index: int) -> int:
+        if index < self._lowest:
+            raise IndexError(f"index {index} is negative")
+        return index
+
     def __getitem__(self, index: Any) -> Any:
         if type(index) is tuple:
             found = self._items
             for each in index:
-                found = found[each]
+                found = found[self._checked(each)]
             return found
         if type(index) is slice:
             return _ArrayView(self._array[index], self._element)
         if len(self.shape) == 1:
-            return self._items[index]
+            return self._items[self._checked(index)]
         if index not in self._rows:
-            self._rows[index] = _ArrayView(self._array[index], self._element)
+            self._rows[index] = _ArrayView(self._array[self._checked(index)], self._element)
         return self._rows[index]
 
     def __setitem__(self, index: Any, value: Any) -> None:
@@ -94,8 +101,8 @@ class _ArrayView:
         if type(index) is tuple:
             *outer, index = index
             for each in outer:
-                items = items[each]
-        items[index] = value
+                items = items[self._checked(each)]
+        items[self._checked(index)] = value
 
 
 class _ConstantTable(np.ndarray[Any, Any]):
@@ -119,12 +126,12 @@ def _store_view(store: Store) -> SimpleNamespace:
 
 def _converted(value: Any, hint: Any) -> Any:
     """A value that crosses an entry, as its annotation makes it in compiled code."""
-    hint = unwrap(hint)[0]
+    hint, marks = unwrap(hint)
     if layout := array_layout(hint):
         element, dimensions = layout
         if value.dtype != dtype_of(element) or value.ndim != dimensions or not value.flags.carray:
             raise TypeError(f"an array of {value.dtype} is not a {hint}")
-        return _ArrayView(value, element)
+        return _ArrayView(value, element, WRAPS in marks)
     if typing.get_origin(hint) is tuple:
         return tuple(map(_converted, value, typing.get_args(hint)))
     if hint is bool:

@@ -21,6 +21,7 @@ import xxhash
 
 from wayfield_sim.compiler.internals import target_machine
 from wayfield_sim.compiler.store import (
+    WRAPS,
     Record,
     Store,
     array_layout,
@@ -66,9 +67,9 @@ def _digest(*parts: object) -> str:
 @cache
 def _layout(hint: Any) -> str:
     """An annotation, down to the offset of every field that can be reached through it."""
-    hint = unwrap(hint)[0]
+    hint, marks = unwrap(hint)
     if layout := array_layout(hint):
-        return _digest(_layout(layout[0]), layout[1])
+        return _digest(_layout(layout[0]), layout[1], WRAPS in marks)
     if arguments := getattr(hint, "__args__", None):
         return _digest(*map(_layout, arguments))
     if issubclass(hint, Store):

@@ -18,6 +18,7 @@ from wayfield_sim.compiler.internals import (
 )
 from wayfield_sim.compiler.store import (
     SLOT_WORDS,
+    WRAPS,
     Record,
     Store,
     array_layout,
@@ -36,6 +37,11 @@ class StoreType(types.Type):  # type: ignore[misc]
     def __init__(self, store: type[Store]) -> None:
         super().__init__(f"{store.__module__}.{store.__qualname__}")
         _MEMBERS[self.name] = members(store)
+
+
+def wraps(store: Any, name: str) -> bool:
+    """Whether this is a store, and its member takes negative indices."""
+    return isinstance(store, StoreType) and WRAPS in unwrap(_MEMBERS[store.name][name])[1]
 
 
 @cache

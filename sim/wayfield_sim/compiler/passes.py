@@ -12,9 +12,12 @@ from wayfield_sim.compiler.internals import (
     TranslateByteCode,
     TypingError,
     compute_cfg_from_blocks,
+    get_definition,
+    guard,
     ir,
     pass_of,
 )
+from wayfield_sim.compiler.native import wraps
 
 
 def _refuse_floats(state: Any) -> None:
@@ -48,6 +51,34 @@ def _drop_assertions(state: Any) -> None:
             del blocks[label]
 
 
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(each) for each in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+def _takes_negative_indices(state: Any, array: Any) -> bool:
+    source = guard(get_definition, state.func_ir, array)
+    is_member = getattr(source, "op", "") == "getattr"
+    return is_member and wraps(state.typemap[source.value.name], source.attr)
+
+
+def _drop_sign_tests(state: Any) -> None:
+    """Index arrays with unsigned integers, which spares each access a test and a second load."""
+    for access, signature in list(state.calltypes.items()):
+        if isinstance(access, ir.SetItem):
+            array = access.target
+        elif getattr(access, "op", "") == "getitem":
+            array = access.value
+        else:
+            continue
+        kind, index, *rest = signature.args
+        if isinstance(kind, types.Array) and not _takes_negative_indices(state, array):
+            del state.calltypes[access]
+            state.calltypes[access] = signature.replace(args=(kind, _unsigned(index), *rest))
+
+
+_DROP_SIGN_TESTS = pass_of(FunctionPass, _drop_sign_tests)
 _REFUSE_FLOATS = pass_of(AnalysisPass, _refuse_floats)
 _DROP_ASSERTIONS = pass_of(FunctionPass, _drop_assertions)
 
@@ -56,4 +87,5 @@ def add_passes(pipeline: Any) -> None:
     if not config.BOUNDSCHECK:
         pipeline.add_pass_after(_DROP_ASSERTIONS, TranslateByteCode)
     pipeline.passes[:] = [each for each in pipeline.passes if each[0] not in UNUSED_PASSES]
+    pipeline.add_pass_after(_DROP_SIGN_TESTS, NopythonTypeInference)
     pipeline.add_pass_after(_REFUSE_FLOATS, NopythonTypeInference)

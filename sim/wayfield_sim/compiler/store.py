@@ -101,6 +101,12 @@ class Grows:
 PerEntity = Annotated[T, Grows(Pool.ENTITIES)]
 """Has a row for every id, and for each that the next tick could make."""
 
+WRAPS = "wraps"
+"""A mark for a store's array whose last rows are reached by negative indices, as in Python.
+
+No other array may be given one: compiled code does not test an index's sign.
+"""
+
 DERIVED = "derived"
 
 Derived = Annotated[T, DERIVED]
@@ -179,10 +185,15 @@ hints: Callable[[Any], dict[str, Any]] = cache(_hints)
 
 
 def _format_of(hint: Any) -> np.dtype[Any]:
-    """A field takes half a word if its declared range allows, since a tick is bound by cache."""
+    """A field takes half a word if its declared range allows, since a tick is bound by cache.
+
+    A field of scratch may be marked with a dtype instead.
+    """
     kind, marks = unwrap(hint)
     if kind is bool:
         return np.dtype("?")
+    if given := [each for each in marks if isinstance(each, np.dtype)]:
+        return given[0]
     narrow = issubclass(kind, enum.IntEnum) or any(
         each.low >= -_HALF_WORD and (isinstance(each.high, str) or each.high <= _HALF_WORD)
         for each in marks

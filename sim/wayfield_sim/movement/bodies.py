@@ -7,6 +7,7 @@ from wayfield_sim.routing.service import replan
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.lifecycle import is_solid, move_to
 from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import set_domains
 from wayfield_sim.world.store import World, traits_of, walk_of
 
 
@@ -21,7 +22,10 @@ def update_solidity(world: World, unit: Entity) -> None:
     """Call after changing `hidden`, `passing` or `no_pathing`."""
     disc = world.space.discs[unit.id]
     if not (is_solid(unit) and disc.domains):
-        disc.domains = traits_of(world, unit).domains if is_solid(unit) else 0
+        domains = traits_of(world, unit).domains if is_solid(unit) else 0
+        if unit.alive and domains != disc.domains:
+            set_domains(world.space, unit.id, domains)
+        disc.domains = domains
         check_overlap(world, unit, 0)
 
 

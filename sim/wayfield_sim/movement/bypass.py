@@ -83,7 +83,7 @@ def first_in_the_way(world: World, unit: Entity, walls: Walls) -> tuple[int, int
     choose_walls(world, unit, 0, walls)
     lay_lane(world, unit)
     wall, cells = _first_obstruction(world)
-    if not wall and unit.blocker and is_wall(world, unit, world.entities[unit.blocker]):
+    if not wall and unit.blocker and is_wall(world, unit, unit.blocker):
         return unit.blocker, 1  # at a bend between the lane's first two points
     return wall, cells
 

@@ -45,7 +45,7 @@ def _add_units(world: World, unit: Entity, x: int, y: int, reach: int) -> bool:
         other = space.near[place]
         west, south = x + other.dx - other.clearance, y + other.dy - other.clearance
         side = 2 * other.clearance
-        if is_wall(world, unit, world.entities[other.id]) and not add_box(
+        if is_wall(world, unit, other.id) and not add_box(
             world.hulls, west, south, west + side, south + side
         ):
             return False

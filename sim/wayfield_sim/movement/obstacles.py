@@ -3,11 +3,12 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.legs import is_walking, short_by
 from wayfield_sim.movement.occupancy import is_held_up, stands, stands_in_view
+from wayfield_sim.world.crowd.flow import Rest
 from wayfield_sim.world.crowd.survey import Walls
-from wayfield_sim.world.crowd.walk import Activity, Goal
+from wayfield_sim.world.crowd.walk import Activity, Goal, WalkState
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, traits_of, walk_of
+from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
 
 
 @kernel
@@ -21,18 +22,20 @@ def can_give_way(world: World, asker: Entity, other: Entity) -> bool:
 
 
 @kernel
-def is_solid_to(world: World, unit: Entity, other: Entity) -> bool:
+def is_solid_to(world: World, unit: Entity, other: int) -> bool:
     """Under flow: enemies, units on hold, and friends at work in the walker's own goal.
 
     To squeeze past one of the last would be to stop inside it.
     """
-    walk, theirs = walk_of(world, unit), walk_of(world, other)
-    if other.team != unit.team or max(walk.activity, theirs.activity) == Activity.HOLDING:
+    walk, theirs, disc = walk_of(world, unit), world.walks[other], world.space.discs[other]
+    if disc.team != unit.team or max(walk.activity, theirs.activity) == Activity.HOLDING:
         return True
-    if theirs.activity != Activity.BUSY or is_walking(world, other) or not walk.range:
+    works = theirs.activity == Activity.BUSY and theirs.state == WalkState.STANDING
+    if not (works and walk.range) or walk.goal == Goal.LEADER:
         return False
-    clearance = traits_of(world, unit).radius + traits_of(world, other).radius
-    return walk.goal != Goal.LEADER and short_by(world, unit, other.x, other.y) < clearance
+    if flow_of(world, unit).rest == Rest.LEAVING:  # it is on its way elsewhere
+        return False
+    return short_by(world, unit, disc.x, disc.y) < traits_of(world, unit).radius + disc.radius
 
 
 @kernel
@@ -42,17 +45,17 @@ def choose_walls(world: World, unit: Entity, ignored: int, walls: Walls) -> None
 
 
 @kernel
-def is_wall(world: World, unit: Entity, other: Entity) -> bool:
+def is_wall(world: World, unit: Entity, other: int) -> bool:
     """Needs `choose_walls` first. A unit that the team cannot see is no wall."""
-    search = world.survey.search
-    if other.id == search.heeded or other.id == search.ignored:
-        return other.id == search.heeded
+    search, entity = world.survey.search, world.entities[other]
+    if other == search.heeded or other == search.ignored:
+        return other == search.heeded
     if search.walls == Walls.STALLED:
-        return stands_in_view(world, unit.team, other.id)
+        return stands_in_view(world, unit.team, other)
     if search.walls == Walls.SOLID:
-        wall = is_solid_to(world, unit, other) and is_held_up(world, other)
+        wall = is_solid_to(world, unit, other) and is_held_up(world, entity)
     else:
-        wall = stands(world, other) and not (
-            search.walls == Walls.FIRM and can_give_way(world, unit, other)
+        wall = stands(world, entity) and not (
+            search.walls == Walls.FIRM and can_give_way(world, unit, entity)
         )
-    return wall and sees_place(world, unit.team, other.id)
+    return wall and sees_place(world, unit.team, other)

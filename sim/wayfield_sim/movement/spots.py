@@ -21,7 +21,7 @@ def walls_near(world: World, x: int, y: int, reach: int) -> int:
     found = gather(space, unit.id, x, y, disc.radius, disc.domains, reach)
     world.survey.search.units += found
     for place in range(found):
-        if is_wall(world, unit, world.entities[space.near[place].id]):
+        if is_wall(world, unit, space.near[place].id):
             space.near[count] = space.near[place]
             count += 1
     space.extents.found = count

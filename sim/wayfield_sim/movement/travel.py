@@ -34,9 +34,9 @@ def head_for(world: World, unit: Entity, x: int, y: int) -> None:
         pause = _PAUSE_TICKS if has_stepped(world, unit) else _FRUITLESS_PAUSE_TICKS
         walk.state, walk.leg_tick, walk.stuck = WalkState.WALKING, world.clock.tick, 0
         walk.aim_x, walk.aim_y = unit.x, unit.y
-        models.begin_leg(world, unit)
         if not walk.halt_tick or world.clock.tick - walk.halt_tick > pause:
             drop_anchor(world, unit)
+        models.begin_leg(world, unit)
     walk.dest_x, walk.dest_y, walk.has_dest = x, y, True
 
 

@@ -10,6 +10,7 @@ from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.fog import refresh_memories
 from wayfield_sim.world.idsets import exclude, following, include
 from wayfield_sim.world.records import NEUTRAL, Entity
+from wayfield_sim.world.space import list_first
 from wayfield_sim.world.store import World, traits_of
 from wayfield_sim.world.vision import look_from
 
@@ -65,7 +66,22 @@ def _schedule(world: World, entity: Entity) -> None:
 
 
 @kernel
+def _sort_buckets(world: World) -> None:
+    """Two passes over the units, however they are piled."""
+    world.space.extents.unsorted = False
+    for solid in (False, True):
+        index = following(world.living, 0, world.clock.rows)
+        while index:
+            mobile = traits_of(world, world.entities[index]).mobile
+            if mobile and (world.space.discs[index].domains != 0) == solid:
+                list_first(world.space, index)
+            index = following(world.living, index, world.clock.rows)
+
+
+@kernel
 def commit(world: World) -> None:
+    if world.space.extents.unsorted:
+        _sort_buckets(world)
     rows = world.clock.rows
     index = following(world.edited, 0, rows)
     while index:

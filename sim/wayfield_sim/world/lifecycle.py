@@ -9,7 +9,7 @@ from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.heights import ground_height
 from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity, Fixture
-from wayfield_sim.world.space import add_disc, move_disc, remove_disc
+from wayfield_sim.world.space import add_disc, move_disc, note_radius, remove_disc
 from wayfield_sim.world.store import World, edit, is_edited, traits_of
 
 UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is written
@@ -83,6 +83,7 @@ def index(world: World, entity: Entity) -> None:
     disc.x, disc.y, disc.team = entity.x, entity.y, entity.team
     disc.radius = traits.radius if traits.mobile else half
     disc.domains = traits.domains if is_solid(entity) else 0
+    note_radius(world.space, disc.radius, traits.mobile)
     if not entity.alive:
         return
     include(world.living, entity.id)

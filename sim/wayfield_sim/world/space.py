@@ -1,6 +1,7 @@
 """Where everything is: linked buckets of discs, and which teams are in each part of the map.
 
-All of it is derived. A bucket's order depends on history, so no result may depend on it.
+All of it is derived. A bucket lists its solid discs first, and each sort by falling id, so a search
+that stops early in a pile stops at the same disc in every copy of the match.
 """
 
 import numpy as np
@@ -8,12 +9,14 @@ import numpy as np
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import CELL_SHIFT, squared
-from wayfield_sim.world.records import Count
+from wayfield_sim.world.records import CAPACITY, Count
 
 BUCKET_SHIFT = CELL_SHIFT + 1  # units are bucketed by 64 world units
 BLOCK_SHIFT = CELL_SHIFT + 3  # fixtures, and the teams present, by 256
 REGION_SHIFT = CELL_SHIFT + 5  # the teams present again, by 1,024
 _BLOCKS_PER_REGION = 1 << (REGION_SHIFT - BLOCK_SHIFT)
+_INSERTION_STEPS_MAX = 16  # past these, a bucket stays out of order until the tick ends
+_LAYERS = 2  # of units that do not collide: on the ground or water, and in the air
 
 
 class Disc(Record):
@@ -25,6 +28,7 @@ class Disc(Record):
     domains: Count  # 0 while nothing collides with it
     team: Count
     next: Count
+    previous: Count
 
 
 class Neighbour(Record):
@@ -37,9 +41,11 @@ class Neighbour(Record):
 
 
 class Extents(Record):
-    unit_radius: int  # the largest so far
+    unit_radius: int  # the largest that the match has had
+    bucket_capacity: int  # no more solid units fit in a bucket without overlap
     fixture_radius: int
     found: int  # rows of `near` that the last search filled
+    unsorted: bool  # some bucket is out of order
 
 
 class Space(Store):
@@ -74,23 +80,41 @@ def span(middle: int, reach: int, shift: int, count: int) -> tuple[int, int]:
 
 
 @kernel
-def _link(space: Space, firsts: Grid[np.int32], shift: int, entity: int) -> None:
+def _link(space: Space, firsts: Grid[np.int32], shift: int, entity: int, after: int) -> None:
+    """Put a disc after another of its bucket or, with 0, first."""
     disc = space.discs[entity]
-    disc.next = firsts[disc.y >> shift, disc.x >> shift]
-    firsts[disc.y >> shift, disc.x >> shift] = entity
+    if after:
+        disc.next, space.discs[after].next = space.discs[after].next, entity
+    else:
+        disc.next = firsts[disc.y >> shift, disc.x >> shift]
+        firsts[disc.y >> shift, disc.x >> shift] = entity
+    disc.previous, space.discs[disc.next].previous = after, entity
 
 
 @kernel
 def _unlink(space: Space, firsts: Grid[np.int32], shift: int, entity: int) -> None:
     disc = space.discs[entity]
-    before = firsts[disc.y >> shift, disc.x >> shift]
-    if before == entity:
+    if disc.previous:
+        space.discs[disc.previous].next = disc.next
+    else:
+        assert firsts[disc.y >> shift, disc.x >> shift] == entity, "_unlink: it is in its bucket"
         firsts[disc.y >> shift, disc.x >> shift] = disc.next
-        return
-    while space.discs[before].next != entity:
-        assert before, "_unlink: the disc is in the bucket of its position"
-        before = space.discs[before].next
-    space.discs[before].next = disc.next
+    space.discs[disc.next].previous = disc.previous
+
+
+@kernel
+def _rank(space: Space, unit: int) -> int:
+    return unit + CAPACITY * (space.discs[unit].domains != 0)
+
+
+@kernel
+def _insert_unit(space: Space, unit: int) -> None:
+    disc, rank = space.discs[unit], _rank(space, unit)
+    after, other, steps = 0, space.units[disc.y >> BUCKET_SHIFT, disc.x >> BUCKET_SHIFT] + 0, 0
+    while _rank(space, other) > rank and steps < _INSERTION_STEPS_MAX:
+        after, other, steps = other, space.discs[other].next, steps + 1
+    space.extents.unsorted |= steps == _INSERTION_STEPS_MAX
+    _link(space, space.units, BUCKET_SHIFT, unit, after)
 
 
 @kernel
@@ -113,14 +137,38 @@ def _count(space: Space, disc: Disc, change: int) -> None:
 @kernel
 def add_disc(space: Space, entity: int, mobile: bool) -> None:
     """Index an entity whose disc has been filled in."""
-    disc, extents = space.discs[entity], space.extents
-    _count(space, disc, 1)
+    _count(space, space.discs[entity], 1)
     if mobile:
-        _link(space, space.units, BUCKET_SHIFT, entity)
-        extents.unit_radius = max(extents.unit_radius, disc.radius)
+        _insert_unit(space, entity)
     else:
-        _link(space, space.fixtures, BLOCK_SHIFT, entity)
-        extents.fixture_radius = max(extents.fixture_radius, disc.radius)
+        _link(space, space.fixtures, BLOCK_SHIFT, entity, 0)
+
+
+@kernel
+def note_radius(space: Space, radius: int, mobile: bool) -> None:
+    """Call for every entity, the dead too, so that a restored match searches the same buckets."""
+    extents = space.extents
+    if mobile:
+        across = (1 << BUCKET_SHIFT) // radius + 3  # in radii, rounded up; a disc takes over 3
+        extents.bucket_capacity = max(extents.bucket_capacity, _LAYERS * across * across // 3)
+        extents.unit_radius = max(extents.unit_radius, radius)
+    else:
+        extents.fixture_radius = max(extents.fixture_radius, radius)
+
+
+@kernel
+def set_domains(space: Space, unit: int, domains: int) -> None:
+    """Change what a living unit collides with."""
+    _unlink(space, space.units, BUCKET_SHIFT, unit)
+    space.discs[unit].domains = domains
+    _insert_unit(space, unit)
+
+
+@kernel
+def list_first(space: Space, unit: int) -> None:
+    """Put a unit at the head of its bucket."""
+    _unlink(space, space.units, BUCKET_SHIFT, unit)
+    _link(space, space.units, BUCKET_SHIFT, unit, 0)
 
 
 @kernel
@@ -142,7 +190,7 @@ def move_disc(space: Space, unit: int, x: int, y: int) -> None:
         _count(space, disc, -1)
     disc.x, disc.y = x, y
     if crossed >> BUCKET_SHIFT:
-        _link(space, space.units, BUCKET_SHIFT, unit)
+        _insert_unit(space, unit)
     if crossed >> BLOCK_SHIFT:
         _count(space, disc, 1)
 
@@ -151,7 +199,9 @@ def move_disc(space: Space, unit: int, x: int, y: int) -> None:
 def gather(space: Space, unit: int, x: int, y: int, radius: int, domains: int, reach: int) -> int:
     """Fill `near` with the other discs that a body at (x, y) could hit within `reach`.
 
-    With `domains` of -1 it takes every unit, even those that collide with nothing.
+    It reads the buckets a disc at a time in turn, and no more discs than could stand in them, so
+    it misses a solid one only in a pile. With `domains` of -1 it takes every unit, however piled,
+    even those that collide with nothing.
     """
     discs, firsts, near = space.discs, space.units, space.near
     far = radius + reach + space.extents.unit_radius
@@ -163,7 +213,9 @@ def gather(space: Space, unit: int, x: int, y: int, radius: int, domains: int, r
         for column in range(west, east):
             queue[queued] = firsts[row, column]
             queued += firsts[row, column] != 0
-    while taken < queued:
+    most = (north - south) * (east - west) * space.extents.bucket_capacity
+    most = CAPACITY if domains < 0 else most
+    while taken < min(queued, most):
         other = queue[taken]
         disc, entry = discs[other], near[found]
         queue[queued] = disc.next

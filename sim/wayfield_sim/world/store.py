@@ -12,6 +12,7 @@ from wayfield_protocol.codes import EventType, OrderType, Reason
 from wayfield_protocol.entities import ROW
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
+    WRAPS,
     Derived,
     Grid,
     Grows,
@@ -140,7 +141,7 @@ class Formation(Record):
 
 class World(Store):
     clock: Clock
-    players: Table[PlayerState]
+    players: Annotated[Table[PlayerState], WRAPS]
     teams: Table[Team]
     entities: Annotated[PerEntity[Table[Entity]], Used("clock.rows"), Running("digests.entities")]
     fixtures: Annotated[PerEntity[Table[Fixture]], Used("clock.rows"), Running("digests.fixtures")]
@@ -157,7 +158,7 @@ class World(Store):
     traits: Derived[Table[Traits]]
     makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
     outlines: Derived[Table[Outline]]
-    team_of: Derived[Vector[np.int64]]
+    team_of: Derived[Annotated[Vector[np.int64], WRAPS]]
     ground_z: Derived[Grid[np.int16]]
     water_z: Derived[Grid[np.int16]]
 

@@ -4,6 +4,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, length, squared, step_along
 from wayfield_sim.world.crowd.flow import (
     SOLIDS_MAX,
+    WAITED_MAX,
     WHOLE,
     WHOLE_SHIFT,
     Agent,
@@ -41,9 +42,9 @@ def enlist(world: World, unit: Entity) -> Agent:
     include(world.crowd.listed, unit.id)
     agent.x, agent.y, agent.radius, agent.team = unit.x, unit.y, traits.radius, unit.team
     agent.dx = agent.dy = agent.push_x = agent.push_y = agent.own_x = agent.own_y = 0
-    agent.reach, agent.body, agent.firmness = traits.step, traits.body, _firmness(world, unit)
+    agent.reach, agent.firmness = traits.step, _firmness(world, unit)
     agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
-    agent.waited = flow.waited
+    agent.waited = min(flow.waited, WAITED_MAX)
     agent.holds = walk.activity == Activity.HOLDING
     agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
     agent.barred = walk.state == WalkState.BARRED

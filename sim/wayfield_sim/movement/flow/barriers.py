@@ -9,6 +9,7 @@ from wayfield_sim.movement.flooding import has_flooded
 from wayfield_sim.movement.flow.resting import stay_here
 from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
+from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.waypoints import aim_at_waypoint
@@ -103,7 +104,9 @@ def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     """If a solid unit is on the route, go round it, or stand barred until a search is due."""
     touches = not is_barred(world, unit) and _is_blocker_a_wall(world, unit)
     unit.blocker = flow_of(world, unit).blocker * touches
-    barrier = first_in_the_way(world, unit, Walls.SOLID)[0]
+    barrier, cells = first_in_the_way(world, unit, Walls.SOLID)
+    if barrier and cells > 1 and not stands(world, world.entities[barrier]):
+        barrier = 0  # a jam of walkers may clear at any time, so it closes up
     due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
     if barrier and due and has_budget(world, unit):
         _search(world, unit, barrier)
@@ -117,7 +120,7 @@ def _is_blocker_a_wall(world: World, unit: Entity) -> bool:
     """Whether the unit that was last in the walker's way is one to go round."""
     other = world.entities[flow_of(world, unit).blocker]
     choose_walls(world, unit, 0, Walls.SOLID)
-    return other.alive and is_solid(other) and is_wall(world, unit, other)
+    return other.alive and is_solid(other) and is_wall(world, unit, other.id)
 
 
 @kernel

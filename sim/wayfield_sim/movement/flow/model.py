@@ -42,6 +42,7 @@ def begin_leg(world: World, unit: Entity) -> None:
     stay_here(world, unit)
     flow = flow_of(world, unit)
     flow.blocker, flow.stops_short = 0, False
+    flow.waited = world.clock.tick - walk_of(world, unit).anchor_tick  # across orders in one jam
 
 
 @kernel

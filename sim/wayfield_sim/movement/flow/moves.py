@@ -37,7 +37,8 @@ def _smooth(world: World, unit: Entity, agent: Agent) -> None:
         agent.dx += (flow.last_dx - agent.dx) * tuning.inertia >> WHOLE_SHIFT
         agent.dy += (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
     if agent.near_wall:
-        x, y = out_of_walls(world.terrain, agent.body, agent.x + agent.dx, agent.y + agent.dy)
+        body = traits_of(world, unit).body
+        x, y = out_of_walls(world.terrain, body, agent.x + agent.dx, agent.y + agent.dy)
         if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
             agent.dx, agent.dy = x - agent.x, y - agent.y
     if squared(agent.dx, agent.dy) < tuning.slop * tuning.slop // 4:

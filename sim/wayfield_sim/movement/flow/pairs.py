@@ -17,7 +17,7 @@ from wayfield_sim.world.crowd.flow import (
 )
 from wayfield_sim.world.idsets import includes
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.space import Neighbour, sort_near
+from wayfield_sim.world.space import Neighbour
 from wayfield_sim.world.store import World
 
 
@@ -82,7 +82,7 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
 def _add_solid(crowd: Crowd, unit: int, other: int) -> None:
     agent = crowd.agents[unit]
     crowd.solids[unit, min(agent.solids, SOLIDS_MAX - 1)] = other
-    agent.solids += 1
+    agent.solids = min(agent.solids, SOLIDS_MAX) + 1
 
 
 @kernel
@@ -90,8 +90,6 @@ def find_pairs(world: World, unit: Entity, agent: Agent) -> None:
     """List the unit's pairs, but for those that a mover with a lower id has listed."""
     crowd, near = world.crowd, world.space.near
     found = look_around(world, unit, agent.reach + crowd.totals.reach + 1)
-    if found > PAIRS_EACH_MAX:
-        sort_near(world.space)
     last, agent.solids = crowd.totals.pairs + PAIRS_EACH_MAX, 0
     for place in range(found):
         seen, other = near[place], crowd.agents[near[place].id]
@@ -101,7 +99,7 @@ def find_pairs(world: World, unit: Entity, agent: Agent) -> None:
         ours = (seen.id > unit.id) | (not other.moves)
         ours &= crowd.totals.pairs < last
         solid = (other.team != agent.team) | other.holds | agent.holds
-        if solid or (other.works and is_solid_to(world, unit, world.entities[seen.id])):
+        if solid or (other.works and is_solid_to(world, unit, seen.id)):
             _add_solid(crowd, unit.id, seen.id)
             if ours:
                 _add_pair(crowd, unit.id, seen, _solid_contact(crowd.tuning, agent, other, seen))

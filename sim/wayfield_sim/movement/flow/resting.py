@@ -7,7 +7,9 @@ from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
 from wayfield_sim.movement.legs import is_walking
 from wayfield_sim.movement.occupancy import is_vacant, stands
+from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.search_budget import SPOTS_MIN, may_flood
+from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.crowd.flow import Agent, Firmness, Rest
 from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.crowd.walk import Activity, WalkState
@@ -40,12 +42,31 @@ def _is_place_taken(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _set_off(world: World, unit: Entity, x: int, y: int) -> None:
+    stay_here(world, unit)
+    flow = flow_of(world, unit)
+    flow.rest, flow.place_x, flow.place_y = Rest.LEAVING, x, y
+
+
+@kernel
 def _leave(world: World, unit: Entity) -> None:
     """Set off on the first straight part of the way to the nearest free place, if there is one."""
-    flow, survey = flow_of(world, unit), world.survey
+    survey, traits = world.survey, traits_of(world, unit)
     survey.search.work = SPOTS_MIN
+    if unit.lodged:  # no wall stops it until it is out
+        found, x, y = unstuck(world, unit.id, traits, unit.x, unit.y)
+        if found:
+            _set_off(world, unit, x, y)
+    else:
+        _leave_by_flood(world, unit)
+    world.teams[unit.team].flood_debt += survey.search.work
+
+
+@kernel
+def _leave_by_flood(world: World, unit: Entity) -> None:
+    survey, flow, place = world.survey, flow_of(world, unit), 1
+    flow.rest = Rest.LEAVING
     start_flood(world, unit, 0, Walls.SOLID)
-    place = 1
     while place < min(survey.search.spots, _FREE_PLACE_SPOTS_MAX):
         spot = survey.spots[place]
         if is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y):
@@ -53,23 +74,21 @@ def _leave(world: World, unit: Entity) -> None:
             flow.waited *= spot.parent != 0  # two that go to one place are then pushed apart
             while spot.parent:
                 spot = survey.spots[spot.parent]
-            stay_here(world, unit)
-            flow.rest, flow.place_x, flow.place_y = Rest.LEAVING, spot.x, spot.y
-            break
+            _set_off(world, unit, spot.x, spot.y)
+            return
         spread(world, place)
         place += 1
-    world.teams[unit.team].flood_debt += survey.search.work
+    flow.rest = Rest.CROWDED
 
 
 @kernel
 def _is_wedged(world: World, unit: Entity) -> bool:
-    """One at work or on hold waits twice as long, so that the other goes first."""
+    """One at work, on hold or in a wall waits twice as long, so that the other goes first."""
     flow, tuning = flow_of(world, unit), world.crowd.tuning
-    firm = walk_of(world, unit).activity >= Activity.BUSY and not is_walking(world, unit)
-    due = (world.clock.tick + unit.id) % _LEAVE_TICKS == 0 and not unit.lodged
+    busy = walk_of(world, unit).activity >= Activity.BUSY and not is_walking(world, unit)
     return (
-        due
-        and flow.waited >= tuning.wedged_ticks * (1 + firm)
+        (world.clock.tick + unit.id) % _LEAVE_TICKS == 0
+        and flow.waited >= tuning.wedged_ticks * (1 + (busy or unit.lodged))
         and (may_flood(world, unit) or may_detour(world, unit))
     )
 
@@ -95,7 +114,8 @@ def rest(world: World, unit: Entity) -> None:
     if flow.rest != Rest.CROWDED and flow.rest_tick <= tick:
         in_vain = walk.stuck >= world.crowd.tuning.return_ticks_max or unit.moved_tick == tick
         if flow.rest == Rest.DISPLACED:
-            in_vain = in_vain or not unit.window or _is_place_taken(world, unit)
+            content = walk.activity == Activity.WAITING or not unit.window
+            in_vain = in_vain or content or _is_place_taken(world, unit)
         if not in_vain:
             _step_to_place(world, unit)
             return
@@ -109,6 +129,8 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
     """After the tick's moves. Of two whose places overlap, each stays where it is moved to."""
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     moved = unit.x != agent.x or unit.y != agent.y
+    if unit.lodged and moved:
+        unit.lodged = not fits(world.terrain, traits_of(world, unit).body, unit.x, unit.y)
     at_ease = walk.state == WalkState.STANDING and walk.activity <= Activity.WAITING
     if agent.displaced:
         there = unit.x == flow.place_x and unit.y == flow.place_y

@@ -18,7 +18,7 @@ def look_for_solids(world: World, unit: Entity, reach: int) -> None:
     """Gather the units that would stop a step of up to `reach`, for `is_free` to test."""
     near, count = world.space.near, 0
     for place in range(look_around(world, unit, reach + 1)):
-        if is_solid_to(world, unit, world.entities[near[place].id]):
+        if is_solid_to(world, unit, near[place].id):
             near[count] = near[place]
             count += 1
     world.space.extents.found = count

@@ -12,7 +12,7 @@ from wayfield_sim.routing.service import replan
 from wayfield_sim.terrain.fit import leeway
 from wayfield_sim.world.crowd.flow import WHOLE_SHIFT, Agent
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, walk_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 _ID_BITS = 18
 _NOBODY = 1 << 62
@@ -81,7 +81,8 @@ def _legal_step(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> t
 def wish(world: World, unit: Entity) -> None:
     """Choose the mover's own step. It turns towards that, and takes it if its window allows."""
     agent, tuning = world.crowd.agents[unit.id], world.crowd.tuning
-    agent.near_wall = leeway(world.terrain, agent.body, agent.x, agent.y) <= agent.reach
+    body = traits_of(world, unit).body
+    agent.near_wall = leeway(world.terrain, body, agent.x, agent.y) <= agent.reach
     find_pairs(world, unit, agent)
     if not agent.distance:
         return

@@ -26,9 +26,12 @@ WHOLE_SHIFT = 8
 WHOLE = 1 << WHOLE_SHIFT  # shares, and the length of a direction, count parts of this
 PAIRS_EACH_MAX = 24
 SOLIDS_MAX = 8  # listed for one agent; with more, it looks for them again
+WAITED_MAX = 127
 _PER_PAIR = Grows(Pool.ENTITIES, PAIRS_EACH_MAX)
 
 Signed = Annotated[int, Within(-1 << 31, 1 << 31)]
+Short = Annotated[int, np.dtype("<i2")]  # holds any move
+Small = Annotated[int, np.dtype("i1")]
 Move = Annotated[int, Within(-STEP_MAX, STEP_MAX + 1)]
 
 
@@ -96,30 +99,32 @@ class Firmness(IntEnum):
 
 
 class Agent(Record):
-    """A unit that moves in this tick, or is near one that does. Its row's index is its id."""
+    """A unit that moves in this tick, or is near one that does. Its row's index is its id.
+
+    Neighbours read it at random, so it is kept to one cache line.
+    """
 
     x: Signed
     y: Signed
-    dx: Signed  # its move so far
-    dy: Signed
+    dx: Short  # its move so far
+    dy: Short
     push_x: Signed  # in this round
     push_y: Signed
-    own_x: Signed  # the step that it would take alone
-    own_y: Signed
-    stride: Signed  # and its length
-    way_x: Signed  # the direction of its walk, if it has one
-    way_y: Signed
-    speed: Signed  # of its last move, in that direction
+    own_x: Short  # the step that it would take alone
+    own_y: Short
+    stride: Short  # and its length
+    way_x: Short  # the direction of its walk, if it has one
+    way_y: Short
+    speed: Short  # of its last move, in that direction
     distance: Signed  # to the point that it is stepping to, or 0
-    reach: Signed  # the longest move that it may make
+    reach: Short  # the longest move that it may make
     radius: Signed
-    body: Signed
-    team: Signed
-    squeeze: Signed
-    waited: Signed
+    team: Small
+    squeeze: Small
+    waited: Small  # up to WAITED_MAX
     blocker: Signed
-    solids: Signed  # how many are near it
-    firmness: Firmness
+    solids: Small  # how many are near it, up to SOLIDS_MAX + 1
+    firmness: Annotated[Firmness, np.dtype("i1")]
     steps: bool  # it is walking, and not barred or awaiting its route
     holds: bool
     works: bool
