@@ -1,0 +1,90 @@
+"""A Python file that the operator named: a game's script, a bot, or a test for `shrink`.
+
+This is the only place where a user's file is run. Nothing read from a scenario, a replay, a save
+or a socket may reach it.
+"""
+
+import linecache
+import sys
+import traceback
+from dataclasses import dataclass, field
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import xxhash
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
+
+SOURCE_BYTES_MAX = 4 << 20
+
+
+@dataclass(frozen=True)
+class UserCode:
+    """A file's text as it was when read. It pickles, so a worker needs no copy of the file."""
+
+    path: Path
+    name: str | None  # what followed the colon in FILE:NAME
+    source: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return printable(f"{self.path.name}:{self.name}" if self.name else self.path.name)
+
+    @property
+    def digest(self) -> str:
+        """Sixteen hex digits that change when the text or the name does."""
+        return xxhash.xxh3_64_hexdigest(f"{self.name}\n{self.source}".encode())
+
+    def load(self) -> Any:
+        """Run the file as a new module, and return it or its member `name`.
+
+        Two loads share no globals. The file may import its neighbours, where its folder exists.
+        """
+        module = ModuleType(f"wayfield_user_code_{self.digest}")
+        module.__file__ = file = str(self.path)
+        lines = [f"{line}\n" for line in self.source.split("\n")]
+        linecache.cache[file] = len(self.source), None, lines, file  # for tracebacks
+        sys.modules[module.__name__] = module  # dataclasses and pickle look a class's module up
+        if str(self.path.parent) not in sys.path:
+            sys.path.append(str(self.path.parent))
+        try:
+            exec(compile(self.source, file, "exec", dont_inherit=True), vars(module))
+        except (Exception, SystemExit) as error:
+            raise InputError(describe_error(error, file)) from error
+        if self.name is None:
+            return module
+        if not hasattr(module, self.name):
+            raise InputError(printable(f"{self.path.name} defines nothing called `{self.name}`"))
+        return getattr(module, self.name)
+
+
+def read_code(spec: str | Path) -> UserCode:
+    """Read `FILE` or `FILE:NAME`, without running it."""
+    file, colon, name = str(spec).rpartition(":")
+    named = bool(colon) and name.isidentifier()
+    path = Path(file if named else spec)
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(SOURCE_BYTES_MAX + 1)
+    except OSError as error:
+        raise InputError(printable(f"{path}: {error.strerror}")) from None
+    if len(data) > SOURCE_BYTES_MAX:
+        raise InputError(printable(f"{path}: a Python file may be {SOURCE_BYTES_MAX:,} bytes"))
+    try:
+        source = decode_source(data)
+    except (SyntaxError, UnicodeError):
+        raise InputError(printable(f"{path}: this is not UTF-8 text; save it as UTF-8")) from None
+    return UserCode(path.resolve(), name if named else None, source)
+
+
+def describe_error(error: BaseException, file: str | None) -> str:
+    """One line for an exception, with the last line of `file` that it passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    line = next((each.lineno for each in reversed(frames) if each.filename == file), None)
+    message = str(error)
+    if isinstance(error, SyntaxError) and error.filename == file:
+        line, message = error.lineno, error.msg
+    place = f"{Path(file).name}{f', line {line}' if line else ''}: " if file else ""
+    return printable(f"{place}{type(error).__name__}{f': {message}' if message else ''}")
