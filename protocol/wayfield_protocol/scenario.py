@@ -115,7 +115,7 @@ class Region(Schema, frozen=True):
             raise ValueError("a region needs a width and a height")
 
 
-RegionName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f]+$", max_length=NAME_MAX)]
+RegionName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f]+$(?!\n)", max_length=NAME_MAX)]
 Regions = Annotated[dict[RegionName, Region], Meta(max_length=REGIONS_MAX)]
 
 

@@ -66,6 +66,8 @@ def _malformed() -> Iterator[None]:
 
 def _opened(path: Path) -> tuple[ModuleType, str]:
     text = read_text(path)
+    if not text.strip():
+        raise InputError("the file is empty")
     return tmx if text.lstrip().startswith("<") else tmj, text
 
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, cast
 
+import msgspec
 from pytiled_parser import Tileset
 from pytiled_parser.parsers.json import properties, tiled_object, tileset
 
@@ -10,17 +11,29 @@ from wayfield_maps.files import parse_json
 from wayfield_maps.tiled import tile_data
 from wayfield_maps.tiled.parts import Chunk, Content, Gids, Instance, Layer, TilesetLink
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.text import printable
 
 Table = dict[str, Any]
 
 _TILESET_DEFAULTS = dict.fromkeys(
     ("name", "tilecount", "tilewidth", "tileheight", "spacing", "margin"), 0
 )
-_OBJECT_DEFAULTS = {"name": "", "visible": True} | dict.fromkeys(
-    ("id", "x", "y", "width", "height", "rotation"), 0
-)
 _UNUSED_IN_TILESETS = ("wangsets", "transformations", "tileoffset", "grid")
 _SHAPES = {"type": "group", "name": "", "opacity": 1, "visible": True, "layers": []}
+
+
+class _Object(msgspec.Struct):
+    """An object's defaults and types. Tools other than Tiled write `6.0` or `"6"` for 6."""
+
+    id: int = 0
+    gid: int = 0
+    name: str = ""
+    visible: bool = True
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+    rotation: float = 0
 
 
 def _root(text: str, sort: str) -> Table:
@@ -65,6 +78,8 @@ def _tileset(table: Table) -> Tileset:
     tiles = table.get("tiles", ())
     for tile in tiles.values() if isinstance(tiles, dict) else tiles:
         tile.update(_with_plain_properties(tile))
+        if "id" in tile:
+            tile["id"] = int(tile["id"])
         if "objectgroup" in tile:
             tile["objectgroup"] = _SHAPES  # only whether a tile has collision shapes is used
     whole = _TILESET_DEFAULTS | _with_plain_properties(table)
@@ -72,11 +87,10 @@ def _tileset(table: Table) -> Tileset:
 
 
 def _with_plain_properties(table: Table) -> Table:
-    """A property's type is optional, and an unset colour is empty. pytiled-parser takes neither."""
+    """Each value as written. pytiled-parser fails on a missing type or an unset colour."""
     listed = table.get("properties", [])
     for each in listed if isinstance(listed, list) else ():
-        if each.get("type") in (None, "color"):
-            each["type"] = "string"
+        each["type"] = "string"
     return table | {"properties": listed}
 
 
@@ -104,7 +118,11 @@ def _add_layer(content: Content, table: Table, parent: Layer) -> None:
 
 def _instance(table: Table, layer: Layer) -> Instance:
     template = str(table.pop("template", ""))
-    whole = cast(tiled_object.RawObject, _OBJECT_DEFAULTS | _with_plain_properties(table))
+    try:
+        typed = msgspec.structs.asdict(msgspec.convert(table, _Object, strict=False))
+    except msgspec.ValidationError as error:
+        raise InputError(f"an object in the layer `{printable(layer.name)}`: {error}") from None
+    whole = cast(tiled_object.RawObject, _with_plain_properties(table) | typed)
     return Instance(layer, tiled_object.parse(whole, "utf-8"), frozenset(table), template)
 
 

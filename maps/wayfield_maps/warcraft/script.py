@@ -11,10 +11,10 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import ENTITIES_MAX
 
-_STRING = r'"(?:[^"\\\n]|\\.){0,1024}+"'
+_STRING = r'"(?:[^"\\\r\n]|\\.)*+"?'
 _JASS_COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*+")
 _LUA_COMMENT = re.compile(
-    rf"({_STRING}|'[^'\n]{{0,1024}}+')|--\[(=*+)\[(?s:.*?)(?:\]\2\]|\Z)|--[^\r\n]*+"
+    rf"({_STRING}|'[^'\r\n]*+'?)|--\[(=*+)\[(?s:.*?)(?:\]\2\]|\Z)|--[^\r\n]*+"
 )
 
 _TERM = r"(?:[^(),]|\([^()]{0,64}+\)){1,128}+"  # an argument, with one level of brackets
