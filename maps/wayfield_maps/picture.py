@@ -9,6 +9,7 @@ picture.save("route.png")
 import copy
 import math
 import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
@@ -148,7 +149,9 @@ class Picture:
             for (a, b, start), side in zip(spans, sides, strict=True)
         )
         self.line([(west, south), (east, south), (east, north), (west, north), (west, south)])
-        self.label(((west + east) / 2, (south + north) / 2), name, ROUTE)
+        # Pillow's own font has no accents.
+        plain = (c for c in unicodedata.normalize("NFD", name) if not unicodedata.combining(c))
+        self.label(((west + east) / 2, (south + north) / 2), "".join(plain), ROUTE)
 
     def footprint(self, cells: Grid, at: Point, colour: Colour) -> None:
         """Fill the cells of a `shapes.shape` that block or carry someone, and outline them."""
@@ -177,6 +180,9 @@ class Picture:
             self.footprint(cells, entity.at, PLANKS if _is_deck(kind) else colour)
         if kind.gate_reach:
             self.disc(entity.at, CELL * 1.5, None, PLAYERS[6])
+        if entity.exit:
+            self.line([entity.at, entity.exit], PLAYERS[6], 1)
+            self.disc(entity.exit, CELL / 2, PLAYERS[6])
 
     def entities(self, entities: Iterable[Placement], scenario: AnyScenario) -> None:
         """Draw decks first, and flyers last."""

@@ -15,7 +15,8 @@ from wayfield_maps import picture as paint
 from wayfield_maps.picture import Picture
 from wayfield_protocol.entities import HIDDEN, ROW
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+MANUAL = (DOCS / "maps.md").read_text() + (DOCS / "scenarios.md").read_text()
 
 
 def wayfield(*arguments, folder):

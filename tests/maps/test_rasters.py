@@ -1,5 +1,7 @@
 """PNG files and numpy arrays as terrain."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -94,6 +96,14 @@ def test_an_array_is_terrain_with_its_first_row_north(array):
     assert (
         letters(array) == letters({"terrain": array}) == letters({"map": array}) == ["X..", "..X"]
     )
+
+
+def test_the_manuals_arrays():
+    manual = (Path(__file__).parents[2] / "docs" / "maps.md").read_text()
+    made = {}
+    exec(manual.split("```python")[1].split("```")[0], made)
+    rows = (to_letters(made[name].ground.grid(), TERRAIN_LETTERS) for name in ("walled", "river"))
+    assert [each[0][29:35] + each[-1][30] for each in rows] == [".XXXX..", ".~~~~.."]
 
 
 def test_an_array_takes_a_palette():

@@ -3,6 +3,7 @@ import tomllib
 import pytest
 
 from wayfield import Simulation, load_scenario
+from wayfield_maps.picture import ROUTE, Picture
 from wayfield_maps.writing import scenario_toml
 from wayfield_protocol.scenario import Region
 
@@ -16,6 +17,12 @@ def test_regions_are_kept_written_and_saved_and_change_no_hash():
     sim = Simulation(scenario)
     assert Simulation.restore(sim.save()).scenario == scenario
     assert sim.state_hash() == Simulation(load_scenario({"size": [8, 8]})).state_hash()
+
+
+def test_a_region_is_outlined_as_far_as_the_map_reaches():
+    picture = Picture(load_scenario({"size": [8, 8]}).ground, scale=32)
+    picture.region(Region((64, 64), (1e300, 128)), "é")
+    assert picture.image.getpixel((250, 128)) == ROUTE != picture.image.getpixel((30, 128))
 
 
 def test_a_scenarios_regions_join_and_replace_its_maps(tmp_path):
