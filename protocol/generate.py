@@ -1,4 +1,4 @@
-"""Write the JSON Schema and the test vectors beside this file. Run it with `make protocol`."""
+"""Write the JSON Schema, the test vectors and the JavaScript client's tables: `make protocol`."""
 
 import json
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from protocol import javascript
 from wayfield_protocol import messages as wire
 from wayfield_protocol import orders, snapshots
 from wayfield_protocol.encodings import JSON, MSGPACK
@@ -174,13 +175,16 @@ def schema() -> dict[str, Any]:
 
 
 def files() -> dict[Path, str]:
-    made = {"schema.json": schema(), "vectors.json": vectors()}
+    here, declared = Path(__file__).resolve().parent, schema()
+    client = here.parent / "clients" / "js"
     return {
-        Path(__file__).with_name(name): json.dumps(content, indent=1) + "\n"
-        for name, content in made.items()
+        here / "schema.json": json.dumps(declared, indent=1) + "\n",
+        here / "vectors.json": json.dumps(vectors(), indent=1) + "\n",
+        client / "src" / "protocol.js": javascript.tables(declared["$defs"]),
+        client / "types" / "protocol.d.ts": javascript.declarations(declared["$defs"]),
     }
 
 
 if __name__ == "__main__":
     for path, text in files().items():
-        path.write_text(text, newline="\n")
+        path.write_text(text, "utf-8", newline="\n")

@@ -114,6 +114,10 @@ async def test_the_vectors_and_scripted_sessions():
     assert "the snapshots give their tables" in out
 
 
+async def test_the_declarations_fit_the_source():
+    await node("node_modules/typescript/bin/tsc")
+
+
 async def test_the_harvester_plays_the_bot_alike_on_a_sound_and_a_flaky_link(compiled, tmp_path):
     report, final_hash = await harvester_against_bot(tmp_path / "sound")
     assert (report["player"], report["tick"], report["reason"]) == (0, TICKS, "tick_limit")
@@ -121,11 +125,22 @@ async def test_the_harvester_plays_the_bot_alike_on_a_sound_and_a_flaky_link(com
     assert await harvester_against_bot(tmp_path / "flaky", (1, 1, 1)) == (report, final_hash)
 
 
-async def test_the_example_in_the_manual(compiled, tmp_path):
+def example(number, server):
     page = (ROOT / "docs" / "clients.md").read_text()
-    code = re.search(r"```js\n(.*?)```", page, re.DOTALL)[1]
+    code = re.findall(r"```js\n(.*?)```", page, re.DOTALL)[number]
+    return code.replace("127.0.0.1:7777", server.address)
+
+
+async def test_the_admin_and_observer_in_the_manual(compiled, tmp_path):
     async with hosting(tmp_path) as server:
-        code = code.replace("127.0.0.1:7777", server.address)
+        printed = await node("--input-type=module", "--eval", example(1, server))
+    (replay,) = tmp_path.glob("*.wfr")
+    assert printed == f"tick 10: 1 gryphon, hash {verdict(replay).hash}\n"
+
+
+async def test_the_bot_in_the_manual(compiled, tmp_path):
+    async with hosting(tmp_path) as server:
+        code = example(0, server)
         printed, (status, _, _) = await asyncio.gather(
             node("--input-type=module", "--eval", code), command("bot", server.address)
         )

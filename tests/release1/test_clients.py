@@ -83,7 +83,7 @@ def old_js(tmp_path):
         complain("install Node.js, and run `npm ci` in clients/js")
     with zipfile.ZipFile(OLD_CLIENT) as archive:
         archive.extractall(tmp_path, [name for name in archive.namelist() if name[:3] == "js/"])
-    shutil.copytree(NODE_MODULES, tmp_path / "js" / "node_modules")
+    shutil.copytree(NODE_MODULES / "@msgpack", tmp_path / "js" / "node_modules" / "@msgpack")
     return tmp_path / "js"
 
 

@@ -1,27 +1,21 @@
 // One socket's life: the greeting, heartbeats, and requests matched to their replies.
 
-import net from "node:net";
-import tls from "node:tls";
+import { ServerError } from "./errors.js";
+import { PROTOCOL } from "./protocol.js";
+import { webSocketTransport } from "./websocket.js";
 
-import { encodeFrame, FrameReader } from "./frames.js";
-
-const PROTOCOL = 1;
 const WELCOME_TIMEOUT_MS = 10_000;
+const BEATS_PER_TIMEOUT = 5;
 
-/** `code` is one of the protocol's, or `connection_lost`, `bad_server` or `failed`. */
-export class ServerError extends Error {
-  name = "ServerError";
-
-  constructor(code, message) {
-    super(`${message} (${code})`);
-    this.code = code;
-  }
-}
-
-function parseAddress(address) {
-  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
-  if (!host) throw new TypeError(`the address must be HOST:PORT, not ${address}`);
-  return { host, port: Number(port) };
+/**
+ * A transport has `encode(message)`, and `open({ received, lost })`, which returns the socket's
+ * `write` and `close`. It calls `received` with a function that decodes whatever has come.
+ */
+export async function transportTo(address, options) {
+  if (/^(http|ws)s?:\/\//i.test(address)) return webSocketTransport(address, options);
+  if (!globalThis.process?.versions?.node)
+    throw new TypeError(`a browser needs the server's URL, as http://HOST:PORT, not ${address}`);
+  return (await import("./tcp.js")).tcpTransport(address, options);
 }
 
 export class Connection {
@@ -30,40 +24,36 @@ export class Connection {
   /** Resolves, with a ServerError that says why, when the connection has closed. */
   closed;
 
+  #transport;
   #socket;
   #onMessage;
-  #reader = new FrameReader();
+  #onClosed;
   #requests = new Map();
   #lastRef = 0;
-  #silence;
+  #beat;
+  #silentBeats = 0;
   #failure = null;
 
   /** Connects and says hello. `onMessage` sees each message at once, replies included. */
-  constructor(address, options, onMessage) {
-    const { name, password } = options;
-    const hello = encodeFrame({ type: "hello", protocol: PROTOCOL, name, password });
-    const peer = parseAddress(address);
+  constructor(transport, { name, password }, onMessage = () => {}) {
+    const hello = transport.encode({ type: "hello", protocol: PROTOCOL, name, password });
+    this.#transport = transport;
     this.#onMessage = onMessage;
-    this.#socket = options.tls ? tls.connect({ ...peer, ...options.tls }) : net.connect(peer);
-    this.#socket.setNoDelay();
-    this.#socket.on("data", (chunk) => this.#receive(chunk));
-    this.#socket.on("error", (error) => this.#lose(`${address}: ${error.message || error.code}`));
-    this.closed = new Promise((resolve) => {
-      this.#socket.on("close", () => {
-        this.#lose(`${address} closed the connection`);
-        resolve(this.#failure);
-      });
+    this.closed = new Promise((resolve) => (this.#onClosed = resolve));
+    this.#socket = transport.open({
+      received: (decode) => this.#receive(decode),
+      lost: (why) => this.#lose(why),
     });
-    this.#expectBytes();
+    this.#watchForSilence(WELCOME_TIMEOUT_MS);
     this.write(hello);
   }
 
-  write(frame) {
-    if (!this.#failure) this.#socket.write(frame);
+  write(encoded) {
+    if (!this.#failure) this.#socket.write(encoded);
   }
 
   send(message) {
-    this.write(encodeFrame(message));
+    this.write(this.#transport.encode(message));
   }
 
   /** Resolves with the reply, or rejects with a ServerError. */
@@ -80,17 +70,20 @@ export class Connection {
     this.#lose("the client closed the connection");
   }
 
-  #receive(chunk) {
+  #receive(decode) {
+    this.#silentBeats = 0;
     try {
-      for (const message of this.#reader.feed(chunk)) this.#handle(message);
+      for (const message of decode()) if (!this.#failure) this.#handle(message);
     } catch (error) {
       this.#fail(new ServerError("bad_server", `not Wayfield's protocol: ${error.message}`));
     }
-    this.#expectBytes();
   }
 
   #handle(message) {
-    if (message.type === "welcome") this.welcome = message;
+    if (message.type === "welcome") {
+      this.welcome = message;
+      this.#watchForSilence(message.timeout_ms);
+    }
     if (message.type === "ping") this.send({ type: "pong", nonce: message.nonce });
     if (message.type === "goodbye") this.#fail(new ServerError(message.code, message.message));
     this.#onMessage(message);
@@ -101,14 +94,13 @@ export class Connection {
     else request?.resolve(message);
   }
 
-  #expectBytes() {
-    clearTimeout(this.#silence);
-    if (this.#failure) return;
-    const limitMs = this.welcome?.timeout_ms ?? WELCOME_TIMEOUT_MS;
-    this.#silence = setTimeout(
-      () => this.#lose(`the server was silent for ${limitMs} ms`),
-      limitMs,
-    );
+  /** Counts beats, not time, so that a program which was asleep does not blame the server. */
+  #watchForSilence(limitMs) {
+    clearInterval(this.#beat);
+    this.#beat = setInterval(() => {
+      if (++this.#silentBeats > BEATS_PER_TIMEOUT)
+        this.#lose(`the server was silent for ${limitMs} ms`);
+    }, limitMs / BEATS_PER_TIMEOUT);
   }
 
   #lose(why) {
@@ -116,10 +108,12 @@ export class Connection {
   }
 
   #fail(error) {
-    this.#failure ??= error;
-    clearTimeout(this.#silence);
-    this.#socket.destroy();
-    for (const request of this.#requests.values()) request.reject(this.#failure);
+    if (this.#failure) return;
+    this.#failure = error;
+    clearInterval(this.#beat);
+    this.#socket.close();
+    for (const request of this.#requests.values()) request.reject(error);
     this.#requests.clear();
+    this.#onClosed(error);
   }
 }

@@ -2,19 +2,16 @@
 
 import { decode, encode } from "@msgpack/msgpack";
 
-const HEADER_BYTES = 4;
-const CLIENT_FRAME_BYTES_MAX = 256 * 1024;
-const SERVER_FRAME_BYTES_MAX = 64 * 1024 * 1024;
+import { checkLength } from "./errors.js";
+import { LIMITS } from "./protocol.js";
 
-function checkLength(length, limit) {
-  if (length > limit)
-    throw new RangeError(`a frame of ${length} bytes is over the limit, ${limit}`);
-}
+const HEADER_BYTES = 4;
+const SERVER_FRAME_BYTES_MAX = 64 * 1024 * 1024;
 
 /** The bytes to send for a message. Fields that are `undefined` are left out. */
 export function encodeFrame(message) {
   const body = encode(message, { ignoreUndefined: true });
-  checkLength(body.length, CLIENT_FRAME_BYTES_MAX);
+  checkLength(body.length, LIMITS.CLIENT_FRAME_BYTES_MAX);
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeUInt32BE(body.length);
   return Buffer.concat([header, body]);

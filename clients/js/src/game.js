@@ -1,13 +1,9 @@
-// A seat in a match, kept across lost connections.
+// A seat in a match, or an observer's place, kept across lost connections.
 
-import { EventEmitter, once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-
-import { Connection, ServerError } from "./connection.js";
-import { encodeFrame } from "./frames.js";
-import { kindNames } from "./rulesets.js";
-import { applyDelta } from "./table.js";
-import { View } from "./view.js";
+import { Connection, transportTo } from "./connection.js";
+import { ServerError } from "./errors.js";
+import { Admin } from "./lobby.js";
+import { ViewReader } from "./view.js";
 
 const UNREAD_VIEWS_MAX = 50;
 const RETRY_MS = 250;
@@ -21,31 +17,33 @@ const WORTH_RETRYING = new Set([
   "try_again",
 ]);
 
-/** Takes a seat and says that it is ready. docs/clients.md lists the options. */
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Takes a seat and says that it is ready, or observes. docs/clients.md lists the options. */
 export function connect(address, options = {}) {
   return Game.join(address, options);
 }
 
-class Game {
+export class Game {
   player;
   scenario;
   match;
   token;
   result = null;
 
-  #address;
+  #transport;
   #options;
   #connection;
   #seated = false;
+  #isReady = false;
   #ended = false;
   #failure = null;
 
-  #kindNames;
-  #rows = [];
-  #queueRows = [];
+  #reader;
   #newestTick = null;
   #unread = [];
-  #news = new EventEmitter();
+  #waiting = []; // iterators that have run out of views
+  #listeners = new Set();
   #lastDone = null;
 
   #lastSeq = 0;
@@ -53,8 +51,9 @@ class Game {
 
   static async join(address, options) {
     const game = new Game();
-    game.#address = address;
+    game.#transport = await transportTo(address, options);
     game.#options = options;
+    game.#isReady = options.ready ?? true;
     await game.#takeSeat(options.match, options.token);
     game.#keepSeat(options.reconnectMs ?? game.#connection.welcome.rejoin_ms);
     return game;
@@ -68,29 +67,52 @@ class Game {
         yield view;
         this.#sayDone(view.tick);
       } else {
-        await once(this.#news, "change");
+        await new Promise((resolve) => this.#waiting.push(resolve));
       }
     }
     if (this.#failure) throw this.#failure;
   }
 
+  /** Agrees to start, after `ready: false`. */
+  ready() {
+    this.#isReady = true;
+    if (this.#seated && this.player !== null) this.#connection.send({ type: "ready" });
+  }
+
+  /** Calls `listener` with each message of a type, or at each `connection_lost`, until told to stop. */
+  on(type, listener) {
+    const entry = { type, listener };
+    this.#listeners.add(entry);
+    return () => void this.#listeners.delete(entry);
+  }
+
+  /** This match's controls, over this connection. */
+  admin(adminToken) {
+    return new Admin((request) => this.request(request), this.match.id, adminToken);
+  }
+
+  /** Any of the protocol's requests. One that a lost connection cuts off is not sent again. */
+  request(message) {
+    return this.#connection.request(message);
+  }
+
   /** Gives an order. Resolves with its `ack` or `refused`, or with null if none can come. */
   send(order) {
     if (this.#ended) return Promise.resolve(null);
-    const frame = encodeFrame({ type: "order", seq: this.#lastSeq + 1, order });
+    const frame = this.#transport.encode({ type: "order", seq: this.#lastSeq + 1, order });
     if (this.#seated) this.#connection.write(frame);
     return new Promise((resolve) => this.#unanswered.set(++this.#lastSeq, { frame, resolve }));
   }
 
   /** The points that one of your units would walk through. */
   async route(unit, to) {
-    return (await this.#connection.request({ type: "route", unit, to })).points;
+    return (await this.request({ type: "route", unit, to })).points;
   }
 
   /** Gives the seat up, so that nobody waits for it. Its units stay. */
   async leave() {
     // A refusal means that the match or the connection is gone already.
-    if (this.#seated) await this.#connection.request({ type: "leave" }).catch(() => {});
+    if (this.#seated) await this.request({ type: "leave" }).catch(() => {});
     this.close();
   }
 
@@ -101,17 +123,21 @@ class Game {
   }
 
   async #takeSeat(match, token) {
-    const { seat, matchPassword: password } = this.#options;
-    const claim = token ? { token } : { seat, password };
-    this.#connection = new Connection(this.#address, this.#options, (message) => {
+    this.#connection = new Connection(this.#transport, this.#options, (message) => {
       this.#handle(message);
     });
     try {
-      await this.#connection.request({ type: "join", match, ...claim });
+      await this.request({ match, ...this.#claim(token) });
     } catch (error) {
       this.#connection.close();
       throw this.result ? new ServerError("match_over", "the match is over") : error;
     }
+  }
+
+  #claim(token) {
+    const { seat, matchPassword: password, spectate, adminToken } = this.#options;
+    if (spectate) return { type: "spectate", password, admin_token: adminToken };
+    return token ? { type: "join", token } : { type: "join", seat, password };
   }
 
   async #keepSeat(patienceMs) {
@@ -119,6 +145,7 @@ class Game {
       while (!this.#ended) {
         const cause = await this.#connection.closed;
         this.#seated = false;
+        if (!this.#ended) this.#tell("connection_lost", cause);
         await this.#rejoin(cause, performance.now() + patienceMs);
       }
     } catch (error) {
@@ -145,7 +172,15 @@ class Game {
     }
   }
 
+  /** A listener runs later, so that its fault is not taken for the server's. */
+  #tell(happened, value) {
+    for (const { type, listener } of this.#listeners) {
+      if (type === happened) queueMicrotask(() => listener(value));
+    }
+  }
+
   #handle(message) {
+    this.#tell(message.type, message);
     switch (message.type) {
       case "joined":
         return this.#sitDown(message);
@@ -168,34 +203,36 @@ class Game {
     // Orders given from a seat that was freed are not for this one.
     if (token !== this.token) this.#dropUnanswered();
     Object.assign(this, { match, scenario, player, token });
-    this.#kindNames = kindNames(scenario);
+    this.#reader = new ViewReader(scenario);
     this.#lastSeq = Math.max(this.#lastSeq, last_seq);
     this.#seated = true;
 
-    this.#connection.send({ type: "ready" });
+    if (this.#isReady) this.ready();
     for (const { frame } of this.#unanswered.values()) this.#connection.write(frame);
     if (this.#lastDone !== null) this.#sayDone(this.#lastDone);
   }
 
   #addView(message) {
-    this.#rows = applyDelta(this.#rows, message.entities);
-    if (message.entities.keyframe) this.#queueRows = [];
-    if (message.queues) this.#queueRows = applyDelta(this.#queueRows, message.queues);
+    const view = this.#reader.read(message);
     // The keyframe after a rejoin may repeat a tick, which the bot must not play twice.
     if (message.tick === this.#newestTick) return;
     this.#newestTick = message.tick;
 
-    const view = new View(message, this.#rows, this.#kindNames, this.#queueRows);
     if (this.#unread.length >= UNREAD_VIEWS_MAX) {
       view.events = [...this.#unread.splice(0), view].flatMap(({ events }) => events);
     }
     this.#unread.push(view);
-    this.#news.emit("change");
+    this.#wake();
+  }
+
+  #wake() {
+    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
   #sayDone(tick) {
     this.#lastDone = tick;
-    if (this.#seated && this.match.mode === "step") this.#connection.send({ type: "done", tick });
+    const isAwaited = this.#seated && this.player !== null && this.match.mode === "step";
+    if (isAwaited) this.#connection.send({ type: "done", tick });
   }
 
   #finish({ tick, reason, winners = [], message = "the match failed" }) {
@@ -209,7 +246,7 @@ class Game {
     this.#failure = failure;
     this.#connection.close();
     this.#dropUnanswered();
-    this.#news.emit("change");
+    this.#wake();
   }
 
   #dropUnanswered() {

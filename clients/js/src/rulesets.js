@@ -1,6 +1,6 @@
 // What differs between rulesets, for a client.
 
-const HEX_FEATURES = ["obstacle", "moat", "quicksand", "fire_wall"];
+import { HEX_FEATURES } from "./protocol.js";
 
 // Only a ruleset whose scenario has no `kinds` needs an entry.
 const KIND_NAMES = new Map([

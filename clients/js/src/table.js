@@ -1,5 +1,7 @@
 // The entity table: an array of rows sorted by id, which each view's delta turns into the next.
 
+import { COLUMNS, EMPTY_ROW } from "./protocol.js";
+
 const TYPES = {
   uint8: { size: 1, read: (data, at) => data.getUint8(at) },
   int8: { size: 1, read: (data, at) => data.getInt8(at) },
@@ -9,41 +11,22 @@ const TYPES = {
   int32: { size: 4, read: (data, at) => data.getInt32(at, true) },
 };
 
-export const COLUMNS = {
-  id: "uint32",
-  x: "int32",
-  y: "int32",
-  z: "int16",
-  kind: "uint8",
-  owner: "int8",
-  facing: "uint8",
-  hp: "int32",
-  amount: "int32",
-  carrying: "uint8",
-  flags: "uint8",
-  order: "uint8",
-  phase: "uint8",
-  wait: "uint8",
-  target: "uint32",
-  blocker: "uint32",
-  goal_x: "int32",
-  goal_y: "int32",
-  router: "uint8",
-  queue_place: "uint8",
-  reload_tick: "uint32",
-  queued: "uint16",
-  product: "uint8",
-  progress: "uint8",
-};
-
-const ZEROS = Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, 0]));
+/** A field of bytes, which JSON spells in base64. */
+export function bytesOf(field = "") {
+  if (typeof field !== "string") return field;
+  const letters = atob(field);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
+  return bytes;
+}
 
 /** Reads numbers from a byte string, in turn. Reading past its end throws. */
 class Cursor {
   #data;
   #at = 0;
 
-  constructor(bytes = new Uint8Array()) {
+  constructor(field) {
+    const bytes = bytesOf(field);
     this.#data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
@@ -69,7 +52,7 @@ function knownColumns(columns = {}) {
 }
 
 function addedRows({ added, columns }) {
-  const rows = readIds(added).map((id) => ({ ...ZEROS, id }));
+  const rows = readIds(added).map((id) => ({ ...EMPTY_ROW, id }));
   for (const [name, bytes] of knownColumns(columns)) {
     const cursor = new Cursor(bytes);
     for (const row of rows) row[name] = cursor.read(COLUMNS[name]);
@@ -77,16 +60,20 @@ function addedRows({ added, columns }) {
   return rows;
 }
 
-/** Replaces a row by a copy to write to, since earlier views share the original. */
-function edit(rows, place) {
-  if (place >= rows.length) throw new RangeError(`row ${place} is not in the table`);
-  rows[place] = { ...rows[place] };
-  return rows[place];
+/** Gives rows to write to. Each is copied first, since earlier views share the original. */
+function editor(rows) {
+  const copied = new Uint8Array(rows.length);
+  return (place) => {
+    if (place >= rows.length) throw new RangeError(`row ${place} is not in the table`);
+    if (!copied[place]) rows[place] = { ...rows[place] };
+    copied[place] = 1;
+    return rows[place];
+  };
 }
 
-function applyMoves(rows, bytes, placeType) {
+function applyMoves(edit, bytes, placeType) {
   for (const cursor = new Cursor(bytes); !cursor.done;) {
-    const row = edit(rows, cursor.read(placeType));
+    const row = edit(cursor.read(placeType));
     row.x += cursor.read("int16");
     row.y += cursor.read("int16");
     row.facing = cursor.read("uint8");
@@ -94,12 +81,12 @@ function applyMoves(rows, bytes, placeType) {
   }
 }
 
-function applyChanges(rows, name, bytes, placeType) {
+function applyChanges(edit, name, bytes, placeType) {
   const count = bytes.length / (TYPES[placeType].size + TYPES[COLUMNS[name]].size);
   if (!Number.isInteger(count)) throw new RangeError(`the changes to ${name} are cut short`);
   const cursor = new Cursor(bytes);
   const places = Array.from({ length: count }, () => cursor.read(placeType));
-  for (const place of places) edit(rows, place)[name] = cursor.read(COLUMNS[name]);
+  for (const place of places) edit(place)[name] = cursor.read(COLUMNS[name]);
 }
 
 /** The table after `delta`. `before` is left as it was. */
@@ -109,10 +96,10 @@ export function applyDelta(before, delta) {
   const rows = kept.concat(addedRows(delta));
   if (delta.added) rows.sort((a, b) => a.id - b.id);
 
-  const placeType = delta.wide ? "uint32" : "uint16";
-  applyMoves(rows, delta.moved, placeType);
-  for (const [name, bytes] of knownColumns(delta.changed)) {
-    applyChanges(rows, name, bytes, placeType);
+  const [edit, placeType] = [editor(rows), delta.wide ? "uint32" : "uint16"];
+  applyMoves(edit, delta.moved, placeType);
+  for (const [name, field] of knownColumns(delta.changed)) {
+    applyChanges(edit, name, bytesOf(field), placeType);
   }
   return rows;
 }

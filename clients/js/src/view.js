@@ -1,27 +1,49 @@
-const STEPS_PER_WORLD_UNIT = 256;
-const IDLE_FLAG = 1;
-const QUEUE_PLACES = 32;
-const ORDERS_WITH_A_KIND = [12, 13]; // build and train
-const NO_RESOURCES = {
-  gold: 0,
-  lumber: 0,
-  food_used: 0,
-  food_cap: 0,
-  gold_mined: 0,
-  lumber_cut: 0,
-  gold_spent: 0,
-  lumber_spent: 0,
-};
+// What a client knows at each tick, made from the server's `view` messages.
 
-/** What a player knows at one tick. Later ticks do not change it. */
+import { CODES, DEFAULTS, FLAGS, LIMITS, QUEUES } from "./protocol.js";
+import { kindNames } from "./rulesets.js";
+import { applyDelta } from "./table.js";
+
+const { FINE } = LIMITS;
+const ORDERS_WITH_A_KIND = ["build", "train"];
+
+const withZeros = (resources) => ({ ...DEFAULTS.Resources, ...resources });
+
+/** Turns one match's `view` messages, given in order, into views. */
+export class ViewReader {
+  #kindNames;
+  #rows = [];
+  #queueRows = [];
+
+  constructor(scenario) {
+    this.#kindNames = kindNames(scenario);
+  }
+
+  read(message) {
+    this.#rows = applyDelta(this.#rows, message.entities);
+    if (message.entities.keyframe) this.#queueRows = [];
+    if (message.queues) this.#queueRows = applyDelta(this.#queueRows, message.queues);
+    return new View(message, this.#rows, this.#kindNames, this.#queueRows);
+  }
+}
+
+/** One tick. Later ticks do not change it. */
 export class View {
+  tick;
+  events;
+  resources;
+  stocks;
+  hash;
+  rows;
   #kindNames;
   #queueRows;
 
-  constructor(message, rows, names, queueRows = []) {
+  constructor(message, rows, names, queueRows) {
     this.tick = message.tick;
     this.events = message.events ?? [];
-    this.resources = { ...NO_RESOURCES, ...message.resources };
+    this.resources = withZeros(message.resources);
+    this.stocks = (message.stocks ?? []).map(withZeros);
+    this.hash = message.hash ?? null;
     this.rows = rows;
     this.#kindNames = names;
     this.#queueRows = queueRows;
@@ -30,13 +52,13 @@ export class View {
   /** The team's queued orders, training and rally points, by entity and then by place. */
   queues() {
     return this.#queueRows.map(({ id, order, target, kind, x, y }) => ({
-      entity: Math.floor(id / QUEUE_PLACES),
-      place: id % QUEUE_PLACES,
+      entity: Math.floor(id / QUEUES.PLACES),
+      place: id % QUEUES.PLACES,
       order,
       target,
-      kind: ORDERS_WITH_A_KIND.includes(order) ? this.#kindNames[kind] : "",
-      x: x / STEPS_PER_WORLD_UNIT,
-      y: y / STEPS_PER_WORLD_UNIT,
+      kind: ORDERS_WITH_A_KIND.includes(CODES.OrderType[order]) ? this.#kindNames[kind] : "",
+      x: x / FINE,
+      y: y / FINE,
     }));
   }
 
@@ -50,10 +72,10 @@ export class View {
       .filter((row) => kind === undefined || names[row.kind] === kind)
       .map((row) => ({
         ...row,
-        x: row.x / STEPS_PER_WORLD_UNIT,
-        y: row.y / STEPS_PER_WORLD_UNIT,
+        x: row.x / FINE,
+        y: row.y / FINE,
         kind: names[row.kind],
-        idle: (row.flags & IDLE_FLAG) !== 0,
+        idle: (row.flags & FLAGS.IDLE) !== 0,
       }));
   }
 }

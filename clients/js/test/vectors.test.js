@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { encodeFrame, FrameReader } from "../src/frames.js";
-import { applyDelta, COLUMNS } from "../src/table.js";
+import { COLUMNS } from "../src/protocol.js";
+import { applyDelta } from "../src/table.js";
 
 const vectors = JSON.parse(
   readFileSync(new URL("../../../protocol/vectors.json", import.meta.url)),
@@ -59,6 +60,14 @@ test("the snapshots give their tables, and leave earlier ones alone", () => {
     tables,
     vectors.snapshots.map(({ table }) => table),
   );
+});
+
+test("the snapshots give the same tables from JSON", () => {
+  let rows = [];
+  for (const { json, table } of vectors.snapshots) {
+    rows = applyDelta(rows, json.entities);
+    assert.deepEqual(rows, table);
+  }
 });
 
 test("frames that hold no message are refused", () => {

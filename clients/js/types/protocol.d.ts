@@ -1,0 +1,932 @@
+// Written by protocol/generate.py. Do not edit.
+// Bytes are a Uint8Array over TCP, and base64 over a WebSocket.
+
+export type ClientMessage =
+  | Hello
+  | ListMatches
+  | Create
+  | Join
+  | Spectate
+  | Leave
+  | AskRoute
+  | Control
+  | Script
+  | Ready
+  | Submit
+  | Done
+  | Ping
+  | Pong;
+
+export type ServerMessage =
+  | Welcome
+  | Matches
+  | Created
+  | Joined
+  | Path
+  | Ok
+  | Error
+  | Status
+  | Update
+  | Ack
+  | Refused
+  | Over
+  | Goodbye
+  | Ping
+  | Pong;
+
+export type Order =
+  | Move
+  | AttackMove
+  | Patrol
+  | Attack
+  | Follow
+  | Harvest
+  | Repair
+  | UseGate
+  | Stop
+  | Hold
+  | ReturnResources
+  | Build
+  | Train
+  | Rally
+  | Cancel
+  | Resign
+  | HexMove
+  | WaitTurn
+  | Defend
+  | Spawn
+  | Remove
+  | SetPosition
+  | SetXY
+  | SetPropWindow
+  | SetPathing
+  | SetElevator;
+
+/** The first message. Unknown fields are ignored, so any two versions can greet. */
+export interface Hello {
+  type: "hello";
+  protocol: number;
+  name?: string;
+  password?: string;
+}
+
+/** Ask for the matches and the maps. */
+export interface ListMatches {
+  type: "list";
+  ref?: number;
+}
+
+/** Make a match. It starts once every seat is taken and ready. */
+export interface Create {
+  type: "create";
+  map?: string;
+  players?: number | null;
+  name?: string;
+  mode?: "realtime" | "step";
+  speed?: number;
+  deadline_ms?: number;
+  ticks?: number | null;
+  seed?: number | null;
+  password?: string;
+  observers?: boolean;
+  paused?: boolean;
+  rules?: Record<string, boolean | number | string | null>;
+  admin_token?: string;
+  ref?: number;
+}
+
+/** Take a seat: in the open match, in a named one, or the one that a token stands for. */
+export interface Join {
+  type: "join";
+  match?: string;
+  password?: string;
+  seat?: number | null;
+  token?: string;
+  ref?: number;
+}
+
+/** Watch everything, in a match that allows observers or with an admin token. */
+export interface Spectate {
+  type: "spectate";
+  match?: string;
+  password?: string;
+  admin_token?: string;
+  ref?: number;
+}
+
+/** Give up the seat for good, or stop watching. */
+export interface Leave {
+  type: "leave";
+  ref?: number;
+}
+
+/** Ask which way a unit would go. Nothing changes. */
+export interface AskRoute {
+  type: "route";
+  unit: number;
+  to: readonly [number, number];
+  ref?: number;
+}
+
+/** Admin: work a match's clock. `ticks` belongs to `step`, and `speed` to `speed`. */
+export interface Control {
+  type: "control";
+  match: string;
+  admin_token: string;
+  action: "end" | "pause" | "resume" | "speed" | "step";
+  ticks?: number;
+  speed?: number;
+  ref?: number;
+}
+
+/** Admin: give an order as no player. The reply follows the step that applies it. */
+export interface Script {
+  type: "script";
+  match: string;
+  admin_token: string;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  ref?: number;
+}
+
+/** Walk to a point. A group gets a formation slot each. */
+export interface Move {
+  type: "move";
+  units: ReadonlyArray<number>;
+  to: readonly [number, number];
+  queue?: boolean;
+  facing?: number | null;
+  partial?: boolean;
+}
+
+/** Walk to a point, fighting whatever comes into reach on the way. */
+export interface AttackMove {
+  type: "attack_move";
+  units: ReadonlyArray<number>;
+  to: readonly [number, number];
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Attack-move between here and a point until told otherwise. */
+export interface Patrol {
+  type: "patrol";
+  units: ReadonlyArray<number>;
+  to: readonly [number, number];
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Chase a target and fight it. */
+export interface Attack {
+  type: "attack";
+  units: ReadonlyArray<number>;
+  target: number;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Stay near a target. */
+export interface Follow {
+  type: "follow";
+  units: ReadonlyArray<number>;
+  target: number;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Work a mine or a tree, carrying each load to the nearest depot. */
+export interface Harvest {
+  type: "harvest";
+  units: ReadonlyArray<number>;
+  target: number;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Mend a friendly building, or carry on building an unfinished one. */
+export interface Repair {
+  type: "repair";
+  units: ReadonlyArray<number>;
+  target: number;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Walk into a Way Gate and come out at its exit. */
+export interface UseGate {
+  type: "use_gate";
+  units: ReadonlyArray<number>;
+  target: number;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Drop every order. A building's training is refunded. */
+export interface Stop {
+  type: "stop";
+  units: ReadonlyArray<number>;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Stand fast: fight what is in range, but never chase or step aside. */
+export interface Hold {
+  type: "hold";
+  units: ReadonlyArray<number>;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Carry the present load to a depot. */
+export interface ReturnResources {
+  type: "return_resources";
+  units: ReadonlyArray<number>;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Put up a building. The first unit founds it and the others help. */
+export interface Build {
+  type: "build";
+  units: ReadonlyArray<number>;
+  kind: string;
+  at: readonly [number, number];
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Add a unit to each building's training queue. It always appends. */
+export interface Train {
+  type: "train";
+  units: ReadonlyArray<number>;
+  kind: string;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Send the units that these buildings train to a point, a mine or tree, or a unit to follow. */
+export interface Rally {
+  type: "rally";
+  units: ReadonlyArray<number>;
+  to?: readonly [number, number] | null;
+  queue?: boolean;
+  target?: number | null;
+  partial?: boolean;
+}
+
+/** Refund one entry of each building's queue, from 0; with no index, an unfinished building. */
+export interface Cancel {
+  type: "cancel";
+  units: ReadonlyArray<number>;
+  index?: number | null;
+  partial?: boolean;
+}
+
+/** Give up the match. */
+export interface Resign {
+  type: "resign";
+}
+
+/** Hex battle: go to a hex by its number, and strike `target` from there if one is given. */
+export interface HexMove {
+  type: "hex_move";
+  units: ReadonlyArray<number>;
+  hex: number;
+  target?: number | null;
+  partial?: boolean;
+}
+
+/** Hex battle: put this turn off until the end of the round. */
+export interface WaitTurn {
+  type: "wait";
+  units: ReadonlyArray<number>;
+  partial?: boolean;
+}
+
+/** Hex battle: spend the turn on a better defence, which lasts until the next one. */
+export interface Defend {
+  type: "defend";
+  units: ReadonlyArray<number>;
+  partial?: boolean;
+}
+
+/** Script: make an entity. */
+export interface Spawn {
+  type: "spawn";
+  kind: string;
+  at: readonly [number, number];
+  owner?: number | null;
+}
+
+/** Script: take an entity out of the world. */
+export interface Remove {
+  type: "remove";
+  target: number;
+}
+
+/** Script: put units at the first free place on a spiral round a point. */
+export interface SetPosition {
+  type: "set_position";
+  units: ReadonlyArray<number>;
+  to: readonly [number, number];
+  partial?: boolean;
+}
+
+/** Script: put units exactly at a point, legal or not. */
+export interface SetXY {
+  type: "set_xy";
+  units: ReadonlyArray<number>;
+  to: readonly [number, number];
+  partial?: boolean;
+}
+
+/** Script: set the propulsion window in degrees. At zero a unit turns but holds. */
+export interface SetPropWindow {
+  type: "set_prop_window";
+  units: ReadonlyArray<number>;
+  value: number;
+  partial?: boolean;
+}
+
+/** Script: switch all collision off (false or 0) or on for these units. */
+export interface SetPathing {
+  type: "set_pathing";
+  units: ReadonlyArray<number>;
+  value: boolean | number;
+  partial?: boolean;
+}
+
+/** Script: set elevators to level 1, 2 or 3. */
+export interface SetElevator {
+  type: "set_elevator";
+  units: ReadonlyArray<number>;
+  value: number;
+  partial?: boolean;
+}
+
+/** Agree to start. */
+export interface Ready {
+  type: "ready";
+}
+
+/** Give an order as this seat. `seq` rises with each new order. */
+export interface Submit {
+  type: "order";
+  seq: number;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+}
+
+/** Step mode: this seat has no more orders for any view up to `tick`. */
+export interface Done {
+  type: "done";
+  tick: number;
+}
+
+/** From either end, as a heartbeat. The other answers with `pong`. */
+export interface Ping {
+  type: "ping";
+  nonce?: number;
+}
+
+/** The answer to the `ping` with the same nonce. */
+export interface Pong {
+  type: "pong";
+  nonce?: number;
+}
+
+/** The answer to `hello`. */
+export interface Welcome {
+  type: "welcome";
+  protocol: number;
+  heartbeat_ms: number;
+  timeout_ms: number;
+  rejoin_ms: number;
+}
+
+/** The reply to `list`. */
+export interface Matches {
+  type: "matches";
+  ref: number;
+  matches: ReadonlyArray<MatchInfo>;
+  maps: ReadonlyArray<string>;
+}
+
+/** `state` is lobby, starting, running, paused or over. A seat's place is its player. */
+export interface MatchInfo {
+  id: string;
+  name: string;
+  map: string;
+  state: string;
+  tick: number;
+  mode: string;
+  speed: number;
+  deadline_ms: number;
+  ticks: number;
+  open: boolean;
+  locked: boolean;
+  observers: boolean;
+  seats: ReadonlyArray<SeatInfo>;
+}
+
+/** `state` is free, taken, ready, playing, away or gone. */
+export interface SeatInfo {
+  name: string;
+  team: number;
+  state: string;
+}
+
+/** The reply to `create`. */
+export interface Created {
+  type: "created";
+  ref: number;
+  match: MatchInfo;
+  admin_token: string;
+}
+
+/** The reply to `join` and `spectate`. The scenario holds nothing that fog hides. */
+export interface Joined {
+  type: "joined";
+  ref: number;
+  match: MatchInfo;
+  scenario: Scenario | HexScenario;
+  player: number | null;
+  token: string;
+  last_seq: number;
+}
+
+/** A real-time match. `players` has an entry for every owner. */
+export interface Scenario {
+  ruleset: "rts";
+  ground: Ground;
+  name?: string;
+  rules?: Rules;
+  players?: ReadonlyArray<Player>;
+  entities?: ReadonlyArray<Placement>;
+  orders?: ReadonlyArray<TimedOrder>;
+  kinds?: Record<string, Kind>;
+  regions?: Record<string, Region>;
+}
+
+/** The terrain before any footprint. Every grid runs west to east, the south row first. */
+export interface Ground {
+  width: number;
+  height: number;
+  cells: Uint8Array | string;
+  origin?: readonly [number, number];
+  costs?: Uint8Array | string;
+  heights?: Uint8Array | string;
+  water?: Uint8Array | string;
+}
+
+/** The switches of one match. docs/rules.md explains each. */
+export interface Rules {
+  routing?: "auto" | "field" | "sectors";
+  path_work_budget?: number;
+  victory?: boolean;
+  crowd_policy?: "alternating_slide" | "direct_wait" | "flow" | "queue_pass_right";
+  worker_collision?: boolean;
+  fog?: boolean | null;
+}
+
+export interface Player {
+  gold?: number;
+  lumber?: number;
+  team?: number | null;
+}
+
+/** One entity at the start. Ids count from 1 in the scenario's order. */
+export interface Placement {
+  kind: string;
+  at: readonly [number, number];
+  owner?: number | null;
+  facing?: number | null;
+  amount?: number | null;
+  hp?: number | null;
+  exit?: readonly [number, number] | null;
+  z?: number | null;
+  footprint?: ReadonlyArray<string>;
+}
+
+/** An order that is submitted when the simulation's tick equals `tick`. */
+export interface TimedOrder {
+  tick: number;
+  player: number | null;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+}
+
+/** A unit has `movement`; anything else stands still and has a `footprint`. */
+export interface Kind {
+  hp?: number;
+  sight?: number;
+  radius?: number;
+  movement?: "air" | "amphibious" | "ground" | "sea" | null;
+  speed?: number;
+  turn_rate?: number;
+  window?: number;
+  hovers?: boolean;
+  height?: number;
+  footprint?: ReadonlyArray<string>;
+  gate_reach?: number;
+  lift?: number;
+  damage?: number;
+  damage_spread?: number;
+  range?: number;
+  cooldown?: number;
+  acquire?: number;
+  hits_air?: boolean;
+  gold?: number;
+  lumber?: number;
+  food?: number;
+  feeds?: number;
+  build_ticks?: number;
+  builds?: ReadonlyArray<string>;
+  trains?: ReadonlyArray<string>;
+  gold_load?: number;
+  lumber_load?: number;
+  chop?: number;
+  chop_ticks?: number;
+  tree_reach?: number;
+  lives_in_tree?: boolean;
+  accepts?: ReadonlyArray<"gold" | "lumber">;
+  resource?: "gold" | "lumber" | null;
+  amount?: number;
+  capacity?: number;
+  stay_ticks?: number;
+}
+
+/** A named rectangle between two opposite world corners. */
+export interface Region {
+  from: readonly [number, number];
+  to: readonly [number, number];
+}
+
+/** A battle between players 0 and 1. */
+export interface HexScenario {
+  ruleset: "hex";
+  stacks: ReadonlyArray<Stack>;
+  name?: string;
+  rules?: HexRules;
+  features?: ReadonlyArray<Feature>;
+  orders?: ReadonlyArray<TimedOrder>;
+  creatures?: Record<string, Creature>;
+}
+
+/** Creatures of one kind that move and fight as one. Ids count from 1 in this order. */
+export interface Stack {
+  kind: string;
+  owner: number;
+  hex: number;
+  count?: number;
+}
+
+/** The switches of one battle. docs/hex.md explains each. */
+export interface HexRules {
+  tie_break?: "guide" | "priority";
+  turn_ticks?: number;
+  rounds?: number;
+  fire_damage?: number;
+  fog?: boolean | null;
+}
+
+/** Hexes with the same thing on them. Each is an entity, numbered after the stacks. */
+export interface Feature {
+  kind: "fire_wall" | "moat" | "obstacle" | "quicksand";
+  hexes: ReadonlyArray<number>;
+  owner?: number | null;
+}
+
+/** One member of a stack. */
+export interface Creature {
+  hp?: number;
+  speed?: number;
+  attack?: number;
+  defence?: number;
+  damage?: number;
+  damage_spread?: number;
+  flies?: boolean;
+  wide?: boolean;
+}
+
+/** The reply to `route`. */
+export interface Path {
+  type: "path";
+  ref: number;
+  points: ReadonlyArray<readonly [number, number]>;
+}
+
+/** The reply to `leave`, `control` and `script`, with the match's tick. */
+export interface Ok {
+  type: "ok";
+  ref: number;
+  tick: number;
+}
+
+/** A request failed, or a message could not be used. The connection stays open. */
+export interface Error {
+  type: "error";
+  ref: number;
+  code: string;
+  message: string;
+}
+
+/** A seat or the clock changed. */
+export interface Status {
+  type: "status";
+  match: MatchInfo;
+}
+
+/** One tick. A player gets `resources`; an observer gets `stocks` and `hash` instead. */
+export interface Update {
+  type: "view";
+  tick: number;
+  entities: Delta;
+  events?: ReadonlyArray<Event>;
+  resources?: Resources | null;
+  stocks?: ReadonlyArray<Resources>;
+  hash?: string | null;
+  queues?: Delta | null;
+}
+
+/** What turns one tick's table into the next. */
+export interface Delta {
+  keyframe?: boolean;
+  removed?: Uint8Array | string;
+  added?: Uint8Array | string;
+  columns?: Record<string, Uint8Array | string>;
+  wide?: boolean;
+  moved?: Uint8Array | string;
+  changed?: Record<string, Uint8Array | string>;
+}
+
+/** One thing that happened in the step that ended at `tick`. */
+export interface Event {
+  type: string;
+  tick: number;
+  entity?: number;
+  reason?: string | null;
+  player?: number | null;
+  order?: string | null;
+  target?: number;
+  amount?: number;
+  at?: readonly [number, number] | null;
+  ticks?: number;
+  job?: readonly [number, number] | null;
+  depth?: number;
+}
+
+/** A player's stock, and the totals that account for it. */
+export interface Resources {
+  gold?: number;
+  lumber?: number;
+  food_used?: number;
+  food_cap?: number;
+  gold_mined?: number;
+  lumber_cut?: number;
+  gold_spent?: number;
+  lumber_spent?: number;
+}
+
+/** The order is in the replay, and was applied in the step that ended at `tick`. */
+export interface Ack {
+  type: "ack";
+  seq: number;
+  tick: number;
+}
+
+/** The order did nothing. Without a `tick`, it never reached the game. */
+export interface Refused {
+  type: "refused";
+  seq: number;
+  reason: string;
+  tick?: number | null;
+  message?: string;
+}
+
+/** The match has ended. `reason` is decided, tick_limit, ended, abandoned or failed. */
+export interface Over {
+  type: "over";
+  match: string;
+  tick: number;
+  reason: string;
+  winners?: ReadonlyArray<number>;
+  message?: string;
+}
+
+/** The server is closing this connection. */
+export interface Goodbye {
+  type: "goodbye";
+  code: string;
+  message: string;
+}
+
+/** A row of the entity table. */
+export interface Row {
+  id: number;
+  x: number;
+  y: number;
+  hp: number;
+  amount: number;
+  target: number;
+  blocker: number;
+  goal_x: number;
+  goal_y: number;
+  z: number;
+  kind: number;
+  owner: number;
+  facing: number;
+  flags: number;
+  carrying: number;
+  order: number;
+  phase: number;
+  wait: number;
+  router: number;
+  queue_place: number;
+  reload_tick: number;
+  queued: number;
+  product: number;
+  progress: number;
+}
+
+/** The version that `hello` gives. */
+export const PROTOCOL: number;
+
+/** Of the `facing` column, in a turn. */
+export const FACING_STEPS: number;
+
+/** World units, and the limits on input. */
+export const LIMITS: {
+  CELL: number;
+  TILE: number;
+  FINE: number;
+  TICKS_PER_SECOND: number;
+  MAP_CELLS_MAX: number;
+  ORIGIN_MAX: number;
+  ENTITIES_MAX: number;
+  PLAYERS_MAX: number;
+  KINDS_MAX: number;
+  KIND_NAME_MAX: number;
+  FOOTPRINT_CELLS_MAX: number;
+  RADIUS_MAX: number;
+  SPEED_MAX: number;
+  REACH_MAX: number;
+  AMOUNT_MAX: number;
+  TICKS_MAX: number;
+  NAME_MAX: number;
+  SELECTION_MAX: number;
+  ORDER_QUEUE_MAX: number;
+  CLIENT_FRAME_BYTES_MAX: number;
+  UNPACKED_BYTES_MAX: number;
+};
+
+/** The entity table's columns, with their types. */
+export const COLUMNS: {
+  id: string;
+  x: string;
+  y: string;
+  hp: string;
+  amount: string;
+  target: string;
+  blocker: string;
+  goal_x: string;
+  goal_y: string;
+  z: string;
+  kind: string;
+  owner: string;
+  facing: string;
+  flags: string;
+  carrying: string;
+  order: string;
+  phase: string;
+  wait: string;
+  router: string;
+  queue_place: string;
+  reload_tick: string;
+  queued: string;
+  product: string;
+  progress: string;
+};
+
+/** A row as a delta adds it. */
+export const EMPTY_ROW: {
+  id: number;
+  x: number;
+  y: number;
+  hp: number;
+  amount: number;
+  target: number;
+  blocker: number;
+  goal_x: number;
+  goal_y: number;
+  z: number;
+  kind: number;
+  owner: number;
+  facing: number;
+  flags: number;
+  carrying: number;
+  order: number;
+  phase: number;
+  wait: number;
+  router: number;
+  queue_place: number;
+  reload_tick: number;
+  queued: number;
+  product: number;
+  progress: number;
+};
+
+/** Bits of the `flags` column. */
+export const FLAGS: {
+  IDLE: number;
+  HIDDEN: number;
+  UNFINISHED: number;
+  REMEMBERED: number;
+  PASSING: number;
+  NO_PATHING: number;
+};
+
+/** Bits of a cell of the ground. */
+export const CHANNELS: {
+  NO_WALK: number;
+  NO_FLY: number;
+  NO_BUILD: number;
+  NO_SWIM: number;
+  CHANNELS: number;
+  DECK: number;
+};
+
+/** The places in the queue table. */
+export const QUEUES: {
+  PLACES: number;
+  RALLY_PLACE: number;
+};
+
+/** The name for each number in a column or an event. */
+export const CODES: {
+  OrderType: ReadonlyArray<string>;
+  MoveClass: ReadonlyArray<string>;
+  Resource: ReadonlyArray<string>;
+  Phase: ReadonlyArray<string>;
+  Wait: ReadonlyArray<string>;
+  RouterKind: ReadonlyArray<string>;
+  EventType: ReadonlyArray<string>;
+  Reason: ReadonlyArray<string>;
+};
+
+/** The kinds after a battle's creatures. */
+export const HEX_FEATURES: ReadonlyArray<string>;
+
+/** What the wire leaves out, by the schema's names. */
+export const DEFAULTS: {
+  Hello: Record<string, unknown>;
+  ListMatches: Record<string, unknown>;
+  Create: Record<string, unknown>;
+  Join: Record<string, unknown>;
+  Spectate: Record<string, unknown>;
+  Leave: Record<string, unknown>;
+  AskRoute: Record<string, unknown>;
+  Control: Record<string, unknown>;
+  Script: Record<string, unknown>;
+  Move: Record<string, unknown>;
+  AttackMove: Record<string, unknown>;
+  Patrol: Record<string, unknown>;
+  Attack: Record<string, unknown>;
+  Follow: Record<string, unknown>;
+  Harvest: Record<string, unknown>;
+  Repair: Record<string, unknown>;
+  UseGate: Record<string, unknown>;
+  Stop: Record<string, unknown>;
+  Hold: Record<string, unknown>;
+  ReturnResources: Record<string, unknown>;
+  Build: Record<string, unknown>;
+  Train: Record<string, unknown>;
+  Rally: Record<string, unknown>;
+  Cancel: Record<string, unknown>;
+  HexMove: Record<string, unknown>;
+  WaitTurn: Record<string, unknown>;
+  Defend: Record<string, unknown>;
+  Spawn: Record<string, unknown>;
+  SetPosition: Record<string, unknown>;
+  SetXY: Record<string, unknown>;
+  SetPropWindow: Record<string, unknown>;
+  SetPathing: Record<string, unknown>;
+  SetElevator: Record<string, unknown>;
+  Ping: Record<string, unknown>;
+  Pong: Record<string, unknown>;
+  Scenario: Record<string, unknown>;
+  Ground: Record<string, unknown>;
+  Rules: Record<string, unknown>;
+  Player: Record<string, unknown>;
+  Placement: Record<string, unknown>;
+  Kind: Record<string, unknown>;
+  HexScenario: Record<string, unknown>;
+  Stack: Record<string, unknown>;
+  HexRules: Record<string, unknown>;
+  Feature: Record<string, unknown>;
+  Creature: Record<string, unknown>;
+  Update: Record<string, unknown>;
+  Delta: Record<string, unknown>;
+  Event: Record<string, unknown>;
+  Resources: Record<string, unknown>;
+  Refused: Record<string, unknown>;
+  Over: Record<string, unknown>;
+};
