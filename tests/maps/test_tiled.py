@@ -292,6 +292,11 @@ REFUSALS = [
     (xml(group(thing('type="region" width="8" height="8"'))), "a region needs a name"),
     (xml(group(thing('type="region" name="a"'))), "needs a width and a height"),
     (xml(group(thing('type="start"', owner=0) * 2)), "player 0 already has a start"),
+    (xml(group(thing('type="start"', owner=1))), "player 1 has a start but player 0 has none"),
+    # Each of these objects and chunks is damaged too, so the count comes before the parsing.
+    (xml(group('<object x="?"/>' * 131_073)), "131,072 objects"),
+    (as_json({"type": "group", "layers": [{"objects": [0] * 131_073}]}), "of 131,072 objects"),
+    (as_json({"type": "tilelayer", "chunks": [0] * 131_072}), "131,072 layers and chunks"),
 ]
 
 

@@ -108,6 +108,11 @@ class Objects:
         """Each that has an owner takes that place, and the others fill the gaps in order."""
         places = [at for owner, at in self._starts if owner is None]
         for owner, at in sorted((o, at) for o, at in self._starts if o is not None):
+            if owner > len(places):
+                raise InputError(
+                    f"player {owner} has a start but player {len(places)} has none; "
+                    "players are numbered from 0"
+                )
             places.insert(owner, at)
         return tuple(places)
 

@@ -9,11 +9,22 @@ from numpy.typing import NDArray
 from pytiled_parser import Properties, Tileset
 from pytiled_parser.tiled_object import TiledObject
 
+from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
+from wayfield_protocol.limits import ENTITIES_MAX
 
 Gids = NDArray[np.uint32]
 
 GID_BITS = 0x0FFFFFFF  # the four bits above these flip and turn a tile
+CHUNKS_MAX = 1 << 17  # eight layers of the largest map, in Tiled's chunks of 16 x 16
+
+
+def check_counts(objects: int, chunks: int) -> None:
+    """Call this before either is parsed, which takes far longer than counting."""
+    if objects > ENTITIES_MAX:
+        raise InputError(f"more than the limit of {ENTITIES_MAX:,} objects")
+    if chunks > CHUNKS_MAX:
+        raise InputError(f"more than the limit of {CHUNKS_MAX:,} layers and chunks")
 
 
 class Layer(NamedTuple):

@@ -16,7 +16,6 @@ from wayfield_maps.tiled import tmj, tmx
 from wayfield_maps.tiled.parts import GID_BITS, Content, Instance, Layer
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
-from wayfield_protocol.limits import ENTITIES_MAX
 from wayfield_protocol.text import printable
 
 FILES_MAX = 1024
@@ -106,8 +105,6 @@ class Sources:
 
     def objects(self, tilesets: Tilesets) -> list[MapObject]:
         """In the order of their ids, which is the order in which they were drawn."""
-        if len(self.content.instances) > ENTITIES_MAX:
-            raise InputError(f"more than the limit of {ENTITIES_MAX:,} objects")
         objects = []
         for instance in self.content.instances:
             with naming(f"object {printable(instance.object.id)[:32]}"), _malformed():

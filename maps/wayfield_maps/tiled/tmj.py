@@ -1,5 +1,6 @@
 """Tiled's JSON: maps (.tmj), tilesets (.tsj) and templates (.tj)."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, cast
 
@@ -9,7 +10,15 @@ from pytiled_parser.parsers.json import properties, tiled_object, tileset
 
 from wayfield_maps.files import parse_json
 from wayfield_maps.tiled import tile_data
-from wayfield_maps.tiled.parts import Chunk, Content, Gids, Instance, Layer, TilesetLink
+from wayfield_maps.tiled.parts import (
+    Chunk,
+    Content,
+    Gids,
+    Instance,
+    Layer,
+    TilesetLink,
+    check_counts,
+)
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.text import printable
 
@@ -19,6 +28,7 @@ _TILESET_DEFAULTS = dict.fromkeys(
     ("name", "tilecount", "tilewidth", "tileheight", "spacing", "margin"), 0
 )
 _UNUSED_IN_TILESETS = ("wangsets", "transformations", "tileoffset", "grid")
+_COUNTED = ("objects", "chunks")
 _SHAPES = {"type": "group", "name": "", "opacity": 1, "visible": True, "layers": []}
 
 
@@ -45,6 +55,9 @@ def _root(text: str, sort: str) -> Table:
 
 def parse_map(text: str) -> Content:
     root = _root(text, "map")
+    layers = list(_nested(root["layers"]))
+    objects, chunks = (sum(len(each.get(key, ())) for each in layers) for key in _COUNTED)
+    check_counts(objects, len(layers) + chunks)
     content = Content(
         str(root.get("orientation", "orthogonal")),
         (int(root["width"]), int(root["height"])),
@@ -56,6 +69,12 @@ def parse_map(text: str) -> Content:
     for each in root["layers"]:
         _add_layer(content, each, Layer())
     return content
+
+
+def _nested(layers: Iterable[Table]) -> Iterator[Table]:
+    for layer in layers:
+        yield layer
+        yield from _nested(layer.get("layers", ()))
 
 
 def parse_template(text: str) -> Content:

@@ -8,7 +8,15 @@ from pytiled_parser import Properties, Tileset
 from pytiled_parser.parsers.tmx import properties, tiled_object, tileset
 
 from wayfield_maps.tiled import tile_data
-from wayfield_maps.tiled.parts import Chunk, Content, Gids, Instance, Layer, TilesetLink
+from wayfield_maps.tiled.parts import (
+    Chunk,
+    Content,
+    Gids,
+    Instance,
+    Layer,
+    TilesetLink,
+    check_counts,
+)
 from wayfield_protocol.errors import InputError
 
 _TILESET_DEFAULTS = dict.fromkeys(("name", "tilecount", "tilewidth", "tileheight", "columns"), "0")
@@ -25,6 +33,8 @@ class _Builder(ElementTree.TreeBuilder):
 
 
 def _root(text: str, tag: str) -> Element:
+    objects = text.count("<object") - text.count("<objectgroup")
+    check_counts(objects, text.count("<layer") + text.count("<chunk"))
     try:
         root = ElementTree.fromstring(text.lstrip(), ElementTree.XMLParser(target=_Builder()))
     except ElementTree.ParseError as error:
