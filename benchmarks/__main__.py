@@ -8,6 +8,7 @@ from benchmarks.report import measure_topic, show
 
 TOPICS = (
     "ticks",
+    "piles",
     "routing",
     "hulls",
     "finish_lines",
