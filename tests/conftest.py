@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +14,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# Compiling makes millions of objects, and at the usual thresholds 7% of it is spent collecting.
+gc.set_threshold(50_000, 20, 20)
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -4,6 +4,7 @@ import enum
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -33,6 +34,7 @@ Array = np.typing.NDArray[Any]
 M = TypeVar("M")
 
 _ANY_COUNT = Within(-(1 << 47), 1 << 47)
+_FLAG, _WORD = np.dtype(np.uint8), np.dtype("<i8")
 _SCALAR = ""  # the one column of an array of plain integers
 
 
@@ -69,7 +71,7 @@ class Member:
         """A record's numbers are saved as whole words, however narrow they are in memory."""
         if not field:
             return self.array.dtype
-        return np.dtype(np.uint8 if unwrap(self.fields()[field])[0] is bool else "<i8")
+        return _FLAG if self.array.dtype[field].kind == "b" else _WORD
 
     def digest_cell(self) -> Array | None:
         """A one-element view of where the running digest is kept, if there is one."""
@@ -84,14 +86,21 @@ def _column(array: Array, field: str) -> Array:
     return array[field] if field else array
 
 
+@cache
+def _declared_state(store: Any) -> list[tuple[str, Any, tuple[Any, ...]]]:
+    """The name, element and marks of each member that is state."""
+    unwrapped = ((name, *unwrap(hint)) for name, hint in members(store).items())
+    return [
+        (name, layout[0] if (layout := array_layout(kind)) else kind, marks)
+        for name, kind, marks in unwrapped
+        if DERIVED not in marks
+    ]
+
+
 def state_of(store: Store, prefix: str = "") -> Iterator[Member]:
     """Every member that is state, those of nested stores included."""
-    for name, hint in members(type(store)).items():
-        kind, marks = unwrap(hint)
-        if DERIVED in marks:
-            continue
+    for name, element, marks in _declared_state(type(store)):
         if name in store.arrays:
-            element = layout[0] if (layout := array_layout(kind)) else kind
             yield Member(prefix + name, store, store.arrays[name], element, marks)
         else:
             yield from state_of(getattr(store, name), f"{prefix}{name}.")
@@ -192,6 +201,7 @@ def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -
         raise InputError(f"saved state: {member.path} does not fit this match")
     present = np.unpackbits(np.frombuffer(saved.present, np.uint8), count=size)
     places = np.nonzero(present.reshape(shape))
+    fallback = member.mark(Within)
     for field, hint in member.fields().items():
         column = _column(member.array, field)
         if field not in saved.columns:
@@ -201,8 +211,10 @@ def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -
         if len(saved.columns[field]) != len(places[0]) * member.saved_as(field).itemsize:
             raise InputError(f"saved state: {where} has the wrong length")
         values = np.frombuffer(saved.columns[field], member.saved_as(field))
-        low, high = _bounds(hint, member.mark(Within), limits)
-        if len(values) and not low <= int(values.min()) <= int(values.max()) < high:
+        if not len(values):
+            continue
+        low, high = _bounds(hint, fallback, limits)
+        if not low <= int(values.min()) <= int(values.max()) < high:
             raise InputError(f"saved state: {where} is out of range")
         column[places] = values
 

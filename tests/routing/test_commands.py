@@ -74,7 +74,7 @@ def test_a_tampered_state_stays_in_bounds_and_ends():
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "tests/routing/tampering.py"],
         cwd=ROOT,
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"},  # the quickest to compile
         capture_output=True,
         text=True,
         timeout=600,

@@ -14,6 +14,8 @@ UNSTUCK_SPACING = 64 * FINE
 UNSTUCK_CANDIDATES = 300
 POCKET_CELLS = 1024  # a unit with less room than this may be walled in
 _NEARBY_CANDIDATES = 25 * 25
+_FAILURES_PER_TICK = 256
+_FEW_CANDIDATES = 1
 _COMPASS = ((-1, 0), (0, -1), (1, 0), (0, 1))  # west, south, east, north
 _FAR = 1 << 62
 
@@ -26,14 +28,24 @@ def spiral_on(candidate: int, column: int, row: int) -> tuple[int, int]:
 
 
 @kernel
+def _candidates(world: World, most: int) -> int:
+    """Once many searches have failed in a tick, as they do in a pile, the rest are short."""
+    counters, tick = world.counters, world.clock.tick
+    if counters.no_room_tick != tick:
+        counters.no_room_tick, counters.no_room = tick, 0
+    return _FEW_CANDIDATES if tick and counters.no_room >= _FAILURES_PER_TICK else most
+
+
+@kernel
 def unstuck(world: World, unit: int, traits: Traits, x: int, y: int) -> tuple[bool, int, int]:
     """The first vacant place on the unstuck spiral; failing that, the point asked for."""
     column = row = 0
-    for candidate in range(UNSTUCK_CANDIDATES):
+    for candidate in range(_candidates(world, UNSTUCK_CANDIDATES)):
         try_x, try_y = x + column * UNSTUCK_SPACING, y + row * UNSTUCK_SPACING
         if is_vacant(world, unit, traits, try_x, try_y):
             return True, try_x, try_y
         column, row = spiral_on(candidate, column, row)
+    world.counters.no_room += 1
     return False, x, y
 
 
@@ -41,13 +53,14 @@ def unstuck(world: World, unit: int, traits: Traits, x: int, y: int) -> tuple[bo
 def vacant_near(world: World, unit: int, traits: Traits, x: int, y: int) -> tuple[bool, int, int]:
     """A vacant place close to a legal point, and joined to it; failing that, the point."""
     column = row = 0
-    for candidate in range(_NEARBY_CANDIDATES):
+    for candidate in range(_candidates(world, _NEARBY_CANDIDATES)):
         try_x, try_y = x + column * FINE_CELL, y + row * FINE_CELL
         if is_vacant(world, unit, traits, try_x, try_y) and connected(
             world.terrain, traits.body, x, y, try_x, try_y
         ):
             return True, try_x, try_y
         column, row = spiral_on(candidate, column, row)
+    world.counters.no_room += 1
     return False, x, y
 
 

@@ -8,9 +8,10 @@ from wayfield_sim.movement.legs import Status
 from wayfield_sim.movement.lodging import work_loose
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import free_side, near_side
+from wayfield_sim.movement.reaching import seek, waits_to_seek
 from wayfield_sim.movement.travel import dest_holds, head_for, is_at_dest, travel
 from wayfield_sim.routing.service import join_group
-from wayfield_sim.terrain.queries import closest_in_rect, closest_reachable, connected
+from wayfield_sim.terrain.queries import closest_in_rect, connected
 from wayfield_sim.world.crowd.walk import Goal, Walk
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of, walk_of
@@ -33,8 +34,7 @@ def _head_near(world: World, unit: Entity, x: int, y: int) -> bool:
     """Head for a point, or the closest that the unit can reach."""
     found = True
     if not unit.no_pathing:
-        body = traits_of(world, unit).body
-        found, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, x, y)
+        found, x, y = seek(world, unit, x, y)
     if found:
         head_for(world, unit, x, y)
     return found
@@ -52,6 +52,8 @@ def go_to_point(world: World, unit: Entity, goal: Goal, x: int, y: int) -> Statu
         return _come_loose(world, unit, x, y)
     if not walk_of(world, unit).has_dest:
         _set_goal(world, unit, goal, 0, 0)
+        if waits_to_seek(world, unit, x, y):
+            return Status.UNDER_WAY
         if not _head_near(world, unit, x, y):
             return Status.UNREACHABLE
         if unit.group > 1:
@@ -114,6 +116,8 @@ def _pursue(world: World, unit: Entity, x: int, y: int, reach: int) -> Status:
     drift = squared(x - walk.quarry_x, y - walk.quarry_y)
     allowed = max(_DRIFT_MIN**2, squared(x - unit.x, y - unit.y) // _DRIFT_SHARE**2)
     if drift > allowed or is_at_dest(world, unit) or not walk.has_dest:
+        if waits_to_seek(world, unit, x, y):
+            return Status.UNDER_WAY
         walk.quarry_x, walk.quarry_y = x, y
         if not _head_near(world, unit, x, y) or is_at_dest(world, unit):
             return Status.UNREACHABLE

@@ -26,6 +26,7 @@ from wayfield_sim.terrain.layout import Terrain
 GROUP_MIN = 16  # a smaller group is served sooner by a search for each member
 LONG_ROUTE = 512 * FINE_CELL
 _BRIEFLY = 16_384  # jump points: about what a search by sectors costs at that range
+_PORTALS_SHARE = 4  # on a large map, a search over portals gets this part of the cap
 _PLAN_WORK = 256  # the charge for all but the search itself, such as smoothing
 _ANCHOR_SHARE = 3  # a member uses the anchor's field from this many times its slot's offset away
 
@@ -65,7 +66,9 @@ def _search_alone(
         work += planner.counters.work
         if found or not vast:
             return RouterKind.SEARCH if found else RouterKind.NONE, work
-    found = search_sectors(planner, terrain, layer, start, goal)
+    large = extent.width * extent.height > LARGE_MAP_CELLS
+    portals_cap = cap // _PORTALS_SHARE if large else UNLIMITED
+    found = search_sectors(planner, terrain, layer, start, goal, portals_cap)
     return RouterKind.SECTORS if found else RouterKind.NONE, work + planner.counters.work
 
 

@@ -17,13 +17,14 @@ from wayfield_sim.routing.flood import (
     spread,
     trace,
 )
-from wayfield_sim.routing.state import Routes, RouteStatus
+from wayfield_sim.routing.state import SCAN_BUDGET, Routes, RouteStatus
 from wayfield_sim.terrain.fit import line_clear
 from wayfield_sim.terrain.grid import Terrain, prepare
 from wayfield_sim.terrain.lattice import derive_moves, place_of, whole_map
 
 NO_FIELD = -1
 _NODES_PER_WORK = 64  # the charge for blanking a field
+_TRACE_WORK = 128  # for smoothing a route that a field gives
 
 
 @kernel
@@ -105,6 +106,15 @@ def _corners_clear(routes: Routes, terrain: Terrain, body: int) -> bool:
 
 
 @kernel
+def _nodes_on_route(routes: Routes) -> int:
+    corners, nodes = routes.planner.corners, 0
+    for index in range(1, routes.planner.counters.corners):
+        one, other = corners[index - 1], corners[index]
+        nodes += max(abs(other.x - one.x), abs(other.y - one.y))
+    return nodes
+
+
+@kernel
 def _advance(routes: Routes, terrain: Terrain, team: int, index: int, start: int) -> None:
     """Spend what the team has left on bringing a field as far as a node."""
     field, own = routes.fields[index], routes.teams[team]
@@ -135,7 +145,10 @@ def route_by_field(
         _advance(routes, terrain, team, index, start)
         stale = routes.fields[index].stale
         if covers(planner, index + 1, start):
+            if routes.teams[team].scan_spent >= SCAN_BUDGET:
+                return RouteStatus.PENDING
             trace(planner, terrain, index + 1, start)
+            routes.teams[team].scan_spent += _TRACE_WORK + _nodes_on_route(routes)
             if not stale or _corners_clear(routes, terrain, body):
                 return RouteStatus.READY
         elif not planner.floods[index + 1].done:

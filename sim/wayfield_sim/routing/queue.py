@@ -113,6 +113,7 @@ def run_jobs(routes: Routes, terrain: Terrain) -> None:
     queued = False
     for index in range(len(routes.teams)):
         team = routes.teams[index]
+        team.scan_spent = 0
         queued |= team.depth > 0
         team.search_spent = team.field_spent = team.depth = 0
     if queued:

@@ -42,7 +42,7 @@ def _solve(board: _Board, start: int, goal: int, method: int) -> int:
     if not component or (start != EVERYWHERE and component_of(terrain, layer, start) != component):
         return 0
     if method == _SECTORS:
-        found = search_sectors(planner, terrain, layer, start, goal)
+        found = search_sectors(planner, terrain, layer, start, goal, UNLIMITED)
     elif start != EVERYWHERE and not terrain.extent.weighted:
         found = search(planner, terrain, layer, start, goal, UNLIMITED)
     else:

@@ -83,7 +83,9 @@ def _portal_of(planner: Planner, layer: int, sector: int, entrance: int) -> int:
 
 
 @kernel
-def _search_portals(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> int:
+def _search_portals(
+    planner: Planner, terrain: Terrain, layer: int, start: int, goal: int, cap: int
+) -> int:
     """Run A* from the portals that the start reaches. Returns the item that stands for the goal."""
     counters, arrival = planner.counters, len(planner.corridor_list) * PORTALS_MAX
     first, last = sector_of(terrain, start), sector_of(terrain, goal)
@@ -103,6 +105,9 @@ def _search_portals(planner: Planner, terrain: Terrain, layer: int, start: int, 
         counters.open -= 1
         mark, sector = planner.marks[entrance], entrance // PORTALS_MAX
         if entrance == arrival:
+            break
+        if counters.work >= cap:
+            planner.marks[arrival] = 0
             break
         if mark & _EXPANDED:
             continue
@@ -137,11 +142,16 @@ def _widen(planner: Planner, terrain: Terrain) -> None:
 
 
 @kernel
-def search_sectors(planner: Planner, terrain: Terrain, layer: int, start: int, goal: int) -> bool:
-    """Find a route between two legal nodes. Its corridor stays listed until the next search."""
+def search_sectors(
+    planner: Planner, terrain: Terrain, layer: int, start: int, goal: int, cap: int
+) -> bool:
+    """Find a route between two legal nodes, unless its portals take more work than `cap`.
+
+    Its corridor stays listed until the next search.
+    """
     counters = planner.counters
     counters.corners = counters.sectors = 0
-    item = _search_portals(planner, terrain, layer, start, goal)
+    item = _search_portals(planner, terrain, layer, start, goal, cap)
     _admit(planner, terrain, sector_of(terrain, start))
     while planner.marks[item] and planner.marks[item] & NODE_MASK != _NO_ENTRANCE:
         item = planner.marks[item] & NODE_MASK

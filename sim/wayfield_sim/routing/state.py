@@ -32,6 +32,7 @@ WAYPOINTS_MAX = 32
 WAYPOINTS_PER_PLAN = 24  # the most waypoints that one plan gives; the rest are room for detours
 SEARCH_SHARE = 16  # a team's jump points a tick, for each unit of `path_work_budget`
 LARGE_MAP_CELLS = 1024 * 1024
+SCAN_BUDGET = 1 << 20  # a team's reads a tick, to follow fields and to seek goals that are cut off
 
 X = Annotated[int, Within(0, "x")]
 Y = Annotated[int, Within(0, "y")]
@@ -93,6 +94,7 @@ class Field(Record):
 
 
 class Team(Record):
+    scan_spent: Count
     search_spent: Count  # this tick
     field_spent: Count
     depth: Place  # the last place in the queue
@@ -151,7 +153,8 @@ class Routes(Store):
 
 def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
     extent = terrain.extent
-    fields_each = 2 if extent.width * extent.height > LARGE_MAP_CELLS else 4
+    large = extent.width * extent.height > LARGE_MAP_CELLS
+    fields_each = 2 if large else 4
     routes = Routes(
         teams=teams,
         waypoints=(0, WAYPOINTS_MAX),
@@ -163,7 +166,9 @@ def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
     settings.forced = (
         RouterKind.NONE if rules.routing == "auto" else RouterKind[rules.routing.upper()]
     )
-    settings.field_budget, settings.search_budget = budget, budget * SEARCH_SHARE
+    # A field can stop and go on in the next tick, so on a large map fields take the larger share.
+    shares = (SEARCH_SHARE, 1) if large else (1, SEARCH_SHARE)
+    settings.field_budget, settings.search_budget = (budget * share for share in shares)
     settings.search_cap, settings.fields_each = budget, fields_each
     return routes
 

@@ -121,6 +121,8 @@ class Counters(Record):
     actors: int  # living entities that can do something of their own
     rows_needed: int  # by the next tick, at most
     events_needed: int
+    no_room_tick: int
+    no_room: int  # searches for a vacant place that have failed in that tick
     decks_changed: bool  # since rows were last shown
     victory_check_due: bool  # what some player owns has changed since the last check
 
