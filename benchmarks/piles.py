@@ -16,8 +16,8 @@ from wayfield_protocol.scenario import Ground
 
 POLICIES = ("flow", "queue_pass_right")
 PILES = (400, 4_000, 16_000)
-PILE_TICKS = 60
-FAR_TICKS = 120
+PILE_TICKS = 20
+FAR_TICKS = 40
 GROWTH_MAX = 1.5  # in the cost for each unit
 SPIKE_MAX = 5
 
@@ -56,8 +56,22 @@ def stopped_miners(count: int, policy: str) -> wayfield.Simulation:
     return sim
 
 
-def _on(cells: np.ndarray, scenario: wayfield.Scenario) -> wayfield.Simulation:
-    return wayfield.Simulation(replace(scenario, ground=Ground(*cells.shape, cells.tobytes())))
+def _on(cells: np.ndarray, scenario: wayfield.Scenario, **more: bytes) -> wayfield.Simulation:
+    ground = Ground(*cells.shape, cells.tobytes(), **more)
+    return wayfield.Simulation(replace(scenario, ground=ground))
+
+
+def crossing(
+    count: int, policy: str, ground: str, side: int = MAP_CELLS_MAX
+) -> wayfield.Simulation:
+    """One order sends every unit to the far corner, over open, littered or weighted ground."""
+    rough = np.random.default_rng(1).random((side, side)) < 0.03
+    rough[:200, :200] = False
+    cells = (rough * NO_WALK * (ground == "littered")).astype(np.uint8)
+    costs = (rough + np.uint8(1)).tobytes() if ground == "weighted" else b""
+    sim = _on(cells, peasants(count, 100, 100, policy), costs=costs)
+    order_all(sim, 0, "move", to=[(side - 170) * CELL, (side - 140) * CELL])
+    return sim
 
 
 def island(count: int, policy: str, side: int = MAP_CELLS_MAX) -> wayfield.Simulation:
@@ -120,6 +134,8 @@ def _rows(policy: str) -> Iterator[Row]:
     yield _growth_row("The same, told to walk", {n: pile(n, policy, True) for n in PILES})
     yield _growth_row("Stopped at one mine", {n: stopped_miners(n, policy) for n in (200, 2_000)})
     yield _spike_row("16,000 sent to an island", island(16_000, policy))
+    for ground in ("open", "littered", "weighted"):
+        yield _spike_row(f"16,000 sent over {ground} ground", crossing(16_000, policy, ground))
     yield _spike_row("200 far goals on a winding map", winding(200, policy))
 
 

@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import RouterKind
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, squared
+from wayfield_sim.geometry import FINE_CELL, cell_of, length, squared
 from wayfield_sim.routing.fields import route_by_field
 from wayfield_sim.routing.flood import flood_map
 from wayfield_sim.routing.paths import drop_path, push_waypoint
@@ -12,6 +12,7 @@ from wayfield_sim.routing.sectors import search_sectors
 from wayfield_sim.routing.smoothing import goes_direct, smooth
 from wayfield_sim.routing.state import (
     LARGE_MAP_CELLS,
+    SCAN_BUDGET,
     WAYPOINTS_PER_PLAN,
     Route,
     Routes,
@@ -138,6 +139,16 @@ def _find_corners(
 
 
 @kernel
+def _pay_to_weigh_line(routes: Routes, route: Route) -> bool:
+    """Charge for reading the costs along the straight way. False if the budget is spent."""
+    team = routes.teams[route.team]
+    if team.scan_spent >= SCAN_BUDGET:
+        return False
+    team.scan_spent += cell_of(length(route.goal_x - route.from_x, route.goal_y - route.from_y))
+    return True
+
+
+@kernel
 def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> RouteStatus:
     """Give a unit a new path from `from` to `goal`, if its team's budgets allow.
 
@@ -147,6 +158,8 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
     route, planner = routes.units[unit], routes.planner
     drop_path(route)
     route.checked = routes.ledger.closings
+    if terrain.extent.weighted and not _pay_to_weigh_line(routes, route):
+        return RouteStatus.PENDING
     status, start, goal = _opening(terrain, route.body, _ends(route))
     if status == RouteStatus.READY:
         push_waypoint(routes, unit, route.goal_x, route.goal_y)
@@ -163,6 +176,7 @@ def attempt(routes: Routes, terrain: Terrain, unit: int, keep_target: bool) -> R
         smooth(planner, terrain, route.body, _ends(route), borrowed, WAYPOINTS_PER_PLAN), 0, -1
     ):
         push_waypoint(routes, unit, planner.points[index].x, planner.points[index].y)
+    routes.teams[route.team].scan_spent += planner.counters.weighed
     route.router = route.planned_by = router
     route.waited = route.place > 0
     return RouteStatus.READY

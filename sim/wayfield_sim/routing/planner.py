@@ -21,6 +21,7 @@ _Position = Annotated[int, Within(-1 << 31, 1 << 31)]
 
 class Counters(Record):
     corners: int
+    weighed: int  # cells whose costs the last smoothing read
     points: int
     sectors: int  # in the corridor
     open: int  # keys in the heap

@@ -60,12 +60,13 @@ def _add_spots(
 
 
 @kernel
-def _shortcut(terrain: Terrain, body: int, here: Point, there: Point) -> bool:
+def _shortcut(planner: Planner, terrain: Terrain, body: int, here: Point, there: Point) -> bool:
+    clear = leg_clear(terrain, body, here.x, here.y, there.x, there.y)
+    if not (clear and terrain.extent.weighted):
+        return clear
     dx, dy = there.x - here.x, there.y - here.y
-    return leg_clear(terrain, body, here.x, here.y, there.x, there.y) and (
-        not terrain.extent.weighted
-        or _leg_cost(terrain, body, here.x, here.y, dx, dy) <= there.cost - here.cost
-    )
+    planner.counters.weighed += cell_of(length(dx, dy))
+    return _leg_cost(terrain, body, here.x, here.y, dx, dy) <= there.cost - here.cost
 
 
 @kernel
@@ -79,10 +80,10 @@ def _skip_points(planner: Planner, terrain: Terrain, body: int, limit: int, borr
     at = kept = 0
     while at < last and kept < limit:
         here = points[at]
-        at = last if borrowed and _shortcut(terrain, body, here, points[last]) else at + 1
+        at = last if borrowed and _shortcut(planner, terrain, body, here, points[last]) else at + 1
         trial = at + 1
         while trial <= min(at + 2, last):  # a hidden bend may have a visible corner after it
-            if _shortcut(terrain, body, here, points[trial]):
+            if _shortcut(planner, terrain, body, here, points[trial]):
                 at = trial
             trial += 1
         if points[at].x != here.x or points[at].y != here.y or not kept:
@@ -139,7 +140,7 @@ def smooth(
     """
     x, y, goal_x, goal_y = ends
     layer, counters = terrain.bodies[body].layer, planner.counters
-    counters.points = planner.points[0].cost = 0
+    counters.points = counters.weighed = planner.points[0].cost = 0
     _add_point(planner, x, y)
     _add_spots(planner, terrain, body, x, y, True)
     for index in range(counters.corners):

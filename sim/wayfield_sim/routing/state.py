@@ -32,7 +32,8 @@ WAYPOINTS_MAX = 32
 WAYPOINTS_PER_PLAN = 24  # the most waypoints that one plan gives; the rest are room for detours
 SEARCH_SHARE = 16  # a team's jump points a tick, for each unit of `path_work_budget`
 LARGE_MAP_CELLS = 1024 * 1024
-SCAN_BUDGET = 1 << 20  # a team's reads a tick, to follow fields and to seek goals that are cut off
+_WEIGHTED_NODE_WORK = 4  # a field over weighted ground spreads this many times slower
+SCAN_BUDGET = 1 << 20  # a team's reads a tick, outside its searches and fields
 
 X = Annotated[int, Within(0, "x")]
 Y = Annotated[int, Within(0, "y")]
@@ -167,7 +168,8 @@ def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
         RouterKind.NONE if rules.routing == "auto" else RouterKind[rules.routing.upper()]
     )
     # A field can stop and go on in the next tick, so on a large map fields take the larger share.
-    shares = (SEARCH_SHARE, 1) if large else (1, SEARCH_SHARE)
+    field_share = SEARCH_SHARE // _WEIGHTED_NODE_WORK if extent.weighted else SEARCH_SHARE
+    shares = (field_share, 1) if large else (1, SEARCH_SHARE)
     settings.field_budget, settings.search_budget = (budget * share for share in shares)
     settings.search_cap, settings.fields_each = budget, fields_each
     return routes

@@ -30,6 +30,7 @@ _NOTCHES = 24  # round the compass
 _FAN_WAYS = 2 * _NOTCHES  # whole steps, then quarter steps
 _NODE_WAYS = _FAN_WAYS + len(STEP_X)
 _WAYS = _NODE_WAYS + 2
+_OVERLAPS_PER_TICK = 32  # a unit that overlaps n times as many tries to get out every nth tick
 
 _Fan = tuple[int, int, int, int]
 """The best notch, the side to turn to from it, and a vector that no step may go against."""
@@ -196,6 +197,8 @@ def untangle(world: World, unit: Entity) -> bool:
         return False
     walks_on = is_walking(world, unit) and solid.held <= world.solid_tuning.walk_clear_ticks
     if walks_on or not unit.window:
+        return False
+    if (world.clock.tick + unit.id) % max(1, count // _OVERLAPS_PER_TICK):
         return False
     fan = _notch_of(east, north), LEFT, 0, 0
     if _step_out(world, unit, fan):
