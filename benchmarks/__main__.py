@@ -16,6 +16,7 @@ TOPICS = (
     "scorecard",
     "replay",
     "server",
+    "neighbours",
     "crashes",
     "viewer",
 )

@@ -19,11 +19,13 @@ import numpy as np
 
 import wayfield
 from benchmarks.hosting import ServerProcess
+from benchmarks.light_client import MAP, lateness, small_match
 from benchmarks.report import Row, show
 from wayfield_client.autoplay import autoplay
 
-MAP = "two-fords"
 MATCHES, SECONDS = 100, 70  # long enough for each match to save a checkpoint
+LIGHT_MATCHES = 300
+TICK_SECONDS_MAX = 0.00025
 UNITS, ARMIES = 5000, 8
 CHURN = 1000
 LATE_SECONDS = 0.02
@@ -130,6 +132,32 @@ async def many_matches(matches: int, seconds: float) -> list[Row]:
     ]
 
 
+async def light_matches(matches: int, seconds: float) -> list[Row]:
+    room = "--max-matches", str(2 * matches), "--max-connections", str(4 * matches)
+    async with warm_server(*room) as server, AsyncExitStack() as stack:
+        clients = [
+            each for _ in range(matches) for each in await small_match(stack, server.address)
+        ]
+        await asyncio.sleep(2)
+        start = time.monotonic()
+        rise, _ = await watch(server, seconds)
+        await asyncio.sleep(0.2)
+        late = np.concatenate([lateness(client, start, start + seconds) for client in clients])
+    on_time = histogram(rise, "wayfield_tick_lateness_seconds")[LATE_SECONDS]
+    cost = rise[PROCESSOR] / rise[TICKS]
+    what = f"{matches} small matches with light clients: ticks under 20 ms late"
+    return [
+        Row(what, f"{on_time:.2%}", "99%", on_time >= 0.99),
+        Row("  views arriving under 50 ms late", f"{np.mean(late < 0.05):.2%}"),
+        Row(
+            "  server processor time a tick",
+            f"{cost * 1e6:,.0f} us",
+            "250 us",
+            cost <= TICK_SECONDS_MAX,
+        ),
+    ]
+
+
 def armies() -> dict:
     """Blocks of peasants down the west side of open ground, in full view of each other."""
     entities = [
@@ -223,6 +251,7 @@ async def churn(matches: int) -> list[Row]:
 
 PARTS = {
     "many": lambda: many_matches(MATCHES, SECONDS),
+    "light": lambda: light_matches(LIGHT_MATCHES, SECONDS),
     "big": lambda: big_match(SECONDS / 2),
     "churn": lambda: churn(CHURN),
 }
