@@ -14,6 +14,8 @@ TOPICS = (
     "finish_lines",
     "crowds",
     "scorecard",
+    "fights",
+    "view_bytes",
     "replay",
     "server",
     "neighbours",

@@ -17,6 +17,8 @@ export const FLAG = {
   REMEMBERED: 8,
   PASSING: 16,
   NO_PATHING: 32,
+  AGGRESSIVE: 64,
+  PASSIVE: 128,
 };
 
 export const RESOURCES = ["none", "gold", "lumber"];

@@ -15,6 +15,8 @@ UNFINISHED = 4  # still being built
 REMEMBERED = 8  # out of sight, shown as last seen
 PASSING = 16  # passes through other units: a mine or return leg, or a wisp in its tree
 NO_PATHING = 32  # passes through everything, by a script's order
+AGGRESSIVE = 64  # its stance; with neither bit, it guards
+PASSIVE = 128
 
 FACING_STEPS = 256
 

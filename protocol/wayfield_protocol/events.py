@@ -9,7 +9,8 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     """One thing that happened in the step that ended at `tick`.
 
     `type` and `reason` are the lower-case names in `codes`. They are plain strings so that a
-    program written today still reads the events of a later release.
+    program written today still reads the events of a later release. docs/protocol.md says
+    what each field holds for each type.
     """
 
     type: str
@@ -18,7 +19,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     reason: str | None = None
     player: int | None = None  # the entity's owner, or who gave the order
     order: str | None = None  # the type of the order that was refused, done or failed
-    target: int = 0  # the other entity: a depot, a tree given up, a trained unit
+    target: int = 0  # the other entity: a depot, a tree given up, a trained unit, an attacker
     amount: int = 0
     at: Point | None = None  # a route's goal, or where the entity was
     ticks: int = 0  # how long a route wait lasted

@@ -43,6 +43,7 @@ class OrderType(IntEnum):
     WAIT = auto()
     DEFEND = auto()
     CANCEL = auto()
+    STANCE = auto()
 
 
 class BaseOrder(Schema, frozen=True, tag_field="type"):
@@ -126,6 +127,12 @@ class Hold(UnitOrder, frozen=True, tag="hold"):
     """Stand fast: fight what is in range, but never chase or step aside."""
 
     queue: bool = False
+
+
+class Stance(UnitOrder, frozen=True, tag="stance"):
+    """Set how far units go in fights of their own: "guard", "aggressive" or "passive"."""
+
+    value: Annotated[str, Meta(max_length=NAME_MAX)]
 
 
 class ReturnResources(UnitOrder, frozen=True, tag="return_resources"):
@@ -229,6 +236,7 @@ PlayerOrder = (
     | UseGate
     | Stop
     | Hold
+    | Stance
     | ReturnResources
     | Build
     | Train

@@ -19,6 +19,12 @@ def _draw(seed: int, index: int) -> int:
 
 
 @kernel
+def random_bits(seed: int, stream: int, counter: int) -> int:
+    """Word number `counter` of one of a seed's streams."""
+    return _draw(_draw(seed, stream), counter)
+
+
+@kernel
 def roll(seed: int, stream: int, counter: int, sides: int) -> int:
     """Roll number `counter` of one of a seed's streams: 0 to `sides` - 1, and 0 with no sides."""
-    return shift_down(_draw(_draw(seed, stream), counter), 1) % max(sides, 1)
+    return shift_down(random_bits(seed, stream, counter), 1) % max(sides, 1)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import xxhash
+from msgspec.structs import replace
 
 from wayfield_protocol.codes import EventType, OrderType, Reason
 from wayfield_protocol.entities import ROW, Rows, describe
@@ -40,6 +41,7 @@ _EVENT_TYPES, _REASONS, _ORDER_TYPES = (
     for codes in (EventType, Reason, OrderType)
 )
 _PUBLIC_EVENTS = ("defeated", "match_over")
+_VISIBLE_EVENTS = ("damaged", "died")  # to whoever sees the place
 _BY_ENTITY = ("entities", "fixtures", "walks", "solids", "flows", "memories", "routes.units")
 _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
@@ -244,7 +246,15 @@ class Simulation:
         if player is None:
             return list(events)
         team = self._teams[self._seat(player)]
-        return [event for event in events if self._reaches(player, team, event)]
+        heard = [event for event in events if self._reaches(player, team, event)]
+        return [self._censored(team, each) for each in heard] if self.scenario.rules.fog else heard
+
+    def _censored(self, team: int, event: Event) -> Event:
+        """The event without an attacker that the team cannot see."""
+        named = event.target and event.type in _VISIBLE_EVENTS
+        if named and not queries.in_sight(self.world, team, event.target):
+            return replace(event, target=0)
+        return event
 
     def _reaches(self, player: int, team: int, event: Event) -> bool:
         if event.type == "order_refused":
@@ -253,7 +263,7 @@ class Simulation:
             return True
         if event.player is not None and self._teams[event.player] == team:
             return True
-        return event.type == "died" and queries.in_sight(self.world, team, event.entity)
+        return event.type in _VISIBLE_EVENTS and queries.in_sight(self.world, team, event.entity)
 
     def fits(self, kind: str, x: float, y: float) -> bool:
         """Whether a unit of this kind could stand at a point, other units aside."""

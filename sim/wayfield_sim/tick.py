@@ -1,20 +1,17 @@
-"""One tick: orders, then each waking entity's turn in id order, then routing and bookkeeping."""
+"""One tick: orders, each waking entity's turn in id order, blows, then routing and bookkeeping."""
 
-from wayfield_protocol.codes import OrderType, Wait
-from wayfield_sim.behaviours.combat import (
-    SCAN_TICKS,
-    auto_acquire,
-)
+from wayfield_protocol.codes import Wait
+from wayfield_sim.behaviours.blows import land_blows, note_engaged
+from wayfield_sim.behaviours.guarding import wake_guards
 from wayfield_sim.behaviours.moving import give_up
-from wayfield_sim.behaviours.targets import enemies_about
+from wayfield_sim.behaviours.room import stands_aside
 from wayfield_sim.behaviours.tasks import activity_of
 from wayfield_sim.behaviours.victory import check_victory
 from wayfield_sim.commands.applying import apply_commands
 from wayfield_sim.commands.catalogue import fixture_turn, unit_turn
-from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.movement.service import begin_turn, end_tick, end_turn, set_activity
+from wayfield_sim.movement.service import Activity, begin_turn, end_tick, end_turn, set_activity
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.capacity import NO_ROOM, has_room
 from wayfield_sim.world.commands import Command, Selection
@@ -24,7 +21,6 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
 
 _EVENTS_PER_CALL = 4096
-_EVERY_SCAN = sum(1 << bit for bit in range(0, 64, SCAN_TICKS))  # every eighth id of a word
 
 
 @kernel
@@ -37,24 +33,10 @@ def _take_turn(world: World, entity: Entity) -> None:
     if own_turn:
         unit_turn(entity.order, world, entity)
         set_activity(world, entity, activity_of(entity))
+        if stands_aside(world, entity):
+            set_activity(world, entity, Activity.WAITING)
     if end_turn(world, entity, own_turn):
         give_up(world, entity)
-
-
-@kernel
-def _scan_for_enemies(world: World) -> None:
-    """Let this tick's share of the idle fighters look for enemies."""
-    due = _EVERY_SCAN << (world.clock.tick % SCAN_TICKS)
-    for word in range((world.clock.rows >> 6) + 1):
-        ids = world.idle_fighters[word] & due
-        while ids:
-            index = (word << 6) + trailing_zeros(ids)
-            ids &= ids - 1
-            if enemies_about(world, index, world.settings.acquire_range_max):
-                entity = world.entities[index]
-                idle = entity.alive and entity.order == OrderType.NONE
-                if idle and not world.fixtures[index].work_left:
-                    auto_acquire(world, entity)
 
 
 @entry
@@ -71,13 +53,15 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
         world.clock.tick += 1
         if not done:
             apply_commands(world, commands, selected)
-        _scan_for_enemies(world)
+        wake_guards(world)
         index = following(world.awake, 0, world.clock.rows)
         while index:
             if world.entities[index].alive:
                 _take_turn(world, edit(world, index))
+                note_engaged(world, world.entities[index])
             index = following(world.awake, index, world.clock.rows)
         end_tick(world)
+        land_blows(world)
         run_jobs(world.routes, world.terrain)
         check_victory(world)
         commit(world)

@@ -65,8 +65,8 @@ def test_idle_fighters_and_towers_take_the_nearest_enemy_that_they_can_hit():
     )
     stage.until(lambda: not stage.alive(3), 800)
     assert [event.entity for event in stage.of("died")] == [5, 4, 3]
-    stage.settle(10)
-    assert not stage.of("order_done")
+    stage.settle(30)
+    assert stage.at(1) == (400, 400) and not stage.of("order_done")
 
 
 def test_a_unit_on_hold_strikes_but_does_not_chase():

@@ -94,7 +94,9 @@ export const FLAGS = {
   "UNFINISHED": 4,
   "REMEMBERED": 8,
   "PASSING": 16,
-  "NO_PATHING": 32
+  "NO_PATHING": 32,
+  "AGGRESSIVE": 64,
+  "PASSIVE": 128
 };
 
 /** Bits of a cell of the ground. */
@@ -142,7 +144,8 @@ export const CODES = {
     "hex_move",
     "wait",
     "defend",
-    "cancel"
+    "cancel",
+    "stance"
   ],
   "MoveClass": [
     "ground",
@@ -372,6 +375,9 @@ export const DEFAULTS = {
   },
   "Hold": {
     "queue": false,
+    "partial": false
+  },
+  "Stance": {
     "partial": false
   },
   "ReturnResources": {

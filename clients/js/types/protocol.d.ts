@@ -45,6 +45,7 @@ export type Order =
   | UseGate
   | Stop
   | Hold
+  | Stance
   | ReturnResources
   | Build
   | Train
@@ -144,7 +145,7 @@ export interface Script {
   type: "script";
   match: string;
   admin_token: string;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
   ref?: number;
 }
 
@@ -234,6 +235,14 @@ export interface Hold {
   type: "hold";
   units: ReadonlyArray<number>;
   queue?: boolean;
+  partial?: boolean;
+}
+
+/** Set how far units go in fights of their own: "guard", "aggressive" or "passive". */
+export interface Stance {
+  type: "stance";
+  units: ReadonlyArray<number>;
+  value: string;
   partial?: boolean;
 }
 
@@ -373,7 +382,7 @@ export interface Ready {
 export interface Submit {
   type: "order";
   seq: number;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
 }
 
 /** Step mode: this seat has no more orders for any view up to `tick`. */
@@ -511,7 +520,7 @@ export interface Placement {
 export interface TimedOrder {
   tick: number;
   player: number | null;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
 }
 
 /** A unit has `movement`; anything else stands still and has a `footprint`. */
@@ -842,6 +851,8 @@ export const FLAGS: {
   REMEMBERED: number;
   PASSING: number;
   NO_PATHING: number;
+  AGGRESSIVE: number;
+  PASSIVE: number;
 };
 
 /** Bits of a cell of the ground. */
@@ -896,6 +907,7 @@ export const DEFAULTS: {
   UseGate: Record<string, unknown>;
   Stop: Record<string, unknown>;
   Hold: Record<string, unknown>;
+  Stance: Record<string, unknown>;
   ReturnResources: Record<string, unknown>;
   Build: Record<string, unknown>;
   Train: Record<string, unknown>;

@@ -18,6 +18,7 @@ FINDING_KINDS = (
     "in_wall",
     "jump",
     "lost_resources",
+    "undefended",
 )
 FINDINGS_MAX = 10_000
 

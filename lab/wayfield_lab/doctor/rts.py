@@ -10,6 +10,7 @@ import msgspec
 from wayfield_lab.doctor.acceptance import accepted
 from wayfield_lab.doctor.diagnosis import Finding
 from wayfield_lab.doctor.exemptions import Exemptions
+from wayfield_lab.doctor.fights import Fights
 from wayfield_lab.doctor.frame_passes import examine, read_rows
 from wayfield_lab.doctor.ledger import Ledger
 from wayfield_lab.doctor.motion import LAPS_MAX, SWERVE_TICKS, SWERVES_MAX
@@ -28,7 +29,7 @@ from wayfield_lab.words import code_name, listed, point
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
-from wayfield_protocol.orders import SetPropWindow, UnitOrder
+from wayfield_protocol.orders import SetPropWindow, Stance, UnitOrder
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
@@ -44,6 +45,7 @@ class RtsChecks:
         self._crowd = crowd_rules(scenario.rules)
         self._exemptions = Exemptions(state, self._walls, scenario, self._crowd)
         self._ledger = Ledger(state)
+        self._fights = Fights(state, self._walls, scenario, self._crowd)
         self._kinds = list(scenario.kinds.items())
         self._scripted: dict[int, list[Any]] = defaultdict(list)
         for timed in scenario.orders:
@@ -59,6 +61,7 @@ class RtsChecks:
         given = (*self._scripted.get(frame.tick, ()), *frame.orders)
         for player, order in accepted(given, frame.events) if given else ():
             self._note_order(player, order)
+            self._fights.note_order(order)
         for event in frame.events:
             self._note_event(event)
         for alert_type, entity, facing in self._alerts(read_rows(state, rows)):
@@ -72,12 +75,18 @@ class RtsChecks:
                 yield finding
         for entity, detail in self._ledger.audit(frame):
             yield Finding("lost_resources", frame.tick, entity, detail)
+        for victim, killer, ticks in self._fights.audit(frame.events):
+            names = [self._named(state.entities[each]) for each in (victim, killer)]
+            detail = f"{names[0]} was killed by {names[1]}, and did not answer it for {ticks} ticks"
+            yield Finding("undefended", frame.tick, victim, detail)
 
     def _alerts(self, count: int) -> list[tuple[int, int, int]]:
         return as_array(self._state.alerts)[:count].tolist() if count else []
 
     def _note_order(self, player: int | None, order: UnitOrder) -> None:
         """A unit starts afresh on a new order, but not on one that is only repeated."""
+        if isinstance(order, Stance):
+            return
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
         for unit in (self._state.entities[each] for each in order.units if each < IDS):
             if isinstance(order, SetPropWindow) and player is None:

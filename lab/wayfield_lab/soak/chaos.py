@@ -59,6 +59,7 @@ class Chaos:
             self._attack: 5,
             self._follow: 4,
             self._stand: 5,
+            self._stance: 3,
             self._return: 2,
             self._build: 6,
             self._repair: 3,
@@ -182,6 +183,10 @@ class Chaos:
         player, units, _ = self._group(_unit if self._chance(0.8) else lambda kind: kind.trains)
         yield player, order(units, self._chance(QUEUED_SHARE))
 
+    def _stance(self) -> Iterator[Given]:
+        player, units, _ = self._group(lambda kind: kind.damage)
+        yield player, orders.Stance(units, self._dice.choice(("guard", "aggressive", "passive")))
+
     def _return(self) -> Iterator[Given]:
         player, units, _ = self._group(_worker)
         yield player, orders.ReturnResources(units[:2], self._chance(QUEUED_SHARE))
@@ -279,7 +284,7 @@ class Chaos:
             "at": off_map,
             "kind": ("dragon", "", self._name(_anything)),
             "owner": (stranger,),
-            "value": (-1, 400, 1 << 40),
+            "value": ("", "Guard") if isinstance(order, orders.Stance) else (-1, 400, 1 << 40),
             "queue": (True,),
             "partial": (True,),
             "facing": (math.nan, math.inf),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,12 +51,21 @@ def player_sight(scenario: AnyScenario, frames: Sequence[Frame], player: int, vi
     def heard(event: Event) -> bool:
         return event.player == player if event.type == "order_refused" else event.player in owners
 
+    def told(frame: Frame, known: set[int]) -> list[Event]:
+        """An attacker is named only if it is in sight now."""
+        return [
+            msgspec.structs.replace(event, target=0)
+            if event.type in ("damaged", "died") and event.target not in known
+            else event
+            for event in filter(heard, frame.events)
+        ]
+
     def history(unit: int) -> Iterator[Frame]:
         known = set(view["id"].tolist())
         for frame in past:
-            events = list(filter(heard, frame.events))
+            events = told(frame, known)
             yield replace(frame, rows=_concerning(frame.rows, unit, known), events=events)
-        yield replace(present, rows=rows, events=list(filter(heard, present.events)))
+        yield replace(present, rows=rows, events=told(present, known))
 
     return Sight(scenario, present.tick, rows, owners, history)
 

@@ -1,7 +1,7 @@
 """One entity's recent past, gathered from frames and put into words."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice, takewhile
 from typing import Any
@@ -96,11 +96,14 @@ class History:
         for frame in frames:
             self.last = frame
             self._recent.append(frame)
+            known = len(self.events)
             self.events += (event for event in frame.events if event.entity == entity)
             if row := row_of(frame, entity):
                 self.rows.append((frame.tick, row))
                 for each in (entity, row["target"], row["blocker"]):
                     self.name(each)
+            for event in self.events[known:]:
+                self.name(event.target)
 
     def name(self, entity: int) -> str:
         """Its kind and id, even once it is gone if it was ever mentioned."""
@@ -111,6 +114,9 @@ class History:
         return self._names[entity]
 
     def doing(self, row: Row) -> str:
+        if (row["order"], row["phase"]) == (OrderType.ATTACK, Phase.MOVING):
+            leaving = f"leaving the range of {self.name(row['target'])}"
+            return leaving if row["target"] else "going back to its post"
         if row["phase"] in _DOING:
             return _DOING[row["phase"]].format(target=self.name(row["target"]))
         if row["phase"]:
@@ -139,10 +145,29 @@ class History:
 
     def moments(self) -> list[Moment]:
         """Its events, changes of task and longer pauses, earliest first."""
-        told = [Moment(event.tick, self._told(event)) for event in self.events]
-        return sorted([*told, *self._tasks(), *self._pauses()], key=lambda each: each.tick)
+        told = [
+            Moment(event.tick, self._told(event))
+            for event in self.events
+            if event.type != "damaged"
+        ]
+        return sorted(
+            [*self._blows(), *told, *self._tasks(), *self._pauses()], key=lambda each: each.tick
+        )
+
+    def _blows(self) -> Iterator[Moment]:
+        """One moment for each attacker, at its last blow."""
+        by_attacker: dict[int, list[Event]] = defaultdict(list)
+        for event in self.events:
+            if event.type == "damaged":
+                by_attacker[event.target].append(event)
+        for attacker, blows in by_attacker.items():
+            took = f"took {sum(each.amount for each in blows)} damage"
+            name = self.name(attacker) if attacker else "out of sight"
+            yield Moment(blows[-1].tick, f"{took} in {counted(len(blows), 'blow')} from {name}")
 
     def _told(self, event: Event) -> str:
+        if event.type == "died" and event.target:
+            return f"was killed by {self.name(event.target)}"
         facts: dict[str, Any] = msgspec.structs.asdict(event) | {
             "because": f": {because(event.reason)}" if event.reason else "",
             "target": self.name(event.target),

@@ -9,7 +9,7 @@ from wayfield_lab.blockers import follow_blockers
 from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because, row_of
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
-from wayfield_protocol.entities import IDLE, NO_PATHING, PASSING
+from wayfield_protocol.entities import AGGRESSIVE, IDLE, NO_PATHING, PASSING, PASSIVE
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE
@@ -156,6 +156,10 @@ def _task(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         yield f"Its route ends at {point(row['goal_x'], row['goal_y'])}, {distance:,} away."
     if row["router"] in _ROUTERS:
         yield _ROUTERS[row["router"]]
+    if row["flags"] & PASSIVE:
+        yield "Its stance is passive, so it fights only when it is told to."
+    elif row["flags"] & AGGRESSIVE:
+        yield "Its stance is aggressive, so it has no post to go back to."
     if row["flags"] & NO_PATHING:
         yield "A script has switched its collision off."
     elif row["flags"] & PASSING:

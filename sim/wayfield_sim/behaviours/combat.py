@@ -1,170 +1,81 @@
-"""Attack, attack-move, patrol and hold, and the fights that idle units pick for themselves."""
+"""The orders to fight: attack, attack-move, patrol and hold."""
 
-from wayfield_protocol.codes import OrderType, Phase, Reason
+from wayfield_protocol.codes import Phase, Reason
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import Attack, AttackMove, Hold, Patrol
-from wayfield_sim.behaviours.death import destroy
+from wayfield_sim.behaviours.engaging import engage, fight_chosen, take_foe
+from wayfield_sim.behaviours.guarding import guard
 from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS, end_walk, track_target
 from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
-from wayfield_sim.behaviours.reach import gap_from, gap_to
-from wayfield_sim.behaviours.targets import can_hit, nearest_foe
-from wayfield_sim.behaviours.tasks import begin, fail, finish, own_task
+from wayfield_sim.behaviours.reach import can_stand_at
+from wayfield_sim.behaviours.targets import can_hit, choose_foe
+from wayfield_sim.behaviours.tasks import fail
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length
 from wayfield_sim.movement.service import (
     Goal,
     Status,
-    cancel,
     change_goal,
-    chase,
     destination,
-    face,
-    falls_short,
-    go_to_fixture,
     go_to_point,
     has_stepped,
-    is_barred,
-    is_walking,
-    ticks_stalled,
     turn_back,
 )
-from wayfield_sim.rng import roll
+from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.commands import Command
-from wayfield_sim.world.fog import sees
-from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, traits_of
+from wayfield_sim.world.records import CombatStance, Entity
+from wayfield_sim.world.store import World, traits_of
 
-SCAN_TICKS = 8  # how often a unit looks for enemies
-LEASH = 1000 * FINE  # how far an idle unit chases
-_STALLED_TICKS_MAX = 72  # in a chase that it began by itself
-
-
-@kernel
-def _strike(world: World, unit: Entity, foe: Entity) -> None:
-    traits, team = traits_of(world, unit), world.teams[unit.team]
-    extra = roll(world.settings.seed, unit.team, team.rolls, traits.damage_spread + 1)
-    team.rolls += 1
-    unit.reload_tick = world.clock.tick + traits.cooldown
-    edit(world, foe.id).hp = max(0, foe.hp - traits.damage - extra)
-    if not foe.hp:
-        destroy(world, foe, Reason.KILLED)
-
-
-@kernel
-def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
-    """Chase for a tick. False if the foe cannot be brought into range."""
-    unit.phase = Phase.CHASING
-    traits = traits_of(world, unit)
-    if not traits_of(world, foe).mobile and not unit.cannot_close:
-        status = go_to_fixture(world, unit, Goal.FOE, foe, traits.range)
-        if status == Status.UNDER_WAY or status == Status.CROWDED:
-            return True
-        unit.cannot_close = True
-        change_goal(world, unit)
-    status = chase(world, unit, foe, traits.range, traits.step)
-    if status == Status.UNREACHABLE:
-        return False
-    if not falls_short(world, unit):
-        return True
-    x, y = destination(world, unit)
-    least = gap_from(world, unit, x, y, foe)  # the best that it can do
-    shadowing = is_walking(world, foe) and 0 <= gap_to(world, unit, foe) - least <= traits.radius
-    in_vain = shadowing or is_barred(world, unit) or status == Status.CROWDED
-    return least <= traits.range or not in_vain
-
-
-@kernel
-def _engage(world: World, unit: Entity, foe: Entity, may_chase: bool) -> bool:
-    """Fight a foe that is in range, or chase one that is not. False if neither can be done."""
-    traits, gap = traits_of(world, unit), gap_to(world, unit, foe)
-    may_chase &= traits.mobile
-    if gap > traits.range or not sees(world, unit.team, foe):
-        return may_chase and _close_on(world, unit, foe)
-    unit.phase = Phase.FIGHTING
-    # It keeps pace with a foe that is getting away, so the chase need not stop and start.
-    lead = gap - traits.range * 3 // 4
-    fleeing = is_walking(world, foe) and foe.moved_tick >= world.clock.tick - 1
-    if may_chase and fleeing and lead > 0:
-        chase(world, unit, foe, traits.range, min(lead, traits.step))
-    else:
-        cancel(world, unit)
-        face(world, unit, foe.x, foe.y)
-    if unit.reload_tick <= world.clock.tick:
-        _strike(world, unit, foe)
-    return True
-
-
-@kernel
-def _scan_is_due(world: World, unit: Entity) -> bool:
-    return (world.clock.tick + unit.id) % SCAN_TICKS == 0
-
-
-@kernel
-def _look_for_foe(world: World, unit: Entity, may_chase: bool) -> int:
-    traits = traits_of(world, unit)
-    if not traits.damage:
-        return 0
-    far = may_chase and traits.mobile and unit.next_chase_tick <= world.clock.tick
-    return nearest_foe(world, unit, max(traits.acquire, traits.range) if far else traits.range)
-
-
-@kernel
-def _fight_nearest(world: World, unit: Entity, may_chase: bool) -> bool:
-    """Fight whoever is nearest, as part of another order. False if there is nobody."""
-    foe = unit.subtarget
-    lost = foe != 0 and not sees(world, unit.team, world.entities[foe])
-    fresh = unit.phase == Phase.NONE
-    if lost or fresh or (_scan_is_due(world, unit) and unit.phase != Phase.FIGHTING):
-        foe = _look_for_foe(world, unit, may_chase)
-        if unit.phase == Phase.CHASING and not (foe or lost):  # the chase has led away from it
-            unit.next_chase_tick = world.clock.tick + CHASE_PAUSE_TICKS
-    if foe != unit.subtarget:
-        unit.subtarget, unit.cannot_close = foe, False
-        change_goal(world, unit)
-    if not foe:
-        return False
-    hopeless = unit.phase == Phase.CHASING and ticks_stalled(world, unit) > _STALLED_TICKS_MAX
-    if not hopeless and _engage(world, unit, world.entities[foe], may_chase):
-        return True
-    cancel(world, unit)
-    unit.subtarget, unit.next_chase_tick = 0, world.clock.tick + CHASE_PAUSE_TICKS
-    return unit.moved_tick == world.clock.tick  # if the chase moved it, it may not move again
+_WALL_REACH = 1000 * FINE  # how far an attack-move that is walled off looks for something to break
+_WALL_TRIES_MAX = 16
 
 
 @kernel
 def attack(world: World, unit: Entity) -> None:
     if unit.auto_acquired:
-        strayed = length(unit.x - unit.home_x, unit.y - unit.home_y) > LEASH
-        if strayed:
-            unit.next_chase_tick = world.clock.tick + CHASE_PAUSE_TICKS
-        if strayed or not _fight_nearest(world, unit, True):
-            finish(world, unit, Reason.NONE)
+        guard(world, unit)
         return
     foe = world.entities[unit.target]
-    if not track_target(world, unit, foe):
-        return
-    if not _engage(world, unit, foe, True):
+    if track_target(world, unit, foe) and not engage(world, unit, foe, True):
         fail(world, unit, Reason.ROUTE_UNREACHABLE)
-    elif not foe.alive:
-        finish(world, unit, Reason.KILLED)
+
+
+@kernel
+def _presses_on(world: World, unit: Entity) -> bool:
+    """At the end of a walk that was cut off: whether the way has opened, or may yet be forced."""
+    x, y = unit.goal_x + 0, unit.goal_y + 0
+    short = destination(world, unit) != (x, y) and unit.chases_given_up < _WALL_TRIES_MAX
+    if not (short and fits(world.terrain, traits_of(world, unit).body, x, y)):
+        return False
+    unit.chases_given_up += 1
+    if can_stand_at(world, unit, x, y):
+        change_goal(world, unit)
+        return True
+    if traits_of(world, unit).damage:
+        unit.next_chase_tick = 0
+        take_foe(world, unit, choose_foe(world, unit, True, _WALL_REACH))
+    return unit.subtarget != 0
 
 
 @kernel
 def attack_move(world: World, unit: Entity) -> None:
     next_chase_before = unit.next_chase_tick
-    fought = _fight_nearest(world, unit, True)
+    fought = fight_chosen(world, unit, True)
     if unit.next_chase_tick != next_chase_before:
         # The pause grows with each chase given up, so no enemy can draw it back for ever.
         unit.next_chase_tick += unit.chases_given_up * CHASE_PAUSE_TICKS
         unit.chases_given_up += 1
-    if not fought:
-        unit.phase = Phase.MOVING
-        end_walk(world, unit, go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y))
+    if fought:
+        return
+    unit.phase = Phase.MOVING
+    status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
+    ended = status == Status.ARRIVED or status == Status.CROWDED
+    if not (ended and _presses_on(world, unit)):
+        end_walk(world, unit, status)
 
 
 @kernel
 def patrol(world: World, unit: Entity) -> None:
-    if _fight_nearest(world, unit, True):
+    if fight_chosen(world, unit, True):
         return
     unit.phase = Phase.MOVING
     status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
@@ -187,16 +98,8 @@ def patrol(world: World, unit: Entity) -> None:
 
 @kernel
 def hold(world: World, unit: Entity) -> None:
-    if not _fight_nearest(world, unit, False):
-        unit.phase = Phase.HOLDING
-
-
-@kernel
-def auto_acquire(world: World, unit: Entity) -> None:
-    """Have an idle unit or tower attack an enemy that has come near."""
-    if _look_for_foe(world, unit, True):
-        begin(world, edit(world, unit.id), own_task(world, OrderType.ATTACK, unit.x, unit.y))
-        unit.auto_acquired = True
+    if unit.stance == CombatStance.PASSIVE or not fight_chosen(world, unit, False):
+        unit.phase, unit.subtarget = Phase.HOLDING, 0
 
 
 @kernel

@@ -6,7 +6,7 @@ from wayfield_sim.behaviours.tasks import drop_orders
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.world.lifecycle import leave
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, report, traits_of
+from wayfield_sim.world.store import EventRecord, World, edit, report, traits_of
 
 
 @kernel
@@ -15,13 +15,16 @@ def resource_reason(resource: Resource) -> Reason:
 
 
 @kernel
-def destroy(world: World, entity: Entity, reason: Reason) -> None:
+def destroy(world: World, entity: Entity, reason: Reason) -> EventRecord:
+    """Returns the `died` event, for any further detail."""
     traits = traits_of(world, entity)
     drop_orders(world, edit(world, entity.id))
     if traits.mobile and entity.amount:
         event = report(world, EventType.CARGO_LOST, entity, resource_reason(entity.carrying))
         event.amount = entity.amount
-    report(world, EventType.DIED, entity, reason).amount = 0 if traits.mobile else entity.amount
+    died = report(world, EventType.DIED, entity, reason)
+    died.amount = 0 if traits.mobile else entity.amount
     leave(world, entity)
     if not traits.mobile:
         clear_ground(world, entity)
+    return died

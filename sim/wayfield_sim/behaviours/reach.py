@@ -1,12 +1,23 @@
 """How far a unit is from another or from a footprint, and walking up to touch one."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length
+from wayfield_sim.geometry import length, step_along
 from wayfield_sim.movement.service import Goal, Status, go_to_fixture
+from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
+from wayfield_sim.terrain.queries import closest_reachable, connected
 from wayfield_sim.world.fog import gone_unseen
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
+
+
+@kernel
+def _nearest_part(world: World, other: Entity, x: int, y: int) -> tuple[int, int]:
+    """A unit's middle, or the point of a fixture's blocked cells that is nearest (x, y)."""
+    if traits_of(world, other).mobile:
+        return other.x, other.y
+    site = world.fixtures[other.id]
+    return nearest_point(world.terrain, site.shape, site.cell_x, site.cell_y, x, y)
 
 
 @kernel
@@ -23,6 +34,35 @@ def gap_from(world: World, unit: Entity, x: int, y: int, other: Entity) -> int:
 @kernel
 def gap_to(world: World, unit: Entity, other: Entity) -> int:
     return gap_from(world, unit, unit.x, unit.y, other)
+
+
+@kernel
+def can_stand_at(world: World, unit: Entity, x: int, y: int) -> bool:
+    terrain, body = world.terrain, traits_of(world, unit).body
+    return fits(terrain, body, x, y) and connected(terrain, body, unit.x, unit.y, x, y)
+
+
+@kernel
+def is_plainly_reachable(world: World, unit: Entity, foe: Entity, gap: int) -> bool:
+    """Whether a route leads to the foe, or to where a straight walk would bring it in range."""
+    x, y = _nearest_part(world, foe, unit.x, unit.y)
+    east, north = x - unit.x, y - unit.y
+    dx, dy = step_along(east, north, length(east, north), gap - traits_of(world, unit).range)
+    return (
+        unit.no_pathing
+        or can_stand_at(world, unit, unit.x + dx, unit.y + dy)
+        or can_stand_at(world, unit, x, y)
+    )
+
+
+@kernel
+def can_get_in_range(world: World, unit: Entity, foe: Entity) -> bool:
+    """Whether the terrain lets the unit bring a foe into range. It may search, so it is dear."""
+    traits = traits_of(world, unit)
+    if is_plainly_reachable(world, unit, foe, gap_to(world, unit, foe)):
+        return True
+    found, x, y = closest_reachable(world.terrain, traits.body, unit.x, unit.y, foe.x, foe.y)
+    return found and gap_from(world, unit, x, y, foe) <= traits.range
 
 
 @kernel

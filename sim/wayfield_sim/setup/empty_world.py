@@ -20,6 +20,7 @@ from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.crowd import solid_tuning
 from wayfield_sim.world.crowd.flow import make_crowd
 from wayfield_sim.world.crowd.survey import make_survey
+from wayfield_sim.world.fights import make_fights
 from wayfield_sim.world.fixed import Outline, Policy, Traits
 from wayfield_sim.world.idsets import WORDS
 from wayfield_sim.world.space import make_space
@@ -103,6 +104,7 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
         hulls=make_hulls(),
         survey=make_survey(),
         crowd=make_crowd(),
+        fights=make_fights(width, height),
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
         **dict.fromkeys(_ID_SETS, WORDS),
     )

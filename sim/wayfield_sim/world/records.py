@@ -1,5 +1,6 @@
 """The records that make up a match's state. Positions are fine units; id 0 means none."""
 
+from enum import IntEnum, auto
 from typing import Annotated
 
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
@@ -32,6 +33,14 @@ GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
 EndFacing = Annotated[int, Within(0, TURN + 1)]  # an angle plus 1, or 0 for any
 _PhaseCount = Annotated[Count, Formerly("timer")]
 _Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
+
+
+class CombatStance(IntEnum):
+    """How far a unit goes in fights that it is not ordered into."""
+
+    GUARD = 0
+    AGGRESSIVE = auto()
+    PASSIVE = auto()
 
 
 class Task(Record):
@@ -96,8 +105,17 @@ class Entity(Record):
     window: Annotated[int, Within(0, TURN + 1)]  # its propulsion window
     blocker: Id  # the unit that it is waiting for
 
+    stance: CombatStance
+    attacker: Id  # the enemy that last struck it, or a neighbour that called for help
+    alarm_tick: Count  # when it last called for help, or heeded a call
+    wounds: Count  # damage taken since then
+    shunned: Id  # the foe that it last gave up chasing
+    led_astray: bool  # that chase took it too far from its post
+    move_up_tick: Count  # until this tick it walks up to its foe, for a friend behind it
+    aside_tick: Count  # until this tick it lets friends through to the front
+
     # Counters of the present phase, which `enter_phase` clears.
-    work_ticks: _PhaseCount  # spent in a mine, or on one blow, repair, trainee or last turn
+    work_ticks: _PhaseCount  # in a mine, on a chop, repair, trainee or last turn, or to a look
     no_depot_ticks: _PhaseCount  # spent loaded, with no depot to go to
     near_depot_ticks: _PhaseCount  # spent near its depot without getting to it
     chases_given_up: _PhaseCount  # on this attack-move

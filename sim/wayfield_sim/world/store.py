@@ -34,6 +34,7 @@ from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.solid_tuning import SolidTuning
 from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
+from wayfield_sim.world.fights import Fights
 from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include, includes
 from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, PlayerState, Task, Team
@@ -186,6 +187,7 @@ class World(Store):
     hulls: Derived[Hulls]
     survey: Derived[Survey]
     crowd: Derived[Crowd]
+    fights: Derived[Fights]
     tasks: Derived[PerEntity[Table[Task]]]  # one for each unit of the order being applied
     spare_task: Derived[Task]
     formation: Derived[Formation]

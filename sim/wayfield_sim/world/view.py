@@ -2,11 +2,13 @@
 
 from wayfield_protocol.codes import OrderType, Phase
 from wayfield_protocol.entities import (
+    AGGRESSIVE,
     FACING_STEPS,
     HIDDEN,
     IDLE,
     NO_PATHING,
     PASSING,
+    PASSIVE,
     REMEMBERED,
     UNFINISHED,
 )
@@ -18,7 +20,7 @@ from wayfield_sim.world.crowd.walk import WalkState
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.heights import height_of
 from wayfield_sim.world.idsets import exclude, following, includes
-from wayfield_sim.world.records import Entity
+from wayfield_sim.world.records import CombatStance, Entity
 from wayfield_sim.world.store import Row, World, traits_of
 
 OBSERVER = -1
@@ -35,6 +37,8 @@ def _flags(world: World, entity: Entity) -> int:
         | UNFINISHED * (world.fixtures[entity.id].work_left > 0)
         | PASSING * entity.passing
         | NO_PATHING * entity.no_pathing
+        | AGGRESSIVE * (entity.stance == CombatStance.AGGRESSIVE)
+        | PASSIVE * (entity.stance == CombatStance.PASSIVE)
     )
 
 
@@ -96,7 +100,7 @@ def _censor(world: World, team: int, row: Row) -> bool:
     if own:
         return alive
     row.order = row.phase = row.wait = row.target = 0
-    row.flags &= ~IDLE
+    row.flags &= ~(IDLE | AGGRESSIVE | PASSIVE)
     if sees_place(world, team, row.id):
         return alive and not row.flags & HIDDEN
     memory = world.memories[row.id, team]

@@ -1,0 +1,32 @@
+"""The bytes that one player is sent in the 5,000-unit battle."""
+
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.battle import make_battle
+from benchmarks.report import Row, show
+from wayfield_server.recorded_game import RecordedGame, ViewKey
+
+UNITS = 5000
+TICKS = 600
+
+
+def measure() -> list[Row]:
+    scenario, total, events = make_battle(UNITS).scenario, 0, 0
+    with tempfile.TemporaryDirectory() as folder:
+        game = RecordedGame.create(Path(folder) / "battle.wfr", scenario, 0, False, {})
+        game.views([ViewKey(0, keyframe=True)])
+        for _ in range(TICKS):
+            game.step((), observed=False)
+            (view,) = game.views([ViewKey(0, keyframe=False)]).values()
+            total += len(msgspec.msgpack.encode(view))
+            events += len(msgspec.msgpack.encode(view.events))
+        game.recorder.close()
+    result = f"{total / TICKS:,.0f}, of which events are {events / TICKS:,.0f}"
+    return [Row(f"Bytes a tick to a player, in a battle of {UNITS:,}", result)]
+
+
+if __name__ == "__main__":
+    show(measure())
