@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from wayfield_client.game import Game as Game
     from wayfield_client.game import connect as connect
     from wayfield_client.lobby import lobby as lobby
-    from wayfield_client.views import View as View
+    from wayfield_client.standard_bot import StandardBot as StandardBot
+    from wayfield_lab.playing import play as play
     from wayfield_lab.replays.replay import open_replay as open_replay
     from wayfield_lab.replays.replay import record as record
     from wayfield_maps.loading import load_scenario as load_scenario
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from wayfield_protocol.messages import Ack as Ack
     from wayfield_protocol.messages import Refused as Refused
     from wayfield_protocol.scenario import Scenario as Scenario
+    from wayfield_protocol.views import View as View
     from wayfield_sim.hexes.battle import HexBattle as HexBattle
     from wayfield_sim.hexes.routes import hex_route as hex_route
     from wayfield_sim.routing.router import Router as Router
@@ -47,13 +49,15 @@ _HOMES = {
     "Scenario": "wayfield_protocol.scenario",
     "ServerError": "wayfield_client.channel",
     "Simulation": "wayfield_sim.simulation",
-    "View": "wayfield_client.views",
+    "StandardBot": "wayfield_client.standard_bot",
+    "View": "wayfield_protocol.views",
     "Wait": "wayfield_protocol.codes",
     "connect": "wayfield_client.game",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
     "lobby": "wayfield_client.lobby",
     "open_replay": "wayfield_lab.replays.replay",
+    "play": "wayfield_lab.playing",
     "record": "wayfield_lab.replays.replay",
 }
 

@@ -10,13 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from wayfield_client.channel import LOST, Channel, Endpoint, ServerError
-from wayfield_client.views import Inbox, View
+from wayfield_client.views import Inbox
 from wayfield_protocol import messages as wire
 from wayfield_protocol.events import Event
 from wayfield_protocol.fields import Point
-from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.views import View
 
 Answer = wire.Ack | wire.Refused
 
@@ -32,7 +32,6 @@ class Game:
     token: str
     match: wire.MatchInfo
     scenario: AnyScenario
-    _kinds: Kinds
 
     def __init__(self, endpoint: Endpoint, entry: wire.Join | wire.Spectate, ready: bool) -> None:
         self.result: wire.Over | None = None
@@ -103,7 +102,7 @@ class Game:
 
     def _on_message(self, message: wire.ServerMessage) -> None:
         if isinstance(message, wire.Update):
-            self._inbox.add(message, self._kinds)
+            self._inbox.add(message, self.scenario, self.player)
             self._news.set()
         elif isinstance(message, wire.Ack | wire.Refused):
             self._on_answer(message)
@@ -112,7 +111,6 @@ class Game:
         elif isinstance(message, wire.Joined):
             self.match, self.scenario = message.match, message.scenario
             self.player, self.token = message.player, message.token
-            self._kinds = message.scenario.kinds
             self._seq = max(self._seq, message.last_seq)
         elif isinstance(message, wire.Over):
             self.result = message

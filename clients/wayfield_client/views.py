@@ -1,40 +1,17 @@
 """Turning the server's deltas into whole views, and holding them until they are read."""
 
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from wayfield_protocol import snapshots
-from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.events import Event, Resources
-from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.messages import Update
-from wayfield_protocol.queues import describe_queues
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.views import View
 
 UNREAD_MAX = 50
 _EVENTS_MAX = 100_000
 _NOTHING = Resources()
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class View:
-    """What one tick shows. It never changes, so it may be kept."""
-
-    tick: int
-    resources: Resources
-    events: list[Event]
-    stocks: tuple[Resources, ...]  # every player's resources, for an observer
-    hash: str | None  # for an observer
-    rows: Rows = field(repr=False)  # the protocol's own table, read-only
-    _kinds: Kinds = field(repr=False)
-    _queues: Rows = field(repr=False, default_factory=snapshots.no_rows)
-
-    def entities(self, kind: str | None = None) -> Rows:
-        """A new structured array of what is known, by id, as `Simulation.entities` gives."""
-        return describe(self.rows, self._kinds, kind)
-
-    def queues(self) -> Rows:
-        """The team's queued orders, training and rally points, as `Simulation.queues` gives."""
-        return describe_queues(self._queues, self._kinds)
 
 
 class Inbox:
@@ -51,7 +28,8 @@ class Inbox:
         if len(self._own_events) < _EVENTS_MAX:
             self._own_events.append(event)
 
-    def add(self, update: Update, kinds: Kinds) -> None:
+    def add(self, update: Update, scenario: AnyScenario, player: int | None) -> None:
+        kinds = scenario.kinds
         rows = self._rows = snapshots.apply(self._rows, update.entities, len(kinds))
         rows.flags.writeable = False
         if update.entities.keyframe:
@@ -64,7 +42,15 @@ class Inbox:
         events, self._own_events = [*self._own_events, *update.events], []
         resources = update.resources or _NOTHING
         view = View(
-            update.tick, resources, events, update.stocks, update.hash, rows, kinds, self._queues
+            update.tick,
+            resources,
+            events,
+            update.stocks,
+            update.hash,
+            player,
+            rows,
+            scenario,
+            self._queues,
         )
         if len(self.unread) >= UNREAD_MAX:
             missed = [event for each in (*self.unread, view) for event in each.events]

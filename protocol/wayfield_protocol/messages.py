@@ -4,7 +4,7 @@ The server refuses a client's unknown field, since ignoring it could change a ma
 ignores the server's unknown fields and messages, so the protocol can grow without a new version.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct, field
 
@@ -27,6 +27,8 @@ Seq = Annotated[int, Meta(ge=1, le=EXACT_MAX)]
 TickCount = Annotated[int, Meta(ge=1, le=TICKS_MAX)]
 Speed = Annotated[float, Meta(ge=0.1, le=100)]
 Mode = Literal["realtime", "step"]
+Level = Literal["easy", "normal", "hard"]
+LEVELS: tuple[Level, ...] = get_args(Level)
 RuleChanges = Annotated[dict[Name, bool | int | Name | None], Meta(max_length=RULE_CHANGES_MAX)]
 
 

@@ -35,7 +35,7 @@ class Catalogue:
         self._rules = settings.rules
         # A fault here is told to the operator, who may know of paths.
         changed = with_rules(self._load(default, settings.players), self._rules, "--set")
-        self.open_scenario = _with_fog(changed)
+        self.open_scenario = with_fog(changed)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -46,7 +46,7 @@ class Catalogue:
         scenario = self._read(name, players)
         operators = self._rules if type(scenario) is type(self.open_scenario) else {}
         try:
-            return _with_fog(with_rules(scenario, {**operators, **rules}, "rules"))
+            return with_fog(with_rules(scenario, {**operators, **rules}, "rules"))
         except InputError as error:
             raise Denied("bad_rules", str(error)) from None
 
@@ -72,7 +72,7 @@ def _load_with_seats(source: str, players: int | None) -> AnyScenario:
     return scenario
 
 
-def _with_fog(scenario: AnyScenario) -> AnyScenario:
+def with_fog(scenario: AnyScenario) -> AnyScenario:
     """A hosted match has fog unless its rules say otherwise."""
     if getattr(scenario.rules, "fog", False) is None:
         rules = msgspec.structs.replace(scenario.rules, fog=True)

@@ -1,12 +1,13 @@
 """The few methods that a server or a replay tool needs from a ruleset."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.orders import Order
+from wayfield_protocol.views import View
 
 
 class Difference(NamedTuple):
@@ -47,6 +48,12 @@ class GameEngine(Protocol):
 
     def save(self) -> bytes:
         """The whole match, scenario and queued orders included."""
+
+    def clone(self) -> Self:
+        """An independent copy, queued orders included."""
+
+    def view(self, player: int | None = None) -> View:
+        """What a server would send this player for the present tick."""
 
     def diff(self, other: Any) -> list[Difference]:
         """The first values that differ from another game of the same ruleset."""

@@ -1,8 +1,10 @@
 """A real-time match, as Python sees it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -19,11 +21,13 @@ from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared, queries
+from wayfield_sim.cloning import clone
 from wayfield_sim.commands.encoding import Encoder, Submission, to_fine
 from wayfield_sim.compiler.jit import preload
 from wayfield_sim.compiler.store import as_array, zeros
 from wayfield_sim.game import Difference
 from wayfield_sim.invariants import violations
+from wayfield_sim.playable import Playable
 from wayfield_sim.routing.service import Waypoint
 from wayfield_sim.saves import Save, check_word, pack_save, unpack_save
 from wayfield_sim.setup.migrating import migrated
@@ -47,7 +51,23 @@ _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
 
 
-class Simulation:
+class _Fixed:
+    """What follows from a scenario and a seed alone, and so is shared by a match's clones."""
+
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self.scenario, self.seed = scenario, seed
+        self.public, self.teams = scenario.public(), scenario.teams
+        self.encoder = Encoder(scenario)
+        self.no_orders = self.encoder.encode(())
+        self.scripted: dict[int, list[Submission]] = defaultdict(list)
+        for timed in scenario.orders:
+            self.scripted[timed.tick].append((timed.player, timed.order))
+        # The terrain is the ground plus the entities' footprints, so this puts it all in the hash.
+        ground = xxhash.xxh3_64_digest(scenario.ground.cells + scenario.ground.costs)
+        self.salt = ground + seed.to_bytes(8, "little", signed=True)
+
+
+class Simulation(Playable):
     """One match. The same scenario, seed and orders give the same state on any machine."""
 
     RULES_VERSION = 2
@@ -58,11 +78,13 @@ class Simulation:
                 "Simulation takes a real-time scenario from load_scenario, HexBattle a hex one"
             )
         scenario, seed = checked(scenario, Scenario, "scenario"), check_word(seed, "seed")
-        self._adopt(scenario, seed, new_world(scenario, seed))
+        self._adopt(_Fixed(scenario, seed), new_world(scenario, seed))
 
-    def _adopt(self, scenario: Scenario, seed: int, world: World) -> None:
-        self.scenario, self.seed, self.world = scenario, seed, world
-        self._teams = scenario.teams
+    def _adopt(self, fixed: _Fixed, world: World) -> None:
+        """Every clone runs this, so whatever is slow to make belongs in `_Fixed`."""
+        self._fixed, self.scenario, self.seed, self.world = fixed, fixed.scenario, fixed.seed, world
+        self._public, self._teams, self._scripted = fixed.public, fixed.teams, fixed.scripted
+        self._encoder, self._no_orders = fixed.encoder, fixed.no_orders
         # Reading a numpy record's attribute is slow, and a server reads these on every tick.
         self._tick, self._rows, self._over = (
             world.arrays["clock"][field].item for field in ("tick", "rows", "over")
@@ -70,16 +92,9 @@ class Simulation:
         self._resources = as_array(world.players)[list(Resources.__struct_fields__)].item
         self._queue_edits = world.arrays["counters"]["queue_edits"].item
         self._queues: dict[int, tuple[int, Rows]] = {}  # by team, with the edits that they show
-        self._encoder = Encoder(scenario)
-        self._no_orders = self._encoder.encode(())
         self._pending: list[Submission] = []
         self._refusals: list[str | None] = []
-        self._scripted: dict[int, list[Submission]] = defaultdict(list)
-        for timed in scenario.orders:
-            self._scripted[timed.tick].append((timed.player, timed.order))
-        # The terrain is the ground plus the entities' footprints, so this puts it all in the hash.
-        ground = xxhash.xxh3_64_digest(scenario.ground.cells + scenario.ground.costs)
-        self._hasher = declared.Hasher(world, ground + seed.to_bytes(8, "little", signed=True))
+        self._hasher: declared.Hasher | None = None
 
     @staticmethod
     def warm_up(play_only: bool = False) -> None:
@@ -102,13 +117,21 @@ class Simulation:
             raise InputError("saved state: it is not of a real-time match")
         simulation = cls.__new__(cls)
         world = restored_world(save.scenario, save.seed, migrated(save.arrays, save.rules_version))
-        simulation._adopt(save.scenario, save.seed, world)
+        simulation._adopt(_Fixed(save.scenario, save.seed), world)
         simulation._pending += save.pending
         return simulation
 
     def save(self) -> bytes:
         """The whole match, scenario and queued orders included."""
         return pack_save(self.scenario, self.seed, self.RULES_VERSION, self._pending, self.world)
+
+    def clone(self) -> Self:
+        """An independent copy, queued orders included. Its cost follows what is in use."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._adopt(self._fixed, clone(self.world))
+        twin._pending, twin._refusals = [*self._pending], self._refusals
+        return twin
 
     @property
     def tick(self) -> int:
@@ -162,8 +185,11 @@ class Simulation:
                 _REASONS[each] for each in commands["refusal"][len(scripted) :].tolist()
             ]
         if not count:
+            self._events = ()
             return []
-        return [self._event(*row) for row in as_array(self.world.events)[:count].tolist()]
+        events = [self._event(*row) for row in as_array(self.world.events)[:count].tolist()]
+        self._events = events[bisect_left(events, self.tick, key=attrgetter("tick")) :]
+        return events
 
     def _event(self, what: int, tick: int, entity: int, reason: int, *rest: int) -> Event:
         player, order, target, amount, x, y, ticks, job_x, job_y, depth = rest
@@ -188,6 +214,7 @@ class Simulation:
 
     def state_hash(self) -> str:
         """Sixteen hex digits over all state but the queued orders."""
+        self._hasher = self._hasher or declared.Hasher(self.world, self._fixed.salt)
         return self._hasher.hexdigest()
 
     def diff(self, other: "Simulation") -> list[Difference]:

@@ -24,7 +24,9 @@ def test_each_team_is_sent_its_own_queues_and_only_when_they_change(tmp_path):
         for key, view in recorded.views(keys).items():
             inbox = inboxes[key.player]
             inbox.add(
-                msgspec.msgpack.decode(msgspec.msgpack.encode(view), type=Update), scenario.kinds
+                msgspec.msgpack.decode(msgspec.msgpack.encode(view), type=Update),
+                scenario,
+                key.player,
             )
             assert inbox.unread[-1].queues().tolist() == recorded.game.queues(key.player).tolist()
             sent[key.player].extend([tick] if view.queues else [])

@@ -20,8 +20,8 @@ from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.text import printable
 
 if TYPE_CHECKING:
-    from wayfield_client.views import View
     from wayfield_protocol.messages import Create
+    from wayfield_protocol.views import View
     from wayfield_server.match import MatchResult
     from wayfield_server.settings import Settings
 

@@ -15,7 +15,6 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from wayfield_client.game import Answer, Game, connect
-from wayfield_client.views import View
 from wayfield_lab.doctor.diagnosis import Finding
 from wayfield_lab.soak.checked_game import CheckedGame, crash
 from wayfield_lab.soak.fault_proxy import FaultProxy, fault_proxy
@@ -27,6 +26,7 @@ from wayfield_protocol.messages import Ack, Create
 from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.replay_file import ReplayFile, Step
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.views import View
 from wayfield_server.match import Match
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings

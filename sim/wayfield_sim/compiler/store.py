@@ -67,6 +67,24 @@ class Used:
 
 
 @dataclass(frozen=True)
+class Built:
+    """A row is in use only if its element at this dotted path is not zero. Clones skip the rest."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Filled:
+    """Nothing in a row is read past the highest index that these dotted paths give for it.
+
+    A row may be several equal `parts`, each filled from its own start. Clones skip the rest.
+    """
+
+    paths: tuple[str, ...]
+    parts: int = 1
+
+
+@dataclass(frozen=True)
 class Running:
     """State that is too big to hash each tick. Kernels keep its digest at this dotted path.
 
@@ -111,6 +129,16 @@ DERIVED = "derived"
 
 Derived = Annotated[T, DERIVED]
 """Not state: fixed by the scenario, rebuilt exactly on restore, or scratch within one call."""
+
+SCRATCH = "scratch"
+
+Scratch = Annotated[T, DERIVED, SCRATCH]
+"""Not copied: a clone has zeros here, or what an earlier clone left between two calls."""
+
+CACHE = "cache"
+
+Cache = Annotated[T, DERIVED, CACHE]
+"""Not copied: a clone has zeros here, and fills it again as it needs to."""
 
 if TYPE_CHECKING:
     # Inside kernels an element is a plain integer or a record, which is what mypy should see.
@@ -295,10 +323,19 @@ class Store:
         def __setattr__(self, name, value):
             raise AttributeError(f"cannot replace {name}: kernels hold its address")
 
+        def __getattr__(self, name):
+            """A clone makes its members when they are first asked for."""
+            if "_make_member" not in vars(self):
+                raise AttributeError(f"{type(self).__name__} has no member {name}")
+            return vars(self).setdefault(name, self._make_member(name))
 
-def members(store: type[Store]) -> dict[str, Any]:
+
+def _members(store: Any) -> dict[str, Any]:
     """A store's declared members, in order."""
     return {name: hint for name, hint in hints(store).items() if name not in hints(Store)}
+
+
+members: Callable[[Any], dict[str, Any]] = cache(_members)
 
 
 class _Plan(NamedTuple):
@@ -311,8 +348,7 @@ class _Plan(NamedTuple):
     growth: Grows | None
 
 
-@cache
-def _plans(store: Any) -> list[_Plan]:
+def _make_plans(store: Any) -> list[_Plan]:
     plans = []
     for slot, (name, hint) in enumerate(members(store).items()):
         kind, marks = unwrap(hint)
@@ -320,6 +356,9 @@ def _plans(store: Any) -> list[_Plan]:
         growth = next((each for each in marks if isinstance(each, Grows)), None)
         plans.append(_Plan(name, slot, *layout, growth))
     return plans
+
+
+_plans: Callable[[Any], list[_Plan]] = cache(_make_plans)
 
 
 def _longer_arrays(store: Store, pool: Pool, count: int) -> Iterator[tuple[Store, _Plan, Any]]:
@@ -340,8 +379,9 @@ def grow(store: Store, pool: Pool, count: int) -> None:
     """
     for owner, plan, array in list(_longer_arrays(store, pool, count)):
         copy_written(owner.arrays[plan.name], array)
-        vars(owner)["_slots"][plan.slot, :2] = array.ctypes.data, len(array)
+        typing.cast(Any, owner)._slots[plan.slot, :2] = array.ctypes.data, len(array)
         vars(owner)[plan.name] = owner.arrays[plan.name] = array
+    vars(store).pop("_source", None)  # what cloning knew of the old arrays
 
 
 def _array(name: str, given: Any, element: Any, dimensions: int) -> np.typing.NDArray[Any]:

@@ -5,7 +5,18 @@ from typing import Annotated
 import numpy as np
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Derived, Grid, Record, Store, Table, Vector, Within
+from wayfield_sim.compiler.store import (
+    Built,
+    Derived,
+    Filled,
+    Grid,
+    Record,
+    Scratch,
+    Store,
+    Table,
+    Vector,
+    Within,
+)
 from wayfield_sim.terrain.layout import PATCH, SECTOR, Terrain
 
 SCRATCH = 0  # the flood slot that no field keeps
@@ -17,6 +28,8 @@ PORTALS_MAX = 4 * SIDE_PORTALS_MAX
 CROSSINGS_PAGE = 64  # most sectors need one page, so the later ones take no memory
 
 _Position = Annotated[int, Within(-1 << 31, 1 << 31)]
+_BEGUN = Built("floods.settled")
+_BANDS = Filled(("floods.present", "floods.next", "floods.after"), parts=3)
 
 
 class Counters(Record):
@@ -57,25 +70,25 @@ class Flood(Record):
 
 
 class Planner(Store):
-    counters: Derived[Counters]
-    corners: Derived[Table[Corner]]  # the last route found, from start to goal
-    points: Derived[Table[Point]]  # the same, smoothed
+    counters: Scratch[Counters]
+    corners: Scratch[Table[Corner]]  # the last route found, from start to goal
+    points: Scratch[Table[Point]]  # the same, smoothed
 
-    heap: Derived[Vector[np.int64]]
-    marks: Derived[Vector[np.int64]]  # [node or portal]: zero between searches
-    touched: Derived[Vector[np.int32]]
+    heap: Scratch[Vector[np.int64]]
+    marks: Scratch[Vector[np.int64]]  # [node or portal]: zero between searches
+    touched: Scratch[Vector[np.int32]]
 
     floods: Derived[Table[Flood]]
-    moves: Derived[Grid[np.uint8]]  # [slot, node]
-    prices: Derived[Grid[np.int32]]  # [slot, node]
-    frontiers: Derived[Grid[np.int64]]
+    moves: Annotated[Derived[Grid[np.uint8]], _BEGUN]  # [slot, node]
+    prices: Annotated[Derived[Grid[np.int32]], _BEGUN]  # [slot, node]
+    frontiers: Annotated[Derived[Grid[np.int64]], _BANDS]
 
-    portals: Derived[Grid[np.int32]]  # [layer, sector * PORTALS_MAX + portal]: its node
-    side_ends: Derived[Grid[np.int8]]  # [layer, sector * 4 + side]: portals up to this side's last
-    crossings: Derived[Grid[np.int32]]  # the prices between a sector's portals
-    exits: Derived[Vector[np.int32]]  # the prices from the goal's sector's portals to the goal
-    corridor: Derived[Grid[np.int8]]  # [sector y + 1, sector x + 1]
-    corridor_list: Derived[Vector[np.int32]]
+    portals: Scratch[Grid[np.int32]]  # [layer, sector * PORTALS_MAX + portal]: its node
+    side_ends: Scratch[Grid[np.int8]]  # [layer, sector * 4 + side]: portals up to this side's last
+    crossings: Scratch[Grid[np.int32]]  # the prices between a sector's portals
+    exits: Scratch[Vector[np.int32]]  # the prices from the goal's sector's portals to the goal
+    corridor: Scratch[Grid[np.int8]]  # [sector y + 1, sector x + 1]
+    corridor_list: Scratch[Vector[np.int32]]
 
 
 def make_planner(terrain: Terrain, fields: int) -> Planner:

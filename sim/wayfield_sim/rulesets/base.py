@@ -1,6 +1,6 @@
 """What an engine whose rules are plain Python need not write: queuing, hashing and saving."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -15,6 +15,7 @@ from wayfield_protocol.snapshots import no_rows
 from wayfield_sim import declared
 from wayfield_sim.compiler.store import Store
 from wayfield_sim.game import Difference
+from wayfield_sim.playable import Playable
 from wayfield_sim.saves import Save, check_word, pack_save
 
 ScenarioT = TypeVar("ScenarioT", bound=AnyScenario)
@@ -22,7 +23,7 @@ _PlayerOrder = tuple[int | None, Order]
 _NO_QUEUES = no_rows()
 
 
-class BaseEngine(ABC, Generic[ScenarioT]):
+class BaseEngine(Playable, Generic[ScenarioT]):
     """A `GameEngine` over one `Store`, which must hold everything that changes.
 
     A subclass is made from a scenario and a seed alone, and passes its new store to this class.
@@ -32,6 +33,7 @@ class BaseEngine(ABC, Generic[ScenarioT]):
 
     def __init__(self, scenario: ScenarioT, seed: int, state: Store) -> None:
         self.scenario = scenario
+        self._public = scenario.public()
         self.seed = check_word(seed, "seed")
         self._store = state
         self._hasher = declared.Hasher(state, f"{ruleset_of(scenario)} {self.seed}".encode())
@@ -123,6 +125,15 @@ class BaseEngine(ABC, Generic[ScenarioT]):
         game._pending = list(save.pending)
         return game
 
+    def clone(self) -> Self:
+        """An independent copy, queued orders included."""
+        make: Any = type(self)
+        twin: Self = make(self.scenario, self.seed)
+        for ours, theirs in zip(*map(declared.state_of, (self._store, twin._store)), strict=True):
+            theirs.array[...] = ours.array
+        twin._pending, twin._refusals, twin._events = [*self._pending], self._refusals, self._events
+        return twin
+
     @property
     def refusals(self) -> Sequence[str | None]:
         return self._refusals
@@ -140,7 +151,8 @@ class BaseEngine(ABC, Generic[ScenarioT]):
             self._apply(*given)
         self._refusals = [self._apply(*given) for given in self._pending]
         self._pending = []
-        return self._advance()
+        self._events = tuple(self._advance())
+        return list(self._events)
 
     def run(self, ticks: int) -> list[Event]:
         """Take many steps, and return all their events."""

@@ -36,8 +36,9 @@ def _cover(terrain: Terrain, x: int, y: int, bits: int, add: bool) -> int:
     while bits:
         bit = trailing_zeros(bits)
         bits &= bits - 1
-        if covered >> bit & 1 and (add or terrain.overlaps[bit, y, x]):
-            terrain.overlaps[bit, y, x] += 1 if add else -1
+        if covered >> bit & 1 and (add or terrain.overlaps[y, x, bit]):
+            terrain.overlaps[y, x, bit] += 1 if add else -1
+            terrain.has_overlaps[y] = 1
         else:
             covered = covered | 1 << bit if add else covered & ~(1 << bit)
     terrain.covered[y, x] = covered

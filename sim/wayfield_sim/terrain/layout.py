@@ -5,14 +5,34 @@ cell centres, and one an even number wide on their south-west corners, so that e
 narrowest gap that it fits. Bodies with the same legal nodes share a layer.
 """
 
+from typing import Annotated, TypeVar
+
 import numpy as np
 
 from wayfield_protocol.codes import MoveClass
-from wayfield_sim.compiler.store import Derived, Grid, Record, Stack, Store, Table, Vector
+from wayfield_sim.compiler.store import (
+    DERIVED,
+    Built,
+    Cache,
+    Derived,
+    Filled,
+    Grid,
+    Record,
+    Scratch,
+    Stack,
+    Store,
+    Table,
+    Vector,
+)
 
 SECTOR_SHIFT = 4
 SECTOR = 1 << SECTOR_SHIFT  # nodes along a sector
 PATCH = 128  # the side of the scratch that local floods use
+
+T = TypeVar("T")
+_WithNodes = Annotated[T, DERIVED, Built("layers.has_nodes")]
+_WithJumps = Annotated[T, DERIVED, Built("layers.has_jumps")]
+_PerLabel = Annotated[T, DERIVED, Filled(("layers.labels_used",))]
 
 
 class Extent(Record):
@@ -69,21 +89,23 @@ class Terrain(Store):
 
     base: Derived[Grid[np.uint8]]  # [y, x]: the bare map's channels
     covered: Derived[Grid[np.uint8]]  # the bits that some footprint sets
-    overlaps: Derived[Stack[np.int32]]  # [bit, y, x]: how many more footprints set it
+    has_overlaps: Derived[Vector[np.int8]]  # [y]: footprints have ever overlapped in this row
+    # [y, x, bit]: how many more footprints set it
+    overlaps: Annotated[Derived[Stack[np.int32]], Built("has_overlaps")]
     cells: Derived[Grid[np.uint8]]  # the channels in force
     costs: Derived[Vector[np.uint8]]  # [node]: the price of entering, if weighted
 
     has_clearance: Derived[Vector[np.int8]]  # [class]
-    clearance: Derived[Stack[np.int8]]  # [class, y + 1, x + 1]
+    clearance: Annotated[Derived[Stack[np.int8]], Built("has_clearance")]  # [class, y + 1, x + 1]
 
-    legal: Derived[Stack[np.int64]]  # [layer, y, x >> 6]: a bit for each node that fits
-    moves: Derived[Grid[np.uint8]]  # [layer, node]: a bit for each direction that is open
-    jumps: Derived[Grid[np.int16]]  # [layer, 4 * node + direction]
-    labels: Derived[Grid[np.int32]]  # [layer, node]
-    parents: Derived[Grid[np.int32]]  # [layer, label]
-    sizes: Derived[Grid[np.int32]]  # [layer, label]
-    surveyed: Derived[Stack[np.int8]]  # [layer, sector y, sector x]: edits clear it
+    legal: _WithNodes[Stack[np.int64]]  # [layer, y, x >> 6]: a bit for each node that fits
+    moves: _WithNodes[Grid[np.uint8]]  # [layer, node]: a bit for each direction that is open
+    jumps: _WithJumps[Grid[np.int16]]  # [layer, 4 * node + direction]
+    labels: _WithNodes[Grid[np.int32]]  # [layer, node]
+    parents: _PerLabel[Grid[np.int32]]  # [layer, label]
+    sizes: _PerLabel[Grid[np.int32]]  # [layer, label]
+    surveyed: Cache[Stack[np.int8]]  # [layer, sector y, sector x]: edits clear it
 
-    patch: Derived[Vector[np.int16]]
-    patch_queue: Derived[Vector[np.int16]]
-    closed: Derived[Vector[np.int32]]  # the nodes that one edit closed
+    patch: Scratch[Vector[np.int16]]
+    patch_queue: Scratch[Vector[np.int16]]
+    closed: Scratch[Vector[np.int32]]  # the nodes that one edit closed

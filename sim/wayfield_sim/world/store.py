@@ -20,6 +20,7 @@ from wayfield_sim.compiler.store import (
     Pool,
     Record,
     Running,
+    Scratch,
     Store,
     Table,
     Table2,
@@ -183,16 +184,16 @@ class World(Store):
     stale_memories: Derived[IdSet]  # some team's memory of it is out of date
 
     # Scratch.
-    events: Derived[Annotated[Table[EventRecord], Grows(Pool.EVENTS)]]
-    hulls: Derived[Hulls]
-    survey: Derived[Survey]
+    events: Scratch[Annotated[Table[EventRecord], Grows(Pool.EVENTS)]]
+    hulls: Scratch[Hulls]
+    survey: Scratch[Survey]
     crowd: Derived[Crowd]
     fights: Derived[Fights]
-    tasks: Derived[PerEntity[Table[Task]]]  # one for each unit of the order being applied
+    tasks: Scratch[PerEntity[Table[Task]]]  # one for each unit of the order being applied
     spare_task: Derived[Task]
-    formation: Derived[Formation]
-    slots: Derived[Grid[np.int16]]
-    nearby_units: Derived[PerEntity[Vector[np.int32]]]
+    formation: Scratch[Formation]
+    slots: Scratch[Grid[np.int16]]
+    nearby_units: Scratch[PerEntity[Vector[np.int32]]]
 
 
 @kernel

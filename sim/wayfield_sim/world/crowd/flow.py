@@ -12,6 +12,7 @@ from wayfield_sim.compiler.store import (
     PerEntity,
     Pool,
     Record,
+    Scratch,
     Store,
     Table,
     Vector,
@@ -156,13 +157,13 @@ class Crowd(Store):
     """Nothing but the tuning outlives a tick."""
 
     tuning: FlowTuning
-    totals: Totals
-    agents: PerEntity[Table[Agent]]
-    pairs: Annotated[Table[Pair], _PER_PAIR]
-    touching: Annotated[Vector[np.int32], _PER_PAIR]  # the pairs that do so in this round
-    solids: PerEntity[Grid[np.int32]]  # [unit]
-    movers: IdSet  # those that look at their neighbours
-    listed: IdSet  # they and their neighbours
+    totals: Scratch[Totals]
+    agents: Scratch[PerEntity[Table[Agent]]]
+    pairs: Scratch[Annotated[Table[Pair], _PER_PAIR]]
+    touching: Scratch[Annotated[Vector[np.int32], _PER_PAIR]]  # the pairs that do so in this round
+    solids: Scratch[PerEntity[Grid[np.int32]]]  # [unit]
+    movers: Scratch[IdSet]  # those that look at their neighbours
+    listed: Scratch[IdSet]  # they and their neighbours
 
 
 def make_crowd() -> Crowd:

@@ -1,0 +1,31 @@
+"""What a player is shown of one tick, the same in process and over the network."""
+
+from dataclasses import dataclass, field
+
+from wayfield_protocol.entities import Rows, describe
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.queues import describe_queues
+from wayfield_protocol.rulesets import AnyScenario
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class View:
+    """What one tick shows. It never changes, so it may be kept."""
+
+    tick: int
+    resources: Resources
+    events: list[Event]
+    stocks: tuple[Resources, ...]  # every player's resources, for an observer
+    hash: str | None  # for an observer
+    player: int | None  # None for an observer
+    rows: Rows = field(repr=False)  # the protocol's own table, read-only
+    scenario: AnyScenario = field(repr=False)  # as a player is told it: with no entities
+    _queues: Rows = field(repr=False)
+
+    def entities(self, kind: str | None = None) -> Rows:
+        """A new structured array of what is known, by id, as `Simulation.entities` gives."""
+        return describe(self.rows, self.scenario.kinds, kind)
+
+    def queues(self) -> Rows:
+        """The team's queued orders, training and rally points, as `Simulation.queues` gives."""
+        return describe_queues(self._queues, self.scenario.kinds)

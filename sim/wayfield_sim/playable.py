@@ -1,0 +1,66 @@
+"""What every engine offers to bots: a player's view, and copies of the match."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self, cast
+
+from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.views import View
+from wayfield_sim.game import GameEngine
+from wayfield_sim.saves import Save, unpack_save
+
+_NOTHING = Resources()
+
+
+class Playable(ABC):
+    """A base for a `GameEngine`, which keeps these two attributes up to date."""
+
+    _public: AnyScenario  # the scenario as players are told it
+    _events: Sequence[Event] = ()  # those of the last tick
+
+    @abstractmethod
+    def clone(self) -> Self:
+        """An independent copy, queued orders included."""
+
+    @classmethod
+    @abstractmethod
+    def from_save(cls, save: Save) -> Self:
+        """The match that `save` wrote."""
+
+    def view(self, player: int | None = None) -> View:
+        """What a server would send this player for the present tick; with None, an observer."""
+        game, seats = cast(GameEngine, self), range(len(self._public.players))
+        if player is not None and player not in seats:
+            raise InputError(f"there is no player {player}")
+        rows = game.observe(player)
+        rows.flags.writeable = False
+        events = game.events_for(player, self._events) if self._events else []
+        if player is None:
+            resources, stocks, digest = (
+                _NOTHING,
+                tuple(map(game.resources, seats)),
+                game.state_hash(),
+            )
+        else:
+            resources, stocks, digest = game.resources(player), (), None
+        queues = game.observe_queues(player)
+        return View(
+            game.tick, resources, events, stocks, digest, player, rows, self._public, queues
+        )
+
+    def __copy__(self) -> Self:
+        return self.clone()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        game = cast(GameEngine, self)
+        last_step = {"_events": self._events, "_refusals": game.refusals}
+        return _unpickled, (type(self), game.save()), last_step
+
+
+def _unpickled(engine: type[Playable], data: bytes) -> Playable:
+    return engine.from_save(unpack_save(data))
