@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wayfield import orders as orders
+    from wayfield._serving import Server as Server
+    from wayfield._serving import serve as serve
     from wayfield_client.channel import ServerError as ServerError
     from wayfield_client.game import Game as Game
     from wayfield_client.game import connect as connect
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from wayfield_protocol.codes import Resource as Resource
     from wayfield_protocol.codes import Wait as Wait
     from wayfield_protocol.errors import InputError as InputError
+    from wayfield_protocol.errors import ScriptError as ScriptError
     from wayfield_protocol.events import Event as Event
     from wayfield_protocol.messages import Ack as Ack
     from wayfield_protocol.messages import Refused as Refused
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from wayfield_sim.hexes.battle import HexBattle as HexBattle
     from wayfield_sim.hexes.routes import hex_route as hex_route
     from wayfield_sim.routing.router import Router as Router
+    from wayfield_sim.scripting.match import Match as Match
     from wayfield_sim.simulation import Simulation as Simulation
 
 _HOMES = {
@@ -41,12 +45,15 @@ _HOMES = {
     "Game": "wayfield_client.game",
     "HexBattle": "wayfield_sim.hexes.battle",
     "InputError": "wayfield_protocol.errors",
+    "Match": "wayfield_sim.scripting.match",
     "OrderType": "wayfield_protocol.codes",
     "Phase": "wayfield_protocol.codes",
     "Refused": "wayfield_protocol.messages",
     "Resource": "wayfield_protocol.codes",
     "Router": "wayfield_sim.routing.router",
     "Scenario": "wayfield_protocol.scenario",
+    "ScriptError": "wayfield_protocol.errors",
+    "Server": "wayfield._serving",
     "ServerError": "wayfield_client.channel",
     "Simulation": "wayfield_sim.simulation",
     "StandardBot": "wayfield_client.standard_bot",
@@ -59,6 +66,7 @@ _HOMES = {
     "open_replay": "wayfield_lab.replays.replay",
     "play": "wayfield_lab.playing",
     "record": "wayfield_lab.replays.replay",
+    "serve": "wayfield._serving",
 }
 
 __all__ = ["orders", *_HOMES]

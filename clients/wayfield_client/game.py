@@ -14,7 +14,7 @@ from wayfield_client.views import Inbox
 from wayfield_protocol import messages as wire
 from wayfield_protocol.events import Event
 from wayfield_protocol.fields import Point
-from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.orders import Chat, GameMessage, Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
 
@@ -81,6 +81,14 @@ class Game:
         elif self._channel:
             self._channel.send(wire.Submit(self._seq, parsed))
         return answer
+
+    async def chat(self, text: str, *, team: bool = False) -> asyncio.Future[Answer]:
+        """Say something to everyone, or to this player's team. It arrives as a `chat` event."""
+        return await self.send(Chat(text, team))
+
+    async def message(self, data: Any) -> asyncio.Future[Answer]:
+        """Send plain data to the game's script."""
+        return await self.send(GameMessage(data))
 
     async def ready(self) -> None:
         """Agree to start, after connecting with `ready=False`."""

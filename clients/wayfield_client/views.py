@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wayfield_protocol import snapshots
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.messages import Update
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
@@ -21,6 +22,7 @@ class Inbox:
         self.unread: deque[View] = deque()
         self.tick: int | None = None
         self._rows = self._queues = snapshots.no_rows()
+        self._vars: dict[str, VarValue] = {}
         self._own_events: list[Event] = []
 
     def add_event(self, event: Event) -> None:
@@ -36,6 +38,8 @@ class Inbox:
             self._queues = snapshots.no_rows()
         if update.queues:
             self._queues = snapshots.apply(self._queues, update.queues, len(kinds))
+        if update.entities.keyframe or update.vars is not None:
+            self._vars = update.vars or {}
         if update.tick == self.tick:  # the keyframe after a rejoin, of a tick already shown
             return
         self.tick = update.tick
@@ -51,6 +55,7 @@ class Inbox:
             rows,
             scenario,
             self._queues,
+            self._vars,
         )
         if len(self.unread) >= UNREAD_MAX:
             missed = [event for each in (*self.unread, view) for event in each.events]

@@ -1,5 +1,7 @@
 """What a tick reports, and what a player owns."""
 
+from typing import Any
+
 import msgspec
 
 from wayfield_protocol.fields import Point
@@ -25,6 +27,8 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     ticks: int = 0  # how long a route wait lasted
     job: Point | None = None  # the goal of the field being built during a route wait
     depth: int = 0  # the fields in the team's route queue
+    text: str | None = None  # a line of chat
+    data: Any = None  # a game's own message, to or from its script
 
 
 class Resources(msgspec.Struct, frozen=True, omit_defaults=True):

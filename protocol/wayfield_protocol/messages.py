@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.fields import EntityId, PlayerId, Point, Schema, Tick
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.limits import NAME_MAX, PLAYERS_MAX, TICKS_MAX
 from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario
@@ -273,6 +274,7 @@ class Update(Message, frozen=True, tag="view"):
     stocks: tuple[Resources, ...] = ()
     hash: str | None = None
     queues: Delta | None = None  # to the queue table; a keyframe of `entities` empties that too
+    vars: dict[str, VarValue] | None = None  # all the public ones, if any changed; and likewise
 
 
 class Ack(Message, frozen=True, tag="ack"):

@@ -4,9 +4,19 @@ from enum import IntEnum, auto
 from functools import cache
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, field
+from msgspec.structs import force_setattr
 
 from wayfield_protocol.fields import EntityId, PlayerId, Point, Schema, checked
+from wayfield_protocol.game_data import (
+    CHAT_MAX,
+    PUBLIC_VARS_MAX,
+    VARS_MAX,
+    StoredVar,
+    VarName,
+    plain_data,
+    plain_text,
+)
 from wayfield_protocol.limits import NAME_MAX, SELECTION_MAX
 
 Units = Annotated[tuple[EntityId, ...], Meta(min_length=1, max_length=SELECTION_MAX)]
@@ -225,6 +235,48 @@ class SetElevator(UnitOrder, frozen=True, tag="set_elevator"):
     value: int
 
 
+class Chat(BaseOrder, frozen=True, tag="chat"):
+    """Say something to everyone, or to one's own team."""
+
+    text: Annotated[str, Meta(min_length=1, max_length=CHAT_MAX)]
+    team: bool = False
+
+    def __post_init__(self) -> None:
+        plain_text(str(self.text))
+
+
+class _WithData(BaseOrder, frozen=True):
+    data: Any
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "data", plain_data(self.data))
+
+
+class GameMessage(_WithData, frozen=True, tag="message"):
+    """Send plain data to the game's script."""
+
+
+class Tell(_WithData, frozen=True, tag="tell"):
+    """Script: send plain data to one player, or to all."""
+
+    owner: PlayerId | None = None
+
+
+class SetVars(BaseOrder, frozen=True, tag="set_vars"):
+    """Script: set some of the match's `vars`, or delete those given as null; and show some."""
+
+    values: Annotated[dict[VarName, StoredVar | None], Meta(max_length=2 * VARS_MAX)] = field(
+        default_factory=dict
+    )
+    public: Annotated[tuple[VarName, ...], Meta(max_length=PUBLIC_VARS_MAX)] = ()
+
+    def __post_init__(self) -> None:
+        plain_text("".join(map(str, (*self.values, *self.values.values(), *self.public))))
+
+
+DataOrder = Chat | GameMessage | Tell | SetVars
+"""These never reach a kernel or an entity, so they have no `OrderType`."""
+
 PlayerOrder = (
     Move
     | AttackMove
@@ -246,8 +298,12 @@ PlayerOrder = (
     | HexMove
     | WaitTurn
     | Defend
+    | Chat
+    | GameMessage
 )
-ScriptOrder = Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator
+ScriptOrder = (
+    Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars
+)
 Order = PlayerOrder | ScriptOrder
 
 

@@ -1,8 +1,8 @@
 """A replay opened for reading: its header, orders and hashes, checkpoints and track."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.forward_compat import stored_scenario
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
 from wayfield_protocol.replay_format import (
@@ -22,6 +23,7 @@ from wayfield_protocol.replay_format import (
     Note,
     RecordedOrder,
     RecordKind,
+    ScriptedOrder,
     Stamp,
     Track,
     Versions,
@@ -41,6 +43,7 @@ class Frame:
     kinds: Kinds
     orders: Sequence[RecordedOrder] = ()  # from outside the scenario, applied in that step
     hash: str = ""
+    vars: Mapping[str, VarValue] = field(default_factory=dict)  # the public ones
 
     def entities(self, kind: str | None = None) -> Rows:
         """The living entities, as `Simulation.entities` gives them."""
@@ -124,16 +127,25 @@ class ReplayFile:
         stamp = self._records.decode(payload, place, Stamp)
         if stamp.tick != tick:
             raise self._records.corrupt(place.start, f"tick {stamp.tick} is out of place")
+        if stamp.script:
+            self._require_orders([order for _, order in stamp.script], place)
         return stamp
+
+    def script_orders(self, tick: int) -> list[RecordedOrder]:
+        """What the game's script ordered after this tick. A checkpoint leaves them out."""
+        return _scripted(next(self.steps(tick)).stamp)
 
     def orders(self) -> Iterator[tuple[int, RecordedOrder]]:
         """Each order, with the tick at which it was submitted. `last_tick`'s never ran."""
-        tick = self.first_tick
+        tick, first = self.first_tick, self._segments[0]
         with self.path.open("rb") as file:
-            for place in self._walk(file, self._segments[0]):
+            for place in self._walk(file, first):
                 if place.kind == RecordKind.ORDER:
                     yield tick, self._order(file, place)
-                tick += place.kind == RecordKind.TICK
+                elif place.kind == RecordKind.TICK or place.start == first.start:
+                    tick += place.kind == RecordKind.TICK
+                    stamp = self.stamp(place, self._records.payload(file, place), tick)
+                    yield from ((tick, each) for each in _scripted(stamp))
 
     def steps(self, start: int) -> Iterator[Step]:
         """The tick `start`, then each later one. Only the later ones come with their orders."""
@@ -216,14 +228,17 @@ class ReplayFile:
 
     def _order(self, file: BinaryIO, place: Place) -> RecordedOrder:
         recorded = self._records.read(file, place, RecordedOrder)
-        if not isinstance(recorded.order, dict):
-            raise self._records.corrupt(place.start, "an order is not a map")
-        self._records.require_plain(recorded, place)
+        self._require_orders([recorded.order], place)
         return recorded
+
+    def _require_orders(self, orders: list[Any], place: Place) -> None:
+        if not all(isinstance(each, dict) for each in orders):
+            raise self._records.corrupt(place.start, "an order is not a map")
+        self._records.require_plain(orders, place)
 
     def _steps(self, segment: _Segment) -> Iterator[Step]:
         """Every tick and segment record from this segment on."""
-        tick, orders = segment.tick, []
+        tick, orders, scripted = segment.tick, [], list[RecordedOrder]()
         with self.path.open("rb") as file:
             for place in self._walk(file, segment):
                 if place.kind == RecordKind.ORDER:
@@ -234,8 +249,9 @@ class ReplayFile:
                     if place.kind == RecordKind.SEGMENT:
                         yield Step([], stamp, place)
                     else:
-                        yield Step(orders, stamp, place)
+                        yield Step(scripted + orders, stamp, place)
                         orders = []
+                    scripted = _scripted(stamp)
 
     def _frames(self, segment: _Segment) -> Iterator[Frame]:
         def within(step: Step) -> bool:
@@ -247,6 +263,7 @@ class ReplayFile:
         stream = unpacker(b"".join(step.stamp.blocks for step in steps) + LAST_BLOCK)
         rows = no_rows()
         resources: Sequence[Resources] = ()
+        public: Mapping[str, VarValue] = {}
         for orders, stamp, place in steps:
             track = records.decode(records.unpack(stream, stamp.size, place), place, Track)
             try:
@@ -254,4 +271,12 @@ class ReplayFile:
             except InputError as error:
                 raise records.corrupt(place.start, error) from None
             resources = resources if track.resources is None else track.resources
-            yield Frame(stamp.tick, rows, track.events, resources, kinds, orders, stamp.hash.hex())
+            public = public if track.vars is None else track.vars
+            if data := [each.data for each in track.events if each.data is not None]:
+                records.require_plain(data, place)
+            digest = stamp.hash.hex()
+            yield Frame(stamp.tick, rows, track.events, resources, kinds, orders, digest, public)
+
+
+def _scripted(stamp: Stamp) -> list[RecordedOrder]:
+    return [ScriptedOrder(*each) for each in stamp.script]

@@ -9,7 +9,7 @@ skip kinds of record and fields that they do not know; anything else needs a new
 
 import struct
 from enum import IntEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 from zlib import crc32
 
 import msgspec
@@ -17,6 +17,7 @@ from msgspec import Meta
 
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import PlayerId, Tick
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.limits import PLAYERS_MAX, UNPACKED_BYTES_MAX
 from wayfield_protocol.snapshots import Delta
 
@@ -65,6 +66,13 @@ class RecordedOrder(msgspec.Struct, array_like=True, frozen=True):
     player: PlayerId | None
     order: Any  # once read, a dict
     seq: int = 0  # the client's own number for it
+    scripted: ClassVar[bool] = False
+
+
+class ScriptedOrder(RecordedOrder, frozen=True):
+    """One that the game's script gave. It is stored in the stamp of the tick before its step."""
+
+    scripted: ClassVar[bool] = True
 
 
 class Stamp(msgspec.Struct, array_like=True, gc=False):
@@ -74,6 +82,12 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
     hash: Hash
     size: Annotated[int, Meta(ge=0, le=UNPACKED_BYTES_MAX)] = 0  # of the `Track`, unpacked
     blocks: bytes = b""  # carry on the segment's zstd frame
+    # What the script ordered after this tick. Being here, no crash can part the two.
+    script: list[tuple[PlayerId | None, Any]] = []
+
+    def encode(self) -> bytes:
+        """With no script's orders it has only four items, as in the first release."""
+        return msgspec.msgpack.encode(self if self.script else msgspec.structs.astuple(self)[:-1])
 
 
 class Track(msgspec.Struct, omit_defaults=True, gc=False):
@@ -84,6 +98,7 @@ class Track(msgspec.Struct, omit_defaults=True, gc=False):
     resources: Annotated[tuple[Resources, ...], Meta(max_length=PLAYERS_MAX)] | None = (
         None  # if new
     )
+    vars: dict[str, VarValue] | None = None  # the public ones, if new
 
 
 class Note(msgspec.Struct, frozen=True):

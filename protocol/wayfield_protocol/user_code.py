@@ -81,10 +81,15 @@ def read_code(spec: str | Path) -> UserCode:
 
 def describe_error(error: BaseException, file: str | None) -> str:
     """One line for an exception, with the last line of `file` that it passed through."""
+    message = error.msg if isinstance(error, SyntaxError) else str(error)
+    what = f"{type(error).__name__}: {message}" if message else type(error).__name__
+    return error_place(error, file) + printable(what)
+
+
+def error_place(error: BaseException, file: str | None) -> str:
+    """Such as "game.py, line 3: ". It is empty with no file."""
     frames = traceback.extract_tb(error.__traceback__)
     line = next((each.lineno for each in reversed(frames) if each.filename == file), None)
-    message = str(error)
     if isinstance(error, SyntaxError) and error.filename == file:
-        line, message = error.lineno, error.msg
-    place = f"{Path(file).name}{f', line {line}' if line else ''}: " if file else ""
-    return printable(f"{place}{type(error).__name__}{f': {message}' if message else ''}")
+        line = error.lineno
+    return printable(f"{Path(file).name}{f', line {line}' if line else ''}: ") if file else ""

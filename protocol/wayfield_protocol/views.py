@@ -1,9 +1,11 @@
 """What a player is shown of one tick, the same in process and over the network."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.rulesets import AnyScenario
 
@@ -21,6 +23,12 @@ class View:
     rows: Rows = field(repr=False)  # the protocol's own table, read-only
     scenario: AnyScenario = field(repr=False)  # as a player is told it: with no entities
     _queues: Rows = field(repr=False)
+    _vars: Mapping[str, VarValue] = field(repr=False)
+
+    @property
+    def vars(self) -> dict[str, VarValue]:
+        """What the game's script has made public, such as a score."""
+        return dict(self._vars)
 
     def entities(self, kind: str | None = None) -> Rows:
         """A new structured array of what is known, by id, as `Simulation.entities` gives."""

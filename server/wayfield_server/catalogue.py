@@ -31,7 +31,8 @@ class Catalogue:
                 self._sources[printable(path.stem)] = str(path)
         self.default = printable(Path(default).stem)
         self._sources[self.default] = default
-        self._load = lru_cache(maxsize=8)(_load_with_seats)
+        self._given = {default: settings.scenario} if settings.scenario else {}
+        self._load = lru_cache(maxsize=8)(self._load_with_seats)
         self._rules = settings.rules
         # A fault here is told to the operator, who may know of paths.
         changed = with_rules(self._load(default, settings.players), self._rules, "--set")
@@ -40,6 +41,11 @@ class Catalogue:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(sorted(self._sources))
+
+    def is_operators(self, name: str) -> bool:
+        """Whether a map is of the operator's game. With a `map` of their own, no bundled one is."""
+        bundled, sources = bundled_names(), self._sources
+        return sources.get(name) not in bundled or sources[self.default] in bundled
 
     def load(self, name: str, players: int | None, rules: Mapping[str, object]) -> AnyScenario:
         """For a client. It reads files, so keep it off the event loop."""
@@ -63,13 +69,12 @@ class Catalogue:
                 cause = cause.replace(f"{folder}{os.sep}", "")
             raise Denied("bad_map", cause) from None
 
-
-def _load_with_seats(source: str, players: int | None) -> AnyScenario:
-    scenario = load_scenario(source, players)
-    if len(scenario.players) < (players or 1):
-        have = f"it has starts or units for {len(scenario.players)}"
-        raise InputError(f"{source}: cannot seat {players or 'any'} players: {have}")
-    return scenario
+    def _load_with_seats(self, source: str, players: int | None) -> AnyScenario:
+        scenario = self._given.get(source) or load_scenario(source, players)
+        if len(scenario.players) < (players or 1):
+            have = f"it has starts or units for {len(scenario.players)}"
+            raise InputError(f"{source}: cannot seat {players or 'any'} players: {have}")
+        return scenario
 
 
 def with_fog(scenario: AnyScenario) -> AnyScenario:

@@ -11,6 +11,7 @@ import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from wayfield_protocol.errors import ScriptError
 from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.messages import Control, MatchInfo, Over, Status
@@ -30,6 +31,7 @@ from wayfield_server.replay_folder import (
 from wayfield_server.resuming import Recovery
 from wayfield_server.roster import Roster
 from wayfield_server.scheduler import Share
+from wayfield_server.scripts import ScriptAbandonedError, ScriptWatch
 from wayfield_server.seats import Seat
 from wayfield_server.services import Services
 from wayfield_server.tick_loop import TickLoop
@@ -43,6 +45,7 @@ class MatchResult(NamedTuple):
     over: Over
     hash: str = ""
     stocks: tuple[Resources, ...] = ()
+    failure: BaseException | None = None
 
 
 class Match:
@@ -70,10 +73,13 @@ class Match:
     async def recover(cls, services: Services, lock: MatchLock, resume_info: ResumeInfo) -> "Match":
         """The match as its replay left it, with every player away."""
         recovery = Recovery(services, lock)
-        resume_info, replay, recorded, public, answers, guard = await recovery.run(resume_info)
+        resume_info, replay, recorded, public, answers, guard, watch = await recovery.run(
+            resume_info
+        )
         match = cls(services, resume_info.config, public, replay.header.seed)
         match.replay, match._lock, match.roster.started = replay.path, lock, True
         match.tick_loop.guard = guard
+        match._watch_script(watch)
         match._use(recorded)
         seats = match.roster.seats
         for seat, holder in zip(seats, resume_info.holders, strict=True):
@@ -206,6 +212,8 @@ class Match:
                 await self._start()
             if self._recorded is not None:
                 await self.tick_loop.play(self._recorded)
+        except ScriptAbandonedError:
+            self.tick_loop.guard.leave()
         except Exception as error:
             self._fail(error)
         return await self._finish()
@@ -233,6 +241,8 @@ class Match:
             await self.tick_loop.sleep(math.inf)
         warming.result()
         holders = tuple(SeatHolder(seat.name, seat.token_digest) for seat in self.roster.seats)
+        if self.config.script and self._services.scripts:
+            self._watch_script(self._services.scripts.new_watch())
         self._use(await self._services.scheduler.run(Share(), self._create_game, holders))
         self._lock = await self._services.on_disk_thread(
             self._services.replays.lock, self.config.id
@@ -247,9 +257,16 @@ class Match:
         config, track = self.config, self._services.settings.record_track
         meta = {"match": config.id, "name": config.name, "mode": config.mode}
         players = {"players": [holder.name for holder in holders]}
+        scripts, watch = self._services.scripts, self.tick_loop.script_watch
+        hooks = scripts.load(watch) if scripts and watch else None
         return RecordedGame.create(
-            self.replay, self.scenario, self._seed, track, {**meta, **players}
+            self.replay, self.scenario, self._seed, track, {**meta, **players}, hooks
         )
+
+    def _watch_script(self, watch: ScriptWatch | None) -> None:
+        self.tick_loop.script_watch = watch
+        if watch:
+            watch.is_ending = lambda: self.tick_loop.ending
 
     def _use(self, recorded: RecordedGame) -> None:
         settings = self._services.settings
@@ -312,7 +329,7 @@ class Match:
             if self._lock:
                 (self._lock.release if reason == SHUTDOWN else self._lock.discard)()
         if self._recorded is None or self._failure:
-            return MatchResult(self._over(reason))
+            return MatchResult(self._over(reason), failure=self._failure)
         game = self._recorded.game
         stocks = tuple(map(game.resources, range(len(self.scenario.players))))
         winners = game.outcome.winners if game.outcome else ()
@@ -324,7 +341,9 @@ class Match:
 
     def _over(self, reason: str, winners: tuple[int, ...] = ()) -> Over:
         message = ""
-        if isinstance(self._failure, OSError):
+        if isinstance(self._failure, ScriptError):
+            message = self._failure.brief
+        elif isinstance(self._failure, OSError):
             message = f"the server could not write the replay: {self._failure.strerror}"
         elif isinstance(self._failure, MemoryError):
             message = "the server ran out of memory"

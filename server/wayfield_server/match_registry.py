@@ -16,11 +16,13 @@ from wayfield_server.match import SHUTDOWN, Match, MatchResult
 from wayfield_server.migration import LaterRulesError
 from wayfield_server.peer import Peer
 from wayfield_server.public_scenario import PublicScenario
-from wayfield_server.replay_folder import MatchConfig, MatchLock, ResumeInfo
+from wayfield_server.replay_folder import MatchConfig, MatchLock, ResumeInfo, ScriptLabel
 from wayfield_server.resuming import FatalTickError
 from wayfield_server.scheduler import Share
+from wayfield_server.scripts import ScriptMissingError
 from wayfield_server.services import Services
 from wayfield_server.settings import Settings
+from wayfield_sim.rulesets import require_scripts, runs_scripts
 
 _RESULTS_KEPT = 256  # for players who were away when their match ended
 _STATES = ("lobby", "starting", "running", "paused")
@@ -32,6 +34,8 @@ class MatchRegistry:
         self.catalogue = Catalogue(settings)
         self.open_scenario = self.catalogue.open_scenario
         self._open_public = PublicScenario(self.open_scenario)
+        if settings.script is not None:
+            require_scripts(self.open_scenario)
         self.services = Services(settings)
         self.metrics = self.services.metrics
         self.peers: set[Peer] = set()
@@ -111,6 +115,7 @@ class MatchRegistry:
             mode=settings.mode,
             observers=settings.observers,
             open=True,
+            script=self._script_for(self.catalogue.default, self.open_scenario),
         )
         return self._add(config, self._open_public, None)
 
@@ -148,6 +153,7 @@ class MatchRegistry:
             observers=request.observers,
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
+            script=self._script_for(name, public.scenario),
         )
         match = self._add(config, public, request.seed)
         match.replay = replay or match.replay
@@ -169,6 +175,11 @@ class MatchRegistry:
             for seat in match.roster.seats:
                 if seat.peer:
                     metrics.lag.labels(match_id, seat.player).set(seat.peer.lag_seconds)
+
+    def _script_for(self, map: str, scenario: AnyScenario) -> ScriptLabel | None:
+        scripts = self.services.scripts
+        runs = scripts and runs_scripts(scenario) and self.catalogue.is_operators(map)
+        return scripts.label if scripts and runs else None
 
     def _no_room(self) -> Denied | None:
         if self._closing:
@@ -217,8 +228,10 @@ class MatchRegistry:
                 log("cannot_resume", level=logging.ERROR, match=match_id, cause=error)
             else:
                 log_failure("cannot_resume", error, match=match_id)
-            # The next start may have more disk or memory, or later rules. A bad replay stays bad.
-            passing = isinstance(error, OSError | MemoryError | LaterRulesError)
+            # The next start may have more room, later rules or the script. A bad replay stays bad.
+            passing = isinstance(
+                error, OSError | MemoryError | LaterRulesError | ScriptMissingError
+            )
             kept = passing and not isinstance(error, FileNotFoundError)
             (lock.release if kept else lock.discard)()
             self.results[match_id] = Over(match_id, 0, "failed", (), "it could not be resumed")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.messages import Ack, Refused, Update
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
@@ -43,12 +44,19 @@ class RecordedGame:
         self._rows_before: dict[int | None, Rows] = {}
         self._queues: dict[int | None, Rows] = {}  # likewise
         self._queues_before: dict[int | None, Rows] = {}
+        self._vars_before = game.public_vars
 
     @classmethod
     def create(
-        cls, path: Path, scenario: AnyScenario, seed: int, track: bool, meta: Mapping[str, Any]
+        cls,
+        path: Path,
+        scenario: AnyScenario,
+        seed: int,
+        track: bool,
+        meta: Mapping[str, Any],
+        script: object = None,
     ) -> "RecordedGame":
-        game = rulesets.new_game(scenario, seed)
+        game = rulesets.new_game(scenario, seed, script)
         return cls(
             game,
             Recorder.create(path, game, scenario, seed, track=track, meta=meta, overwrite=True),
@@ -56,9 +64,9 @@ class RecordedGame:
         )
 
     @classmethod
-    def recover(cls, path: Path) -> Ticks["RecordedGame"]:
+    def recover(cls, path: Path, script: object = None) -> Ticks["RecordedGame"]:
         """Pick a replay up, first finishing any step that a crash interrupted."""
-        resumed = yield from resuming(path)
+        resumed = yield from resuming(path, script)
         recorded = cls(resumed.game, resumed.recorder, resumed.header.scenario)
         if resumed.pending:
             recorded._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
@@ -74,6 +82,7 @@ class RecordedGame:
     def _advance(
         self, givers: Sequence[tuple[int | None, int]], observed: bool
     ) -> Sequence[str | None]:
+        self._vars_before = self.game.public_vars
         self.events = self.game.step()
         self.tick += 1
         self._rows_before, self._rows = self._rows, {}
@@ -120,13 +129,20 @@ class RecordedGame:
         return None if unchanged else deltas.encode(before, now)
 
     def _view(self, player: int | None, delta: Delta, queues: Delta | None) -> Update:
-        game = self.game
+        game, public = self.game, self._changed_vars(delta.keyframe)
         events = tuple(game.events_for(player, self.events)) if self.events else ()
         if player is not None:
-            return Update(self.tick, delta, events, game.resources(player), queues=queues)
+            return Update(
+                self.tick, delta, events, game.resources(player), queues=queues, vars=public
+            )
         stocks = tuple(map(game.resources, range(len(self._teams))))
         state_hash = self._hash or game.state_hash()
-        return Update(self.tick, delta, events, None, stocks, state_hash, queues)
+        return Update(self.tick, delta, events, None, stocks, state_hash, queues, vars=public)
+
+    def _changed_vars(self, keyframe: bool) -> dict[str, VarValue] | None:
+        public = self.game.public_vars
+        due = bool(public) if keyframe else public is not self._vars_before
+        return dict(public) if due else None
 
     def _team(self, player: int | None) -> int | None:
         return None if player is None else self._teams[player]
@@ -167,7 +183,7 @@ def recorded_answers(
     for player, given in earlier.items():
         answers[player] += given
     for tick, each in replay.orders():
-        if each.player is not None:
+        if each.player is not None and not each.scripted:
             kept, refusal = answers[each.player], refusals.get((tick + 1, each.player, each.seq))
             if not kept or each.seq > kept[-1].seq:
                 kept.append(answer_for(each.seq, tick + 1, refusal))

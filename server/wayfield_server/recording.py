@@ -14,6 +14,7 @@ import zstandard
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
+from wayfield_protocol.orders import parse_order
 from wayfield_protocol.release import COMMITS, VERSION
 from wayfield_protocol.replay_file import ReplayFile, Step
 from wayfield_protocol.replay_format import (
@@ -94,7 +95,7 @@ class Recorder:
         `rows` saves work for a caller that has `game.observe(None)` already.
         """
         stamp = self._stamp(events, rows)
-        self._write(pack_record(RecordKind.TICK, _encode(stamp)))
+        self._write(pack_record(RecordKind.TICK, stamp.encode()))
         if stamp.tick % SEGMENT_TICKS == 0:
             self._write(self._segment(checkpoint=True))
         return stamp.hash.hex()
@@ -130,15 +131,18 @@ class Recorder:
     def _segment(self, checkpoint: bool) -> bytes:
         """Records from which the match can be read with nothing earlier but the header."""
         self._track = TrackWriter() if self._tracked else None
-        saved = pack_record(RecordKind.CHECKPOINT, self._game.save()) if checkpoint else b""
-        return saved + pack_record(RecordKind.SEGMENT, _encode(self._stamp(())))
+        segment = pack_record(RecordKind.SEGMENT, self._stamp(()).encode())
+        if not checkpoint:
+            return segment
+        return pack_record(RecordKind.CHECKPOINT, self._game.save(script_orders=False)) + segment
 
     def _stamp(self, events: Sequence[Event], rows: Rows | None = None) -> Stamp:
         game = self._game
-        stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()))
+        stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()), script=[*game.script_orders])
         if self._track is not None:
             rows = game.observe(None) if rows is None else rows
-            self._track.fill(stamp, rows, events, tuple(map(game.resources, self._players)))
+            resources = tuple(map(game.resources, self._players))
+            self._track.fill(stamp, rows, events, resources, game.public_vars)
         return stamp
 
 
@@ -209,6 +213,13 @@ def _submit(replay: ReplayFile, game: GameEngine, orders: Sequence[RecordedOrder
         raise InputError(f"{replay.path}: corrupt at tick {game.tick}: {error}") from None
 
 
+def resume_script(replay: ReplayFile, game: GameEngine, script: object) -> None:
+    """Have a script carry on from the game's tick, with the orders that the replay has there."""
+    recorded = replay.script_orders(game.tick)
+    if recorded or script is not None:
+        game.resume_script(script, [(each.player, parse_order(each.order)) for each in recorded])
+
+
 class Resumed(NamedTuple):
     """A match as it was when its replay stopped."""
 
@@ -220,12 +231,12 @@ class Resumed(NamedTuple):
     notes: list[Note]
 
 
-def resume(path: str | PathLike[str]) -> Resumed:
+def resume(path: str | PathLike[str], script: object = None) -> Resumed:
     """Play a replay to its last whole record and carry on writing it.
 
     A torn last record or an end record is dropped, but only once the rest is known to be good.
     """
-    ticks = resuming(path)
+    ticks = resuming(path, script)
     try:
         while True:
             next(ticks)
@@ -234,18 +245,18 @@ def resume(path: str | PathLike[str]) -> Resumed:
         return resumed
 
 
-def resuming(path: str | PathLike[str]) -> Ticks[Resumed]:
+def resuming(path: str | PathLike[str], script: object = None) -> Ticks[Resumed]:
     """`resume`, a tick at a time."""
     Path(path).stat()  # or opening it would make it
     file = ExclusiveFile(path, "a")
     try:
-        return (yield from _resume(ReplayFile(path), file))
+        return (yield from _resume(ReplayFile(path), file, script))
     except BaseException:
         file.close()
         raise
 
 
-def _resume(replay: ReplayFile, file: ExclusiveFile) -> Ticks[Resumed]:
+def _resume(replay: ReplayFile, file: ExclusiveFile, script: object) -> Ticks[Resumed]:
     require_same_rules(replay)
     replay.check()
     game = game_at(replay, max(replay.checkpoints, default=replay.first_tick))
@@ -257,8 +268,9 @@ def _resume(replay: ReplayFile, file: ExclusiveFile) -> Ticks[Resumed]:
     pending = []
     for tick, each in replay.orders():
         sequences[each.player] = max(each.seq, sequences.get(each.player, 0))
-        if tick == replay.last_tick:
+        if tick == replay.last_tick and not each.scripted:
             pending.append(each)
+    resume_script(replay, game, script)
     _submit(replay, game, pending)
     file.cut_to(replay.append_at)
     recorder = Recorder(replay.path, file, game, replay.header)

@@ -26,6 +26,13 @@ from wayfield_server.crash_guard import CrashGuard
 from wayfield_server.logs import log
 
 
+class ScriptLabel(msgspec.Struct, frozen=True):
+    """Tells one script from another. Nothing is ever opened by these."""
+
+    name: str
+    digest: str = ""
+
+
 class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     """What was settled when a match was made."""
 
@@ -42,6 +49,7 @@ class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     observers: bool = False
     password_digest: str = ""
     admin_digest: str = ""
+    script: ScriptLabel | None = None
 
 
 class SeatHolder(msgspec.Struct, frozen=True):

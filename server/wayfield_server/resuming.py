@@ -16,6 +16,7 @@ from wayfield_server.recorded_game import RecordedGame, recorded_answers
 from wayfield_server.recording import Ticks
 from wayfield_server.replay_folder import MatchLock, ResumeInfo
 from wayfield_server.scheduler import LIGHT_SECONDS_MAX, Share
+from wayfield_server.scripts import ScriptWatch, require_script
 from wayfield_server.services import Services
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Recovered(NamedTuple):
     public: PublicScenario
     answers: dict[int, deque[Ack | Refused]]
     guard: CrashGuard
+    script_watch: ScriptWatch | None
 
 
 class Recovery:
@@ -48,17 +50,21 @@ class Recovery:
         if guard.fatal:
             where = "loading it" if guard.tick == LOADING else f"its tick {guard.tick}"
             raise FatalTickError(f"{where} has twice killed the server")
+        watch = hooks = None
+        if wanted := resume_info.config.script:
+            scripts = require_script(services.scripts, wanted, resume_info.config.id)
+            hooks = await self._read(scripts.load, watch := scripts.new_watch())
         await services.on_disk_thread(self._lock.publish_draft, folder / resume_info.replay)
         replay = await self._read(ReplayFile, folder / resume_info.replay)
         await asyncio.shield(services.warm(replay.header.scenario))
         if needs_migration(replay):
             resume_info = await self._migrate(replay, resume_info)
-        recorded = await self._in_slices(RecordedGame.recover(folder / resume_info.replay))
+        recorded = await self._in_slices(RecordedGame.recover(folder / resume_info.replay, hooks))
         guard.forget_before(recorded.tick)
         replay = await self._read(ReplayFile, folder / resume_info.replay)
         answers = await self._read(recorded_answers, replay, resume_info.answers)
         public = await self._read(PublicScenario, replay.header.scenario)
-        return Recovered(resume_info, replay, recorded, public, answers, guard)
+        return Recovered(resume_info, replay, recorded, public, answers, guard, watch)
 
     async def _migrate(self, old: ReplayFile, resume_info: ResumeInfo) -> ResumeInfo:
         services, lock = self._services, self._lock

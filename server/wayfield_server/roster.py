@@ -7,7 +7,7 @@ from wayfield_protocol.messages import Refused
 from wayfield_protocol.orders import Order
 from wayfield_server.access import Denied, TokenBucket, digest, new_token, unlocks
 from wayfield_server.peer import Peer
-from wayfield_server.seats import QueuedOrder, Seat
+from wayfield_server.seats import TALK_PER_SECOND, QueuedOrder, Seat
 from wayfield_server.services import Services
 from wayfield_server.subscribers import Subscribers
 
@@ -101,10 +101,14 @@ class Roster:
         if not seat.is_new(seq):
             return False
         cost = 1 + len(getattr(order, "units", ())) // _UNITS_PER_ORDER
-        if seat.rate_limit.spend(cost, tick / TICKS_PER_SECOND):
+        seconds, talk_limit = tick / TICKS_PER_SECOND, seat.talk_limits.get(type(order))
+        if talk_limit and not talk_limit.spend(1, seconds):
+            limit = f"the limit is {TALK_PER_SECOND[type(order)]} `{order.type}` orders a second"
+        elif seat.rate_limit.spend(cost, seconds):
             seat.waiting[seq] = order
             return True
-        limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
+        else:
+            limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
         self._services.metrics.orders.labels("rate_limited").inc()
         seat.answer(Refused(seq, "rate_limited", message=limit))
         return False

@@ -8,6 +8,7 @@ job that outruns its lane is counted in the next, which frees its place for anot
 import asyncio
 import math
 import os
+import threading
 import time
 from bisect import bisect_left
 from collections import Counter
@@ -65,6 +66,7 @@ class _Job(Generic[T]):
     result: asyncio.Future[T]
     lane: int
     seconds: float = 0  # estimated while it runs, and measured once it has
+    holds_place: bool = True
 
 
 def _lane_for(seconds: float) -> int:
@@ -88,6 +90,7 @@ class Scheduler:
         self._estimated_at = 0.0
         self._review: asyncio.TimerHandle | None = None
         self._turns: list[tuple[float, int, asyncio.Future[None]]] = []
+        self._this_thread = threading.local()
 
     def run(self, share: Share, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
         """Call `work` on a thread when the share's turn comes, and charge it for that."""
@@ -105,6 +108,18 @@ class Scheduler:
         heappush(self._turns, (share.rank, next(self._arrivals), turn))
         return turn
 
+    def give_up_place(self) -> asyncio.Future[Any]:
+        """From within a job, before work of unknown length: no other waits for it meanwhile.
+
+        Returns the job's result, for whoever may have to stop waiting for it.
+        """
+        job: _Job[Any] = self._this_thread.job
+        job.holds_place = False
+        return job.result
+
+    def take_place_back(self) -> None:
+        self._this_thread.job.holds_place = True
+
     def close(self) -> None:
         for waiting in self._waiting:
             while waiting:
@@ -119,7 +134,8 @@ class Scheduler:
 
     def _dispatch(self) -> None:
         self._estimate()
-        busy = Counter(max(job.lane, _lane_for(job.seconds)) for job in self._running)
+        placed = (job for job in self._running if job.holds_place)
+        busy = Counter(max(job.lane, _lane_for(job.seconds)) for job in placed)
         for lane, waiting in enumerate(self._waiting):
             while waiting and busy[lane] < self._places[lane]:
                 busy[lane] += self._start(heappop(waiting)[-1])
@@ -141,16 +157,18 @@ class Scheduler:
         if job.result.cancelled():
             return False
         self._running.add(job)
-        running = self._loop.run_in_executor(self._threads, self._measure, job.work)
+        running = self._loop.run_in_executor(self._threads, self._measure, job)
         running.add_done_callback(partial(self._finish, job))
         return True
 
-    def _measure(self, work: Callable[[], Any]) -> tuple[Any, BaseException | None, float]:
-        began = self.meter()
+    def _measure(self, job: _Job[Any]) -> tuple[Any, BaseException | None, float]:
+        self._this_thread.job, began = job, self.meter()
         try:
-            return work(), None, self.meter() - began
+            return job.work(), None, self.meter() - began
         except BaseException as error:
             return None, error, self.meter() - began
+        finally:
+            self._this_thread.job = None
 
     def _finish(self, job: _Job[Any], done: asyncio.Future[Any]) -> None:
         value, error, seconds = done.result()

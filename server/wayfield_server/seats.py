@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wayfield_protocol.messages import Ack, Refused, SeatInfo
-from wayfield_protocol.orders import Order
+from wayfield_protocol.orders import Chat, GameMessage, Order
 from wayfield_server.access import TokenBucket
 from wayfield_server.peer import Peer
 
 ANSWERS_KEPT = 4096
+TALK_PER_SECOND: dict[type, int] = {Chat: 3, GameMessage: 20}  # of match time
 
 
 class QueuedOrder(NamedTuple):
@@ -24,6 +25,9 @@ class Seat:
     player: int
     team: int
     rate_limit: TokenBucket
+    talk_limits: dict[type, TokenBucket] = field(
+        default_factory=lambda: {each: TokenBucket(rate) for each, rate in TALK_PER_SECOND.items()}
+    )
     name: str = ""
     token_digest: str = ""  # empty while nobody holds the seat
     peer: Peer | None = None

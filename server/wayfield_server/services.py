@@ -12,6 +12,7 @@ from wayfield_server.metrics import Metrics
 from wayfield_server.recorded_game import warm_up
 from wayfield_server.replay_folder import ReplayFolder
 from wayfield_server.scheduler import Scheduler
+from wayfield_server.scripts import Scripts
 from wayfield_server.settings import Settings
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ class Services:
         self.replays = ReplayFolder(settings.replays)
         self.numbers = count()
         self.scheduler = Scheduler()
+        self.scripts = None if settings.script is None else Scripts(settings, self.scheduler)
         self._disk = ThreadPoolExecutor(4, "disk")
         self._compiler = ThreadPoolExecutor(2, "compile")
         self._warming: dict[str, asyncio.Future[None]] = {}
@@ -50,6 +52,8 @@ class Services:
         return not all(future.done() for future in self._warming.values())
 
     def close(self) -> None:
+        if self.scripts:
+            self.scripts.close()
         self.scheduler.close()
         for pool in (self._disk, self._compiler):
             pool.shutdown(wait=False)

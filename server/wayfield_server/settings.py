@@ -7,6 +7,7 @@ from ssl import SSLContext
 
 from wayfield_maps.loading import DEFAULT_MAP
 from wayfield_protocol.messages import Mode
+from wayfield_protocol.rulesets import AnyScenario
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +24,14 @@ class Settings:
     anyone_creates: bool = True  # or only the bearer of `admin_token`
     maps: Path | None = None
     rules: Mapping[str, object] = field(default_factory=dict)  # for all maps of `map`'s ruleset
+    script: object = None  # a game's: a path, `UserCode`, or an object with hooks
+    script_seconds: float = 60  # between two ticks, before its match is failed
     record_track: bool = True
     compile_play_only: bool = False  # a first route query or resume then stops to compile
 
     # The open match.
     map: str = DEFAULT_MAP
+    scenario: AnyScenario | None = None  # in place of the file that `map` names
     players: int | None = None
     mode: Mode = "realtime"
     observers: bool = False

@@ -18,6 +18,7 @@ from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.replay_folder import MatchConfig
 from wayfield_server.roster import Roster
 from wayfield_server.scheduler import Share
+from wayfield_server.scripts import ScriptWatch
 from wayfield_server.seats import QueuedOrder, answer_for
 from wayfield_server.services import Services
 from wayfield_server.subscribers import Deliveries, encode_views
@@ -49,6 +50,7 @@ class TickLoop:
         self.ending: str | None = None
         self.share = Share()
         self.guard = CrashGuard()
+        self.script_watch: ScriptWatch | None = None  # if the match has a script
         self._schedule = TickSchedule(next(services.numbers))
         self._deadline: float | None = None
         self._light_ticks = LightTicks(scenario)
@@ -185,7 +187,8 @@ class TickLoop:
         self._note_lateness()
         orders = [QueuedOrder(None, 0, order) for order, _ in self._scripts] + self._roster.orders()
         plan = self._roster.subscribers.plan_tick()
-        if self._light_ticks.covers(recorded, orders) and not self.guard.suspects(self.tick):
+        light = self.script_watch is None and self._light_ticks.covers(recorded, orders)
+        if light and not self.guard.suspects(self.tick):
             refusals, payloads, cost = self._guarded(self._work, recorded, orders, plan)
             self.share.charge(cost, self._loop.time())
         else:
@@ -239,9 +242,9 @@ class TickLoop:
         metrics.lateness.observe(late)
         if late > self._schedule.period:
             metrics.overruns.inc()
-        if (
-            self.speed <= 1 and self.share.light
-        ):  # one that takes more than its share is no overload
+        # One that takes more than its share, or waits for its own script, is no overload.
+        waited = self.script_watch is not None and self.script_watch.slow
+        if self.speed <= 1 and self.share.light and not waited:
             self._services.load.note(late, now)
 
     def _answer(self, orders: list[QueuedOrder], refusals: Sequence[str | None]) -> None:

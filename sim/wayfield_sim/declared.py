@@ -120,8 +120,9 @@ class Hasher:
             for cell in [member.digest_cell()]
         ]
 
-    def hexdigest(self) -> str:
-        return xxhash.xxh3_64_hexdigest(self._salt + b"".join(self._parts))
+    def hexdigest(self, more: bytes = b"") -> str:
+        """`more` is the digest of any state that is in no store."""
+        return xxhash.xxh3_64_hexdigest(self._salt + b"".join(self._parts) + more)
 
 
 def stale_digests(store: Store) -> list[str]:

@@ -1,11 +1,12 @@
 """The few methods that a server or a replay tool needs from a ruleset."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order
 from wayfield_protocol.views import View
 
@@ -15,8 +16,8 @@ class Difference(NamedTuple):
 
     entity: int
     field: str
-    ours: int
-    theirs: int
+    ours: VarValue | None
+    theirs: VarValue | None
 
 
 class GameEngine(Protocol):
@@ -37,6 +38,24 @@ class GameEngine(Protocol):
     def refusals(self) -> Sequence[str | None]:
         """For each order submitted before the last step, in turn: why it was refused, or None."""
 
+    @property
+    def script_orders(self) -> Sequence[tuple[int | None, Order]]:
+        """What its script gave after the last step. The next applies them before those queued."""
+
+    @property
+    def vars(self) -> Mapping[str, VarValue]:
+        """What its script remembers."""
+
+    @property
+    def public_vars(self) -> Mapping[str, VarValue]:
+        """Those that clients are shown. It is the same object until one of them changes."""
+
+    def start_script(self, script: object) -> None:
+        """Run a script's `on_start`, and its other hooks after each step."""
+
+    def resume_script(self, script: object, orders: Sequence[tuple[int | None, Order]]) -> None:
+        """Carry on with a script, or with None, that last gave these orders."""
+
     def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
         """Queue an order for the next step. A malformed one raises `ValueError`."""
 
@@ -46,8 +65,8 @@ class GameEngine(Protocol):
     def state_hash(self) -> str:
         """Sixteen hex digits over all state but the queued orders."""
 
-    def save(self) -> bytes:
-        """The whole match, scenario and queued orders included."""
+    def save(self, script_orders: bool = True) -> bytes:
+        """The whole match, scenario and queued orders included; a script's only if asked."""
 
     def clone(self) -> Self:
         """An independent copy, queued orders included."""

@@ -1,17 +1,22 @@
 """What every engine offers to bots: a player's view, and copies of the match."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, Self, cast
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, ClassVar, Self, cast
 
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.game_data import VarValue
+from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
 from wayfield_sim.game import GameEngine
 from wayfield_sim.saves import Save, unpack_save
 
+NO_SCRIPTS = "a script can run only a real-time match"
 _NOTHING = Resources()
+_NO_VARS: Mapping[str, VarValue] = MappingProxyType({})
 
 
 class Playable(ABC):
@@ -19,6 +24,24 @@ class Playable(ABC):
 
     _public: AnyScenario  # the scenario as players are told it
     _events: Sequence[Event] = ()  # those of the last tick
+
+    # With no script; `scripting.scriptable` replaces these.
+    RUNS_SCRIPTS: ClassVar[bool] = False
+    script_orders: Sequence[tuple[int | None, Order]] = ()
+
+    @property
+    def vars(self) -> Mapping[str, VarValue]:
+        return _NO_VARS
+
+    @property
+    def public_vars(self) -> Mapping[str, VarValue]:
+        return _NO_VARS
+
+    def start_script(self, script: object) -> None:
+        raise InputError(NO_SCRIPTS)
+
+    def resume_script(self, script: object, orders: Sequence[tuple[int | None, Order]]) -> None:
+        raise InputError(NO_SCRIPTS)
 
     @abstractmethod
     def clone(self) -> Self:
@@ -47,7 +70,16 @@ class Playable(ABC):
             resources, stocks, digest = game.resources(player), (), None
         queues = game.observe_queues(player)
         return View(
-            game.tick, resources, events, stocks, digest, player, rows, self._public, queues
+            game.tick,
+            resources,
+            events,
+            stocks,
+            digest,
+            player,
+            rows,
+            self._public,
+            queues,
+            dict(self.public_vars),
         )
 
     def __copy__(self) -> Self:

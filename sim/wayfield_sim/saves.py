@@ -16,7 +16,7 @@ import zstandard
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import checked
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
-from wayfield_protocol.orders import Order
+from wayfield_protocol.orders import Order, SetVars
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_sim.compiler.store import Store
 from wayfield_sim.declared import SavedArray, dump
@@ -28,6 +28,13 @@ _HEADER = struct.Struct("<8sHQ")
 Word = Annotated[int, msgspec.Meta(ge=-(1 << 63), le=(1 << 63) - 1)]
 
 
+class ScriptSave(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A script's `vars`, and the orders that it gave after the last step. None of its code."""
+
+    vars: SetVars = msgspec.field(default_factory=SetVars)
+    orders: tuple[tuple[Word | None, Order], ...] = ()
+
+
 class Save(msgspec.Struct, frozen=True):
     """A match between two steps. `arrays` is for `declared.load`, which checks its values."""
 
@@ -36,6 +43,7 @@ class Save(msgspec.Struct, frozen=True):
     rules_version: int
     pending: tuple[tuple[Word | None, Order], ...]
     arrays: dict[str, SavedArray]
+    script: ScriptSave = msgspec.field(default_factory=ScriptSave)
 
 
 def check_word(value: int, what: str) -> int:
@@ -49,9 +57,10 @@ def pack_save(
     rules_version: int,
     pending: Sequence[tuple[int | None, Order]],
     store: Store,
+    script: ScriptSave | None = None,
 ) -> bytes:
     """The bytes that stand for a match, its queued orders included."""
-    save = Save(scenario, seed, rules_version, tuple(pending), dump(store))
+    save = Save(scenario, seed, rules_version, tuple(pending), dump(store), script or ScriptSave())
     return seal(msgspec.msgpack.encode(save))
 
 

@@ -17,19 +17,22 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, FINE, TICKS_MAX
-from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.orders import DataOrder, Order, parse_order
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared, queries
 from wayfield_sim.cloning import clone
+from wayfield_sim.commands.batches import Batch
 from wayfield_sim.commands.encoding import Encoder, Submission, to_fine
 from wayfield_sim.compiler.jit import preload
 from wayfield_sim.compiler.store import as_array, zeros
 from wayfield_sim.game import Difference
 from wayfield_sim.invariants import violations
-from wayfield_sim.playable import Playable
 from wayfield_sim.routing.service import Waypoint
 from wayfield_sim.saves import Save, check_word, pack_save, unpack_save
+from wayfield_sim.scripting.data_orders import DATA_EVENTS, apply_data_order, is_addressed_to
+from wayfield_sim.scripting.scriptable import Scriptable
+from wayfield_sim.scripting.variables import Variables
 from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
@@ -67,18 +70,24 @@ class _Fixed:
         self.salt = ground + seed.to_bytes(8, "little", signed=True)
 
 
-class Simulation(Playable):
-    """One match. The same scenario, seed and orders give the same state on any machine."""
+class Simulation(Scriptable):
+    """One match. The same scenario, seed and orders give the same state on any machine.
+
+    A `script` is an object, module or class with hooks, or the path of a Python file.
+    """
 
     RULES_VERSION = 2
 
-    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+    def __init__(self, scenario: Scenario, seed: int = 0, script: object = None) -> None:
         if not isinstance(scenario, Scenario):
             raise InputError(
                 "Simulation takes a real-time scenario from load_scenario, HexBattle a hex one"
             )
         scenario, seed = checked(scenario, Scenario, "scenario"), check_word(seed, "seed")
         self._adopt(_Fixed(scenario, seed), new_world(scenario, seed))
+        self.variables = Variables()
+        if script is not None:
+            self.start_script(script)
 
     def _adopt(self, fixed: _Fixed, world: World) -> None:
         """Every clone runs this, so whatever is slow to make belongs in `_Fixed`."""
@@ -107,9 +116,11 @@ class Simulation(Playable):
             preload(rebuild, queries.find_route, queries.kind_fits)
 
     @classmethod
-    def restore(cls, data: bytes) -> Self:
-        """The match that `save` wrote."""
-        return cls.from_save(unpack_save(data))
+    def restore(cls, data: bytes, script: object = None) -> Self:
+        """The match that `save` wrote. A save holds no code, so name its script again."""
+        simulation = cls.from_save(unpack_save(data))
+        simulation.resume_script(script, simulation.script_orders)
+        return simulation
 
     @classmethod
     def from_save(cls, save: Save) -> Self:
@@ -119,11 +130,15 @@ class Simulation(Playable):
         world = restored_world(save.scenario, save.seed, migrated(save.arrays, save.rules_version))
         simulation._adopt(_Fixed(save.scenario, save.seed), world)
         simulation._pending += save.pending
+        simulation._restore_script(save.script)
         return simulation
 
-    def save(self) -> bytes:
+    def save(self, script_orders: bool = True) -> bytes:
         """The whole match, scenario and queued orders included."""
-        return pack_save(self.scenario, self.seed, self.RULES_VERSION, self._pending, self.world)
+        script = self._script_save(script_orders)
+        return pack_save(
+            self.scenario, self.seed, self.RULES_VERSION, self._pending, self.world, script
+        )
 
     def clone(self) -> Self:
         """An independent copy, queued orders included. Its cost follows what is in use."""
@@ -131,6 +146,7 @@ class Simulation(Playable):
         vars(twin).update(vars(self))
         twin._adopt(self._fixed, clone(self.world))
         twin._pending, twin._refusals = [*self._pending], self._refusals
+        twin._own_script()
         return twin
 
     @property
@@ -160,13 +176,21 @@ class Simulation(Playable):
         self._pending.append((player, parse_order(order)))
 
     def step(self) -> list[Event]:
-        """Apply the queued orders and advance one tick."""
-        return self._advance(1)
+        """Apply the queued orders and advance one tick. Then the script, if any, has its turn."""
+        if self._runner is None:
+            return self._advance(1)
+        self._require_sound_script()
+        was_over, events = self._over(), self._advance(1)
+        if not was_over:
+            self._run_script(events)
+        return events
 
     def run(self, ticks: int) -> list[Event]:
         """Advance many ticks as fast as possible, and return all their events."""
         if not 0 <= ticks <= TICKS_MAX:
             raise InputError(f"ticks must be 0 to {TICKS_MAX:,}")
+        if self._runner:
+            return [event for _ in range(ticks) for event in self.step()]
         end, events = self.tick + ticks, []
         for stop in (*sorted(tick for tick in self._scripted if self.tick < tick < end), end):
             while self.tick < stop:
@@ -175,21 +199,40 @@ class Simulation(Playable):
 
     def _advance(self, ticks: int) -> list[Event]:
         scripted = self._scripted.get(self.tick, []) if self._scripted else []
-        submissions = scripted + self._pending
-        commands, selected = self._encoder.encode(submissions) if submissions else self._no_orders
+        submissions = [*scripted, *self.script_orders, *self._pending]
+        batch = Batch(self._encoder, submissions, self.tick + 1) if submissions else None
+        commands, selected = (batch and batch.encoded) or self._no_orders
         while (count := advance(self.world, commands, selected, ticks)) == NO_ROOM:
             make_room(self.world)  # if memory runs out, the match and its orders are as they were
-        self._pending, self._refusals = [], []
-        if submissions:
-            self._refusals = [
-                _REASONS[each] for each in commands["refusal"][len(scripted) :].tolist()
-            ]
-        if not count:
+        refusals, events = batch.finish(self._apply_data) if batch else ([], [])
+        self._refusals = refusals[len(refusals) - len(self._pending) :]
+        self._pending, self.script_orders = [], ()
+        if count:
+            events += (self._event(*row) for row in as_array(self.world.events)[:count].tolist())
+        elif not events:
             self._events = ()
             return []
-        events = [self._event(*row) for row in as_array(self.world.events)[:count].tolist()]
         self._events = events[bisect_left(events, self.tick, key=attrgetter("tick")) :]
         return events
+
+    def _apply_data(
+        self, player: int | None, order: DataOrder, tick: int
+    ) -> tuple[str | None, list[Event]]:
+        return apply_data_order(player, order, tick, len(self._teams), self.variables)
+
+    def would_spawn(self, player: int | None, order: Order) -> bool:
+        return self._encoder.would_spawn(player, order)
+
+    def next_spawned_id(self) -> int:
+        """The id of the script's first spawn in the next step, where the scenario's come first."""
+        timed = self._scripted.get(self.tick, ())
+        return int(self._rows()) + sum(self.would_spawn(*each) for each in timed)
+
+    def kind_of(self, entity: int) -> str | None:
+        """The kind of anything that the match has had, the dead included."""
+        if entity not in range(1, self._rows()):
+            return None
+        return list(self.scenario.kinds)[self.world.entities[entity].kind]
 
     def _event(self, what: int, tick: int, entity: int, reason: int, *rest: int) -> Event:
         player, order, target, amount, x, y, ticks, job_x, job_y, depth = rest
@@ -215,7 +258,7 @@ class Simulation(Playable):
     def state_hash(self) -> str:
         """Sixteen hex digits over all state but the queued orders."""
         self._hasher = self._hasher or declared.Hasher(self.world, self._fixed.salt)
-        return self._hasher.hexdigest()
+        return self._hasher.hexdigest(self.variables.digest)
 
     def diff(self, other: "Simulation") -> list[Difference]:
         """For each field that differs from another match's, its first such value."""
@@ -226,6 +269,7 @@ class Simulation(Playable):
             else Difference(0, f"{path}{list(index)}.{field}".rstrip("."), ours, theirs)
             for path, field, index, ours, theirs in islice(found, _DIFFERENCES_MAX)
         ]
+        differences += islice(self.variables.differences(other.variables), _DIFFERENCES_MAX)
         return sorted(differences, key=lambda each: (not each.entity, each.entity))
 
     def check(self) -> list[str]:
@@ -286,6 +330,8 @@ class Simulation(Playable):
     def _reaches(self, player: int, team: int, event: Event) -> bool:
         if event.type == "order_refused":
             return event.player == player
+        if event.type in DATA_EVENTS:
+            return is_addressed_to(event, player, self._teams)
         if event.type in _PUBLIC_EVENTS or not self.scenario.rules.fog:
             return True
         if event.player is not None and self._teams[event.player] == team:

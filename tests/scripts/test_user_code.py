@@ -1,5 +1,4 @@
 import pickle
-import sys
 
 import pytest
 
@@ -13,11 +12,6 @@ seen = []
 class Bot:
     name: "str" = "é"
 """
-
-
-@pytest.fixture(autouse=True)
-def _own_import_path(monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.mark.parametrize("start, newline", [("", "\n"), ("\ufeff", "\r\n")])

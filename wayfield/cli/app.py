@@ -18,8 +18,8 @@ from wayfield.cli import (
     soak,
     view,
 )
-from wayfield.cli.output import BAD_INPUT, cause
-from wayfield_protocol.errors import InputError
+from wayfield.cli.output import BAD_INPUT, FINDING, cause, print_script_failure
+from wayfield_protocol.errors import InputError, ScriptError
 from wayfield_protocol.text import printable
 
 app = typer.Typer(
@@ -60,6 +60,9 @@ def main() -> None:
         sys.exit(app(prog_name="wayfield", standalone_mode=False) or 0)
     except typer.TyperException as error:
         complaint = printable(error.format_message())  # empty if the help was printed instead
+    except ScriptError as error:
+        print_script_failure(error)
+        sys.exit(FINDING)
     except (InputError, OSError) as error:
         complaint = cause(error)
     if complaint:

@@ -12,7 +12,15 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn
 
 from wayfield.cli.network import on_stop_signal
-from wayfield.cli.output import FINDING, JsonFlag, check_output, print_json, progress, results
+from wayfield.cli.output import (
+    FINDING,
+    JsonFlag,
+    ScriptOption,
+    check_output,
+    print_json,
+    progress,
+    results,
+)
 from wayfield.cli.play import describe_ending
 from wayfield.cli.serve import extensions
 from wayfield_protocol.events import Resources
@@ -40,6 +48,7 @@ def demo(
     seed: Annotated[
         int, typer.Option(help="For the match and the bots.", min=0, max=2**53 - 1)
     ] = 1,
+    script: ScriptOption = None,
     json: JsonFlag = False,
 ) -> None:
     """Start a server, let bots play on it over TCP, and verify the replay."""
@@ -64,6 +73,7 @@ def demo(
         settings = Settings(
             replays=Path(folder),
             map=map or DEFAULT_MAP,
+            script=script,
             max_ticks=TICKS_MAX,
             compile_play_only=True,
         )
@@ -89,6 +99,7 @@ def demo(
 
 async def _play(settings: "Settings", terms: "Create", record: Path) -> "MatchResult":
     from wayfield_client.autoplay import autoplay
+    from wayfield_client.channel import ServerError
     from wayfield_client.game import connect
     from wayfield_server.server import serving
 
@@ -108,9 +119,13 @@ async def _play(settings: "Settings", terms: "Create", record: Path) -> "MatchRe
         line = _ProgressLine(match.config.ticks, len(games))
         with line.bar:
             seed = terms.seed or 0
-            await asyncio.gather(
-                *(autoplay(game, seed, partial(line.show, seat)) for seat, game in enumerate(games))
-            )
+            bots = (autoplay(game, seed, partial(line.show, n)) for n, game in enumerate(games))
+            try:
+                await asyncio.gather(*bots)
+            except ServerError:
+                if match.tick_loop.ending and (failure := (await ending).failure):
+                    raise failure from failure.__cause__
+                raise
         return await ending
 
 

@@ -1,5 +1,6 @@
 """What every command shares: exit statuses, `--json`, and the two consoles."""
 
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,13 +10,16 @@ import msgspec
 import typer
 from rich.console import Console
 
-from wayfield_protocol.errors import InputError
+from wayfield_protocol.errors import InputError, ScriptError
 from wayfield_protocol.text import printable
 
 FINDING = 1
 BAD_INPUT = 2
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ScriptOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="The Python file of a game's own rules.")
+]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask cluster.")
 ]
@@ -41,6 +45,14 @@ def cause(error: Exception) -> str:
             f"{error.filename}: {error.strerror}" if error.filename else error.strerror
         )
     return printable(error)
+
+
+def print_script_failure(error: ScriptError) -> None:
+    """The traceback from the hook down, then one line."""
+    lines = traceback.format_exception(error.__cause__) if error.__cause__ else []
+    for line in "".join([*lines, *getattr(error, "__notes__", ())]).splitlines():
+        progress.print(printable(line))
+    progress.print(f"wayfield: {error}")
 
 
 def check_output(output: Path, *suffixes: str) -> None:

@@ -12,6 +12,7 @@ from wayfield.cli.output import (
     FINDING,
     JsonFlag,
     SchedulerOption,
+    ScriptOption,
     cause,
     check_output,
     print_json,
@@ -107,30 +108,38 @@ def diff(
     scenario: Annotated[
         str | None, typer.Option(metavar="FILE", help="Give the orders to this scenario instead.")
     ] = None,
+    script: ScriptOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find the first tick, entity and field that differ.
 
-    With one replay, compare it with what its orders do under today's rules.
+    With one replay, compare it with what its orders do under today's rules, or with
+    another script in place of the one that it recorded.
     """
     from wayfield_lab.verify.diff import diff_replays, diff_variant, variant
+    from wayfield_lab.verify.script_diff import diff_script
     from wayfield_maps.loading import load_scenario
     from wayfield_protocol.replay_file import ReplayFile
 
-    if other and (changes or scenario):
-        raise InputError("--set and --scenario go with one replay, not two")
+    if other and (changes or scenario or script):
+        raise InputError("--script, --set and --scenario go with one replay, not two")
     replay = ReplayFile(file)
     with progress_bar("comparing", replay.first_tick, replay.last_tick) as reached:
         if other:
             comparison = diff_replays(replay, ReplayFile(other), reached)
         else:
             header = variant(replay, changes or (), scenario and load_scenario(scenario))
-            comparison = diff_variant(replay, header, reached)
+            if script:
+                comparison = diff_script(replay, header, script, reached)
+            else:
+                comparison = diff_variant(replay, header, reached)
     if as_json:
         print_json(comparison)
     else:
         print_lines(f"setting differs: {line}" for line in comparison.settings)
         sides = (f"in {file}", f"in {other}") if other else ("recorded", "simulated")
+        if comparison.script:
+            print_lines([f"first change after {comparison.script.sentence(*sides)}"])
         if comparison.mismatch:
             print_lines([f"first difference at {comparison.mismatch.sentence(*sides)}"])
         else:

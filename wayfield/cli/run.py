@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from wayfield.cli.output import JsonFlag, check_output, print_json, progress_bar, results
+from wayfield.cli.output import (
+    JsonFlag,
+    ScriptOption,
+    check_output,
+    print_json,
+    progress_bar,
+    results,
+)
 from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.text import printable
 
@@ -24,6 +31,7 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="Change a rule. Repeat it for more."),
     ] = None,
+    script: ScriptOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Simulate a scenario and its own orders, with no network. It stops early at a victory."""
@@ -38,7 +46,7 @@ def run(
     if record:
         check_output(record, ".wfr")
     scenario = with_rules(load_scenario(source), parse_assignments(assignments or ()), "--set")
-    game = new_game(scenario, seed)
+    game = new_game(scenario, seed, script)
     recording = replay.record(game, record, track=record_track == "on") if record else None
     with (
         recording or nullcontext(game) as driver,
@@ -50,11 +58,13 @@ def run(
     players = [stock(game.resources(player)) for player in range(len(scenario.players))]
     if as_json:
         ending = {"ticks": game.tick, "hash": game.state_hash(), "outcome": game.outcome}
-        print_json(ending | {"players": players})
+        print_json(ending | {"players": players} | ({"vars": dict(game.vars)} if script else {}))
         return
     results.print(f"{game.tick} ticks, hash {game.state_hash()}")
     for number, player in enumerate(players if scenario.HAS_ECONOMY else ()):
         results.print(f"player {number} {income(player)}")
+    for name, value in game.public_vars.items():
+        results.print(printable(f"{name}: {value}"))
     for winner in game.outcome.winners if game.outcome else ():
         results.print(f"player {winner} won")
     if record:

@@ -21,6 +21,12 @@ _PORTS = {"min": 0, "max": 65535}
 
 def serve(
     map: Annotated[str, setting("map", "The open match's map: a file or a bundled name.")] = "",
+    script: Annotated[
+        str | None, setting("script", "The Python file of a game's own rules.", metavar="FILE")
+    ] = None,
+    script_seconds: Annotated[
+        float, setting("script-seconds", "Between two ticks, before its match fails.", min=0.1)
+    ] = 60,
     players: Annotated[int | None, setting("players", "Seats in the open match.", min=1)] = None,
     step: Annotated[bool, setting("step", "Run the open match in step mode.")] = False,
     observers: Annotated[
@@ -91,6 +97,8 @@ def serve(
 
     settings = Settings(
         map=map or DEFAULT_MAP,
+        script=script,
+        script_seconds=script_seconds,
         players=players,
         mode="step" if step else "realtime",
         observers=observers,
@@ -121,9 +129,10 @@ def serve(
     )
     log_to_stderr(log_level)
     _raise_file_limit()
-    if asyncio.run(_serve(settings)).registry.services.compiling:
+    services = asyncio.run(_serve(settings)).registry.services
+    if services.compiling or (services.scripts and services.scripts.abandoned):
         logging.shutdown()
-        os._exit(0)  # everything is closed, and a compiler's thread cannot be interrupted
+        os._exit(0)  # everything is closed, and their threads cannot be interrupted
 
 
 def _raise_file_limit() -> None:

@@ -12,6 +12,7 @@ from wayfield.cli.output import (
     FINDING,
     JsonFlag,
     SchedulerOption,
+    ScriptOption,
     check_output,
     print_json,
     print_lines,
@@ -39,6 +40,7 @@ def soak(
         CrowdPolicy | None,
         typer.Option(help="Every seed plays this, not flow and queue_pass_right in turn."),
     ] = None,
+    script: ScriptOption = None,
     network: Annotated[
         bool, typer.Option("--network", help="Play through sockets and the fault proxy.")
     ] = False,
@@ -65,9 +67,16 @@ def soak(
     from wayfield_lab.soak.match import run_job
     from wayfield_lab.soak.report import Report
     from wayfield_maps.loading import load_scenario
+    from wayfield_protocol.user_code import read_code
+    from wayfield_sim.rulesets import require_scripts
+    from wayfield_sim.scripting.hooks import load_hooks
 
     supplied = [load_scenario(each) for each in maps] if maps else (None,)
-    terms = network, check_every, shrink_seconds, crowd_policy
+    if code := read_code(script) if script else None:
+        load_hooks(code)
+        for scenario in filter(None, supplied):
+            require_scripts(scenario)
+    terms = network, check_every, shrink_seconds, crowd_policy, code
     jobs = (
         Job(each, ticks, supplied[each % len(supplied)], *terms)
         for each in range(seed, seed + matches)
@@ -75,6 +84,7 @@ def soak(
     again = ["wayfield", "soak", "--matches", "1", "--ticks", str(ticks)]
     again += (word for each in maps or () for word in ("--map", each))
     again += ["--crowd-policy", crowd_policy] if crowd_policy else []
+    again += ["--script", script] if script else []
     report = Report(out, shlex.join(again + ["--network"] * network))
     finished = run_jobs(run_job, jobs, processes=processes or _cores(), scheduler=scheduler)
     began, interrupted = time.monotonic(), False

@@ -412,6 +412,9 @@ export const DEFAULTS = {
   "Defend": {
     "partial": false
   },
+  "Chat": {
+    "team": false
+  },
   "Spawn": {
     "owner": null
   },
@@ -429,6 +432,13 @@ export const DEFAULTS = {
   },
   "SetElevator": {
     "partial": false
+  },
+  "Tell": {
+    "owner": null
+  },
+  "SetVars": {
+    "values": {},
+    "public": []
   },
   "Ping": {
     "nonce": 0
@@ -547,7 +557,8 @@ export const DEFAULTS = {
     "resources": null,
     "stocks": [],
     "hash": null,
-    "queues": null
+    "queues": null,
+    "vars": null
   },
   "Delta": {
     "keyframe": false,
@@ -568,7 +579,9 @@ export const DEFAULTS = {
     "at": null,
     "ticks": 0,
     "job": null,
-    "depth": 0
+    "depth": 0,
+    "text": null,
+    "data": null
   },
   "Resources": {
     "gold": 0,

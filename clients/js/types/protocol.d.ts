@@ -55,13 +55,17 @@ export type Order =
   | HexMove
   | WaitTurn
   | Defend
+  | Chat
+  | GameMessage
   | Spawn
   | Remove
   | SetPosition
   | SetXY
   | SetPropWindow
   | SetPathing
-  | SetElevator;
+  | SetElevator
+  | Tell
+  | SetVars;
 
 /** The first message. Unknown fields are ignored, so any two versions can greet. */
 export interface Hello {
@@ -145,7 +149,7 @@ export interface Script {
   type: "script";
   match: string;
   admin_token: string;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
   ref?: number;
 }
 
@@ -319,6 +323,19 @@ export interface Defend {
   partial?: boolean;
 }
 
+/** Say something to everyone, or to one's own team. */
+export interface Chat {
+  type: "chat";
+  text: string;
+  team?: boolean;
+}
+
+/** Send plain data to the game's script. */
+export interface GameMessage {
+  type: "message";
+  data: unknown;
+}
+
 /** Script: make an entity. */
 export interface Spawn {
   type: "spawn";
@@ -373,6 +390,20 @@ export interface SetElevator {
   partial?: boolean;
 }
 
+/** Script: send plain data to one player, or to all. */
+export interface Tell {
+  type: "tell";
+  data: unknown;
+  owner?: number | null;
+}
+
+/** Script: set some of the match's `vars`, or delete those given as null; and show some. */
+export interface SetVars {
+  type: "set_vars";
+  values?: Record<string, number | string | null>;
+  public?: ReadonlyArray<string>;
+}
+
 /** Agree to start. */
 export interface Ready {
   type: "ready";
@@ -382,7 +413,7 @@ export interface Ready {
 export interface Submit {
   type: "order";
   seq: number;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
 }
 
 /** Step mode: this seat has no more orders for any view up to `tick`. */
@@ -520,7 +551,7 @@ export interface Placement {
 export interface TimedOrder {
   tick: number;
   player: number | null;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
 }
 
 /** A unit has `movement`; anything else stands still and has a `footprint`. */
@@ -654,6 +685,7 @@ export interface Update {
   stocks?: ReadonlyArray<Resources>;
   hash?: string | null;
   queues?: Delta | null;
+  vars?: Record<string, number | string> | null;
 }
 
 /** What turns one tick's table into the next. */
@@ -681,6 +713,8 @@ export interface Event {
   ticks?: number;
   job?: readonly [number, number] | null;
   depth?: number;
+  text?: string | null;
+  data?: unknown;
 }
 
 /** A player's stock, and the totals that account for it. */
@@ -916,12 +950,15 @@ export const DEFAULTS: {
   HexMove: Record<string, unknown>;
   WaitTurn: Record<string, unknown>;
   Defend: Record<string, unknown>;
+  Chat: Record<string, unknown>;
   Spawn: Record<string, unknown>;
   SetPosition: Record<string, unknown>;
   SetXY: Record<string, unknown>;
   SetPropWindow: Record<string, unknown>;
   SetPathing: Record<string, unknown>;
   SetElevator: Record<string, unknown>;
+  Tell: Record<string, unknown>;
+  SetVars: Record<string, unknown>;
   Ping: Record<string, unknown>;
   Pong: Record<string, unknown>;
   Scenario: Record<string, unknown>;

@@ -115,4 +115,4 @@ def _cell(value: object) -> object:
     """A spreadsheet must not take a stranger's text for a formula."""
     if isinstance(value, str):
         return "'" * value.startswith(_FORMULA_STARTS) + printable(value)
-    return printable_json(value) if isinstance(value, dict | tuple | bool) else value
+    return printable_json(value) if isinstance(value, dict | list | tuple | bool) else value

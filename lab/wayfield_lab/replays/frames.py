@@ -27,7 +27,8 @@ class FrameCapture:
         """The present tick, given the last step's events and its orders from outside."""
         game = self._game
         resources = tuple(map(game.resources, self._players))
-        return Frame(game.tick, game.observe(None), events, resources, self._kinds, orders)
+        rows, public = game.observe(None), game.public_vars
+        return Frame(game.tick, rows, events, resources, self._kinds, orders, vars=public)
 
 
 def simulated(scenario: AnyScenario, seed: int, ticks: int) -> Iterator[Frame]:

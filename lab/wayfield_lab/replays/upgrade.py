@@ -21,6 +21,7 @@ from wayfield_lab.verify.mismatch import Mismatch
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import MAGIC, RecordKind, pack_record
 from wayfield_server.tracks import TrackWriter
@@ -36,6 +37,7 @@ class _Sent(msgspec.Struct, array_like=True):
     table: bytes
     events: list[Event]
     resources: tuple[Resources, ...]
+    vars: dict[str, VarValue] = {}
 
 
 class _Seen(NamedTuple):
@@ -43,6 +45,7 @@ class _Seen(NamedTuple):
     rows: Rows
     events: list[Event]
     resources: tuple[Resources, ...]
+    vars: dict[str, VarValue]
 
 
 def upgrade(
@@ -92,7 +95,7 @@ def _frames(stream: IO[bytes]) -> Iterator[_Seen]:
         for plain in msgpack.Unpacker(stream):
             sent = msgspec.convert(plain, _Sent)
             rows = require_fields(np.frombuffer(sent.table, np.dtype(sent.columns)), ROW)
-            yield _Seen(sent.hash, rows, sent.events, sent.resources)
+            yield _Seen(sent.hash, rows, sent.events, sent.resources, sent.vars)
     except (ValueError, TypeError, msgpack.UnpackException):
         raise EOFError from None
     raise EOFError
@@ -122,8 +125,8 @@ def _rewrite(
             if stamp.hash.hex() != seen.hash:
                 mismatch = Mismatch(tick, 0, "hash", stamp.hash.hex(), seen.hash)
                 return Verdict(False, tick, seen.hash, replay.truncated, mismatch)
-            track.fill(stamp, seen.rows, seen.events, seen.resources)
-            payload = _encode(stamp)
+            track.fill(stamp, seen.rows, seen.events, seen.resources, seen.vars)
+            payload = stamp.encode()
             if progress:
                 progress(tick)
         out.write(pack_record(place.kind, payload))

@@ -15,7 +15,8 @@ def write_frames(path: str, last_tick: int) -> None:
     encode = import_module("msgspec").msgpack.encode
     for frame in replay.frames(None, last_tick):
         table = frame.rows.dtype.descr, frame.rows.tobytes()
-        sys.stdout.buffer.write(encode([frame.hash, *table, frame.events, frame.resources]))
+        seen = frame.events, frame.resources, dict(getattr(frame, "vars", {}))
+        sys.stdout.buffer.write(encode([frame.hash, *table, *seen]))
 
 
 if __name__ == "__main__":

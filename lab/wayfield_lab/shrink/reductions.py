@@ -19,7 +19,15 @@ from wayfield_protocol.entities import FACING_STEPS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import checked
 from wayfield_protocol.limits import CELL, FINE, ORIGIN_MAX
-from wayfield_protocol.orders import Order, SetPathing, SetPropWindow, Spawn, UnitOrder, parse_order
+from wayfield_protocol.orders import (
+    DataOrder,
+    Order,
+    SetPathing,
+    SetPropWindow,
+    Spawn,
+    UnitOrder,
+    parse_order,
+)
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.scenario import Ground, Placement, Player, Rules, Scenario, TimedOrder
 
@@ -45,8 +53,13 @@ def with_recorded_orders(replay: ReplayFile) -> Scenario:
 
 
 def _can_be_written(timed: TimedOrder) -> bool:
-    """An order with a number that is not finite is refused, and so changes nothing."""
-    return b"null" not in msgspec.json.encode(timed.order)
+    """An order with a number that is not finite is refused, and so changes nothing.
+
+    Nor do chat, messages and `vars` change the play, once the script's own orders are written in.
+    """
+    return not isinstance(timed.order, DataOrder) and b"null" not in msgspec.json.encode(
+        timed.order
+    )
 
 
 def until(scenario: Scenario, tick: int) -> Scenario:

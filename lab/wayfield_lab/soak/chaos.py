@@ -23,6 +23,8 @@ UNITS_MAX = 120  # above this no more are spawned
 SPOILT_SHARE = 0.12
 QUEUED_SHARE = 0.2
 PARTIAL_SHARE = 0.25
+_TEXTS = ("gg", "<b>Åsa</b>", "=1+1\n\x1b[2J")
+_DATA: tuple[Any, ...] = (None, -1, 0.5, "", *_TEXTS, [], [[1]], {}, {"type": None})
 
 
 class _NoSuchEntity(Exception):
@@ -74,6 +76,8 @@ class Chaos:
             self._put: 3,
             self._adjust: 3,
             self._resign: 0.03,
+            self._talk: 2,
+            self._set_vars: 1,
         }
         # Each match leaves some out and favours others, which reaches states that a mix never does.
         self._moves = list(usual)
@@ -225,7 +229,21 @@ class Chaos:
     def _resign(self) -> Iterator[Given]:
         yield self._dice.randrange(self._players or 1), orders.Resign()
 
+    def _talk(self) -> Iterator[Given]:
+        dice, player = self._dice, self._dice.randrange(self._players or 1)
+        yield dice.choice(
+            (
+                (player, orders.Chat(dice.choice(_TEXTS), self._chance(0.5))),
+                (player, orders.GameMessage(dice.choice(_DATA))),
+                (None, orders.Tell(dice.choice(_DATA), self._owner())),
+            )
+        )
+
     # The script's moves.
+
+    def _set_vars(self) -> Iterator[Given]:
+        name, value = self._dice.choice(_TEXTS), self._dice.choice((None, 0, -1 << 63, *_TEXTS))
+        yield None, orders.SetVars({name: value}, (name,) if self._chance(0.3) else ())
 
     def _owner(self) -> int | None:
         return self._dice.randrange(self._players) if self._players and self._chance(0.95) else None
@@ -270,7 +288,8 @@ class Chaos:
     def _spoil(self, player: int | None, order: orders.Order) -> Given:
         """Put a wrong value in one field, or have the wrong player give it."""
         dice, ground = self._dice, self._ground
-        given = (name for name in order.__struct_fields__ if getattr(order, name) is not None)
+        fields = () if isinstance(order, orders.DataOrder) else order.__struct_fields__
+        given = (name for name in fields if getattr(order, name) is not None)
         field = dice.choice(("player", *given))
         stranger = min(self._players, PLAYERS_MAX - 1)
         if field == "player":

@@ -22,9 +22,11 @@ from wayfield_server.recording import Recorder
 from wayfield_sim.rulesets import new_game
 
 
-def write_replay(path: Path, scenario: AnyScenario, seed: int, steps: list[list[Given]]) -> None:
+def write_replay(
+    path: Path, scenario: AnyScenario, seed: int, steps: list[list[Given]], script: object = None
+) -> None:
     """Play the same orders again, since recording every match would slow the soak by a third."""
-    game = new_game(scenario, seed)
+    game = new_game(scenario, seed, script)
     recorder = Recorder.create(path, game, scenario, seed)
     with suppress(Exception):  # a crash is the finding, and the replay ends with its orders
         for given in steps:

@@ -11,6 +11,7 @@ from wayfield_lab.soak.evidence import shrunk_scenario, write_replay
 from wayfield_lab.soak.jobs import Given, Job, Result
 from wayfield_lab.soak.network import play_over_network
 from wayfield_lab.soak.order_source import OrderSource
+from wayfield_protocol.errors import ScriptError
 from wayfield_protocol.rulesets import AnyScenario
 
 
@@ -20,7 +21,10 @@ def run_job(job: Job) -> Result:
     with TemporaryDirectory(prefix="wayfield-soak-") as folder:
         replay = Path(folder, "match.wfr")
         play = play_over_network if job.network else _play_locally
-        checked, findings = play(job, scenario, replay)
+        try:
+            checked, findings = play(job, scenario, replay)
+        except ScriptError as error:  # in `on_start`
+            return Result(job.seed, scenario.name, findings=(crash(error, 0),))
         result = Result(
             job.seed,
             scenario.name,
@@ -40,8 +44,8 @@ def run_job(job: Job) -> Result:
 def _play_locally(
     job: Job, scenario: AnyScenario, replay: Path
 ) -> tuple[CheckedGame, list[Finding]]:
-    checked = CheckedGame(scenario, job.seed, job.check_every)
-    source, game = OrderSource(scenario, job.seed), checked.game
+    checked = CheckedGame(scenario, job.seed, job.check_every, job.script)
+    source, game = OrderSource(scenario, job.seed, job.script is not None), checked.game
     steps: list[list[Given]] = []
     findings: list[Finding] = []
     try:
@@ -52,5 +56,5 @@ def _play_locally(
         findings = [crash(error, game.tick)]
     last = checked.close()
     if findings := findings or last:
-        write_replay(replay, scenario, job.seed, steps)
+        write_replay(replay, scenario, job.seed, steps, job.script)
     return checked, findings

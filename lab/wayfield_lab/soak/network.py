@@ -46,7 +46,7 @@ def play_over_network(
         session.failure = msgspec.structs.replace(crash(cause, session.tick), kind="network")
     failures = [session.failure] if session.failure else []
     if not replay.exists():
-        return CheckedGame(scenario, job.seed, job.check_every), failures
+        return CheckedGame(scenario, job.seed, job.check_every, job.script), failures
     checked, findings = _audit(job, ReplayFile(replay), session)
     return checked, findings or failures
 
@@ -63,12 +63,13 @@ class _Session:
         self.answers: list[tuple[int, asyncio.Future[Answer]]] = []
         self._job = job
         self._scenario = scenario
-        self._source = OrderSource(scenario, job.seed)
+        self._source = OrderSource(scenario, job.seed, job.script is not None)
         self._dice = random.Random(f"weather {job.seed}")
         self._seats: dict[int | None, Game] = {}
 
     async def play(self, replay: Path) -> None:
-        job, settings = self._job, Settings(replays=replay.parent, max_ticks=self._job.ticks)
+        job = self._job
+        settings = Settings(replays=replay.parent, max_ticks=job.ticks, script=job.script)
         request = Create(mode="step", deadline_ms=3_600_000, seed=job.seed, observers=True)
         async with serving(settings) as server, AsyncExitStack() as stack:
             await asyncio.shield(server.registry.services.warm(self._scenario))
@@ -129,11 +130,12 @@ class _Session:
 
 
 def _audit(job: Job, replay: ReplayFile, session: _Session) -> tuple[CheckedGame, list[Finding]]:
-    checked = CheckedGame(replay.header.scenario, job.seed, job.check_every)
+    checked = CheckedGame(replay.header.scenario, job.seed, job.check_every, job.script)
     findings: list[Finding] = []
     for step in replay.steps(0):
         if step.stamp.tick > checked.game.tick:
-            findings = checked.step([(o.player, parse_order(o.order)) for o in step.orders])
+            given = [(o.player, parse_order(o.order)) for o in step.orders if not o.scripted]
+            findings = checked.step(given)
         if findings := findings or list(_differences(checked, step, session)):
             break
     last = checked.close()
@@ -152,7 +154,11 @@ def _differences(checked: CheckedGame, step: Step, session: _Session) -> Iterato
 
 def _lost_orders(replay: ReplayFile, session: _Session) -> Iterator[Finding]:
     """An order runs once at most, and an acknowledged one at the tick that its answer gives."""
-    ran = [(o.player, o.seq, tick + 1) for tick, o in replay.orders() if o.player is not None]
+    ran = [
+        (o.player, o.seq, tick + 1)
+        for tick, o in replay.orders()
+        if o.player is not None and not o.scripted
+    ]
     times, runs = Counter(each[:2] for each in ran), set(ran)
     for player, seq, tick in ran:
         if times[player, seq] > 1:

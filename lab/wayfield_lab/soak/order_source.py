@@ -35,7 +35,8 @@ _CYCLES = (
 class OrderSource:
     """All that it does follows from the seed, so a short match is the start of a longer one."""
 
-    def __init__(self, scenario: AnyScenario, seed: int) -> None:
+    def __init__(self, scenario: AnyScenario, seed: int, scripted: bool = False) -> None:
+        self._scripted = scripted
         self._dice = random.Random(f"orders {seed}")
         self._mode_dice = random.Random(f"moods {seed}")
         self._cycle = self._mode_dice.choice(_CYCLES)
@@ -60,7 +61,9 @@ class OrderSource:
     def chaos_orders(self, tick: int, rows: Rows) -> list[Given]:
         """`rows` is the observer's table."""
         if self._chaos and self.mode(tick) is OrderMode.STORM and self._dice.random() < self._pace:
-            return self._chaos.move(rows)
+            # A game with a script of its own need stand up only to what its players can do.
+            given = self._chaos.move(rows)
+            return [each for each in given if each[0] is not None or not self._scripted]
         return []
 
     def is_bots_turn(self, tick: int) -> bool:

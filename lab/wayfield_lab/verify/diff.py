@@ -29,6 +29,7 @@ class Comparison(msgspec.Struct, frozen=True):
     ticks: int
     settings: list[str]  # how the two matches differ before they start
     mismatch: Mismatch | None = None
+    script: Mismatch | None = None  # with another script, the first of its orders that differs
 
 
 def diff_replays(a: ReplayFile, b: ReplayFile, progress: Progress | None = None) -> Comparison:

@@ -93,6 +93,12 @@ class Encoder:
             )
         return np.array(rows, dtype_of(Command)), np.array(selected, np.int64)
 
+    def would_spawn(self, player: int | None, order: orders.Order) -> bool:
+        """Whether the order makes an entity, if an id is left."""
+        if not isinstance(order, orders.Spawn):
+            return False
+        return not self._fault(player, order, order.at, order.kind, order.owner)
+
     def _fault(
         self,
         player: int | None,

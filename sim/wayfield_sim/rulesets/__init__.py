@@ -5,6 +5,7 @@ from typing import ClassVar, Protocol
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of, ruleset_part
 from wayfield_sim.game import GameEngine
+from wayfield_sim.playable import NO_SCRIPTS
 from wayfield_sim.saves import Save, unpack_save
 
 
@@ -12,6 +13,7 @@ class _EngineClass(Protocol):
     """What the class of a game offers, besides the methods of `GameEngine`."""
 
     RULES_VERSION: ClassVar[int]
+    RUNS_SCRIPTS: ClassVar[bool]
 
     def __call__(self, scenario: AnyScenario, seed: int) -> GameEngine: ...
     def from_save(self, save: Save) -> GameEngine: ...
@@ -26,9 +28,21 @@ def _engine_class(scenario: AnyScenario) -> _EngineClass:
     return found
 
 
-def new_game(scenario: AnyScenario, seed: int) -> GameEngine:
+def new_game(scenario: AnyScenario, seed: int, script: object = None) -> GameEngine:
     """The scenario's match at tick 0."""
-    return _engine_class(scenario)(scenario, seed)
+    game = _engine_class(scenario)(scenario, seed)
+    if script is not None:
+        game.start_script(script)
+    return game
+
+
+def runs_scripts(scenario: AnyScenario) -> bool:
+    return _engine_class(scenario).RUNS_SCRIPTS
+
+
+def require_scripts(scenario: AnyScenario) -> None:
+    if not runs_scripts(scenario):
+        raise InputError(NO_SCRIPTS)
 
 
 def restore_game(data: bytes) -> GameEngine:

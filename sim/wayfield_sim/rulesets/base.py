@@ -9,7 +9,7 @@ from wayfield_protocol.entities import Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point
-from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.orders import DataOrder, Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
 from wayfield_protocol.snapshots import no_rows
 from wayfield_sim import declared
@@ -17,6 +17,7 @@ from wayfield_sim.compiler.store import Store
 from wayfield_sim.game import Difference
 from wayfield_sim.playable import Playable
 from wayfield_sim.saves import Save, check_word, pack_save
+from wayfield_sim.scripting.data_orders import DATA_EVENTS, apply_data_order, is_addressed_to
 
 ScenarioT = TypeVar("ScenarioT", bound=AnyScenario)
 _PlayerOrder = tuple[int | None, Order]
@@ -89,12 +90,13 @@ class BaseEngine(Playable, Generic[ScenarioT]):
         return _NO_QUEUES
 
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
-        """Players see everything but each other's refused orders."""
-        return [
-            event
-            for event in events
-            if event.type != "order_refused" or player in (None, event.player)
-        ]
+        """Players see everything but each other's refused orders and private messages."""
+        return [event for event in events if player is None or self._reaches(player, event)]
+
+    def _reaches(self, player: int, event: Event) -> bool:
+        if event.type in DATA_EVENTS:
+            return is_addressed_to(event, player, self.scenario.teams)
+        return event.type != "order_refused" or player == event.player
 
     def resources(self, player: int) -> Resources:
         return Resources()
@@ -146,12 +148,18 @@ class BaseEngine(Playable, Generic[ScenarioT]):
     def step(self) -> list[Event]:
         """Apply the scenario's orders for this tick, then the queued ones, and advance."""
         scripted = self._scripted.get(self.tick, [])
+        tick, players = self.tick + 1, len(self.scenario.players)
         self._begin_step()
-        for given in scripted:
-            self._apply(*given)
-        self._refusals = [self._apply(*given) for given in self._pending]
-        self._pending = []
-        self._events = tuple(self._advance())
+        refusals, said = [], []
+        for player, order in (*scripted, *self._pending):
+            if isinstance(order, DataOrder):
+                refusal, events = apply_data_order(player, order, tick, players, None)
+                said += events
+            else:
+                refusal = self._apply(player, order)
+            refusals.append(refusal)
+        self._refusals, self._pending = refusals[len(scripted) :], []
+        self._events = (*said, *self._advance())
         return list(self._events)
 
     def run(self, ticks: int) -> list[Event]:
@@ -161,5 +169,5 @@ class BaseEngine(Playable, Generic[ScenarioT]):
     def state_hash(self) -> str:
         return self._hasher.hexdigest()
 
-    def save(self) -> bytes:
+    def save(self, script_orders: bool = True) -> bytes:
         return pack_save(self.scenario, self.seed, self.RULES_VERSION, self._pending, self._store)

@@ -1,0 +1,41 @@
+"""One step's orders, shared out between the kernels and Python."""
+
+from collections.abc import Callable, Sequence
+from typing import get_args
+
+from wayfield_protocol.codes import Reason
+from wayfield_protocol.events import Event
+from wayfield_protocol.orders import DataOrder
+from wayfield_sim.commands.encoding import Encoder, Submission
+
+ApplyData = Callable[[int | None, DataOrder, int], tuple[str | None, list[Event]]]
+
+_DATA_ORDERS = frozenset(get_args(DataOrder))
+_REASONS = [each.name.lower() if each else None for each in Reason]
+
+
+class Batch:
+    def __init__(self, encoder: Encoder, submissions: Sequence[Submission], tick: int) -> None:
+        self._tick = tick  # at which their step ends
+        self._submissions = submissions
+        self._places: list[int] = []  # of each submission's command, or -1
+        for_kernels: list[Submission] = []
+        for given in submissions:
+            is_data = type(given[1]) in _DATA_ORDERS
+            self._places.append(-1 if is_data else len(for_kernels))
+            if not is_data:
+                for_kernels.append(given)
+        self.encoded = encoder.encode(for_kernels) if for_kernels else None
+
+    def finish(self, apply_data: ApplyData) -> tuple[list[str | None], list[Event]]:
+        """Once the kernels have run, apply the rest. Returns every refusal, and the new events."""
+        codes = self.encoded[0]["refusal"].tolist() if self.encoded else []
+        refusals, events = [], []
+        for (player, order), place in zip(self._submissions, self._places, strict=True):
+            if isinstance(order, DataOrder):
+                refusal, more = apply_data(player, order, self._tick)
+                refusals.append(refusal)
+                events += more
+            else:
+                refusals.append(_REASONS[codes[place]])
+        return refusals, events

@@ -1,0 +1,1 @@
+"""A game's script, and the orders that carry only data. None of this reaches a kernel."""
