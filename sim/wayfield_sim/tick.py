@@ -11,7 +11,14 @@ from wayfield_sim.commands.applying import apply_commands
 from wayfield_sim.commands.catalogue import fixture_turn, unit_turn
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.movement.service import Activity, begin_turn, end_tick, end_turn, set_activity
+from wayfield_sim.movement.service import (
+    Activity,
+    begin_turn,
+    end_tick,
+    end_turn,
+    set_activity,
+    update_paces,
+)
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.capacity import NO_ROOM, has_room
 from wayfield_sim.world.commands import Command, Selection
@@ -64,6 +71,7 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
         land_blows(world)
         run_jobs(world.routes, world.terrain)
         check_victory(world)
+        update_paces(world)
         commit(world)
         if world.counters.events >= _EVENTS_PER_CALL:
             break

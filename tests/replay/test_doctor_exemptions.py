@@ -411,3 +411,14 @@ def test_a_mine_that_dies_takes_with_it_only_what_its_event_says(amount, lost):
         stage.report("died", MINE, amount=amount)
 
     assert [kind for kind, _ in found(script, 1)] == lost
+
+
+@pytest.mark.parametrize(("friend", "expected"), [("siege_engine", []), ("peasant", STALL)])
+def test_an_idle_friend_excuses_a_walker_only_if_it_has_nowhere_to_go(friend, expected):
+    rows = ["#" * 40, "#" * 14 + "..." + "#" * 23, "." * 40, "#" * 14 + "..." + "#" * 23, "#" * 40]
+    units = unit(432, 80), unit(496 if friend == "siege_engine" else 464, 80, kind=friend)
+
+    def script(stage, _):
+        stage.set(1, wait=Wait.UNIT, blocker=2, **walking_to(1200, 80))
+
+    assert found(script, 200, scene(*units, terrain="\n".join(rows))) == expected

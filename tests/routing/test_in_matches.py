@@ -51,7 +51,7 @@ def test_repeating_an_order_does_not_restart_its_wait():
 
 def test_a_chaser_is_served_in_its_turn_while_later_requests_keep_coming():
     sim = wayfield.Simulation(wayfield.load_scenario(ROUTE_WAIT), seed=1)
-    events = sim.run(400)
+    events = sim.run(600)
     served = [event.entity for event in waits(events, "end")]
     assert served[:13] == [1, 2, 3, 4, 13, *range(5, 13)]
     assert len(served) == len(waits(events, "begin"))

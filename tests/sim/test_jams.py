@@ -26,12 +26,17 @@ def test_a_walker_backs_out_of_a_dead_end_to_let_a_friend_out():
     assert stage.at(1) == (1200, 272) and stage.at(2)[0] < 512
 
 
-def test_an_order_fails_with_a_reason_when_the_friend_in_the_way_has_nowhere_to_go():
+def test_a_move_says_that_it_is_blocked_and_waits_when_the_friend_has_nowhere_to_go():
     ground = terrain(32, 16, ("#", 0, 0, 32, 16), (".", 0, 8, 32, 9), (".", 14, 7, 17, 10))
     stage = Stage([peasant(100, 272), thing("siege_engine", 496, 272, 0)], ground)
     stage.order("move", 1, to=[900, 272])
-    stage.settle(100)
-    assert stage.reasons("order_failed") == ["movement_blocked"]
+    capture = FrameCapture(stage.sim, stage.sim.scenario)
+    frames = [capture.frame(), *(capture.frame(stage.sim.step()) for _ in range(600))]
+    assert [(e.type, e.target) for frame in frames for e in frame.events] == [("blocked", 2)]
+    assert diagnose(stage.sim.scenario, frames) == []
+    stage.script("remove", target=2)
+    stage.settle(60)
+    assert stage.at(1) == (900, 272)
 
 
 def test_a_route_with_more_corners_than_one_plan_gives_is_walked_to_its_end():

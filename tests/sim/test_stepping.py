@@ -173,13 +173,13 @@ def test_repeating_an_order_every_tick_changes_nothing():
     assert once.sim.state_hash() == always.sim.state_hash()
 
 
-def test_a_group_keeps_its_shape_and_the_pace_of_its_slowest():
+def test_a_group_keeps_its_order_and_the_pace_of_its_slowest():
     stage = Stage([peasant(200, 400), thing("knight", 200, 544, 0)])
     stage.order("move", [1, 2], to=[1200, 472])
     stage.step(10)
-    assert stage.at(1)[0] == stage.at(2)[0] == 390
+    assert stage.at(1)[0] == stage.at(2)[0] and round(stage.distance(2, (200, 544))) == 190
     stage.settle(100)
-    assert (stage.at(1), stage.at(2)) == ((1200, 400), (1200, 544))
+    assert (stage.at(1), stage.at(2)) == ((1200, 436), (1200, 508))
 
 
 def test_a_follower_keeps_up_and_waits_beside_its_leader():

@@ -10,6 +10,7 @@ from wayfield_lab.doctor.ground import SIDE
 from wayfield_lab.doctor.motion import EXAMINATION_TICKS
 from wayfield_lab.doctor.policies import CrowdRules
 from wayfield_lab.doctor.reachability import can_reach
+from wayfield_lab.doctor.solid import add_barrier
 from wayfield_lab.doctor.state import Box, DoctorState, TrackedEntity
 from wayfield_lab.doctor.walls import Walls
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
@@ -21,6 +22,7 @@ from wayfield_sim.compiler.store import as_array
 QUEUE_TICKS = 600  # the longest that a unit may stand in a queue whose head is busy
 _FOLLOW_REACH = 10 * SIDE  # a follower may rest this far from its leader, and more in a crowd
 _ROOM_REACH = 8 * SIDE  # how far a unit must go to get out of an overlap
+_WEDGE_REACH = 4 * SIDE  # a friend that cannot get this far from where it stands is wedged
 _BLOCKER_STEPS = 3  # a unit farther off than this blocks nobody
 
 
@@ -154,8 +156,39 @@ class Exemptions:
         return can_reach(self._state, unit.id, *goal, False)
 
     def _is_barred(self, unit: TrackedEntity, goal: Goal) -> bool:
+        wedged = self._wedged_friends(unit, goal)
         self._crowd.add_barriers(self._state, unit.id, *goal)
+        for friend in wedged:
+            add_barrier(self._state, unit.id, friend)
         return not can_reach(self._state, unit.id, *goal, False)
+
+    def _wedged_friends(self, unit: TrackedEntity, goal: Goal) -> list[int]:
+        """Idle units at the head of its queue that cannot make way. Only a walk waits for them."""
+        if not self._crowd.friends_can_wedge or unit.phase != Phase.MOVING:
+            return []
+        head = next((each for each in reversed(self.chain(unit)[0]) if self._walks(each)), unit.id)
+        walker, others = self._state.entities[head], self._units()
+        gaps = abs(others["x"] - walker.x), abs(others["y"] - walker.y)
+        near = (gaps[0] <= 2 * _WEDGE_REACH) & (gaps[1] <= 2 * _WEDGE_REACH)
+        idle = others[near & (others["order"] == OrderType.NONE) & (others["team"] == unit.team)]
+        return [each for each in idle["id"].tolist() if self._is_wedged(each, int(head), goal)]
+
+    def _walks(self, entity: int) -> bool:
+        return bool(self._state.entities[entity].travelling)
+
+    def _is_wedged(self, entity: int, walker: int, goal: Goal) -> bool:
+        """Whether terrain, the walker and units that need not move hem it in on all sides."""
+        state, friend = self._state, self._state.entities[entity]
+        x, y, far = friend.x, friend.y, 2 * _WEDGE_REACH
+        for east, north in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+            middle_x, middle_y = x + east * _WEDGE_REACH, y + north * _WEDGE_REACH
+            wide, high = far * abs(north), far * abs(east)
+            self._crowd.add_barriers(state, entity, *goal)
+            add_barrier(state, entity, walker)
+            side = (middle_x - wide, middle_y - high, middle_x + wide, middle_y + high)
+            if can_reach(state, entity, side, SIDE, False):
+                return False
+        return True
 
     def _touching(self, unit: TrackedEntity) -> int:
         return unit.radius + self._state.kinds[unit.kind].step

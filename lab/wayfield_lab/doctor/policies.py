@@ -22,9 +22,12 @@ class CrowdRules(NamedTuple):
     last_gap: int
     """A unit blocked this near its target must find a place there or end its order."""
 
+    friends_can_wedge: bool
+    """Whether an idle friend with no room to make way bars a walker."""
 
-_SOLID = CrowdRules(solid.watch_overlaps, solid.add_barriers, solid.is_in_the_way, SIDE)
-_FLOW = CrowdRules(flow.watch_overlaps, flow.add_barriers, flow.is_in_the_way, 0)
+
+_SOLID = CrowdRules(solid.watch_overlaps, solid.add_barriers, solid.is_in_the_way, SIDE, True)
+_FLOW = CrowdRules(flow.watch_overlaps, flow.add_barriers, flow.is_in_the_way, 0, False)
 
 
 def crowd_rules(rules: Rules) -> CrowdRules:

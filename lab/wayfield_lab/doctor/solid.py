@@ -34,6 +34,11 @@ def add_barriers(state: DoctorState, entity: int, box: Box, reach: int) -> None:
             add_obstacle(state, unit, other, True)
 
 
+@entry
+def add_barrier(state: DoctorState, entity: int, other: int) -> None:
+    add_obstacle(state, state.entities[entity], state.entities[other], True)
+
+
 def is_in_the_way(state: DoctorState, entity: int, other: int, box: Box, reach: int) -> bool:
     """Always, since no unit passes through another under these policies."""
     return True

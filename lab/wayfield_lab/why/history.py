@@ -59,6 +59,7 @@ _BECAUSE: dict[str | None, str] = {
     "movement_blocked": "other units were in the way",
     "target_gone": "the target was gone",
     "target_lost": "it lost sight of the target",
+    "cancelled": "it was cancelled",
     "no_tree": "there is no tree that it can reach",
 }
 _HAPPENED = {
@@ -127,6 +128,10 @@ class History:
         blocker = self.name(row["blocker"]) if row["blocker"] else "another unit"
         if row["wait"] == Wait.DEPOT and row["blocker"]:
             return f"letting {blocker} go first at the depot"
+        if row["wait"] == Wait.LEADER and row["order"] != OrderType.FOLLOW:
+            return "letting another rank of its group go first"
+        if row["wait"] == Wait.TURNING and row["order"] == OrderType.MOVE and not _has_goal(row):
+            return "turning to the facing that it was given"
         if row["wait"] in _WAITING:
             return _WAITING[row["wait"]].format(blocker=blocker)
         return f"waiting ({code_name(Wait, row['wait'])})" if row["wait"] else ""
@@ -202,6 +207,10 @@ def row_of(frame: Frame, entity: int) -> Row | None:
     """The entity's row, if it is alive."""
     found = np.flatnonzero(frame.rows["id"] == entity)
     return dict(zip(_NAMES, frame.rows[found[0]].tolist(), strict=True)) if len(found) else None
+
+
+def _has_goal(row: Row) -> bool:
+    return bool(row["goal_x"] | row["goal_y"])
 
 
 def _place(each: tuple[int, Row]) -> tuple[int, int]:

@@ -4,11 +4,11 @@ from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import ReturnResources
 from wayfield_sim.behaviours.death import resource_reason
+from wayfield_sim.behaviours.nearest import NO_BEST, add_candidate, detour_length, take_candidate
 from wayfield_sim.behaviours.orders import OrderRules
 from wayfield_sim.behaviours.reach import gap_to, go_to_touch, touches
 from wayfield_sim.behaviours.tasks import enter_phase, finish
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import squared
 from wayfield_sim.movement.placing import near_side
 from wayfield_sim.movement.service import Status, cancel, is_barred, set_passing
 from wayfield_sim.world.commands import Command
@@ -35,21 +35,35 @@ def credit(world: World, unit: Entity, resource: Resource, amount: int, source: 
 
 
 @kernel
-def _nearest_depot(world: World, unit: Entity) -> int:
-    """The nearest in a straight line of the owner's finished depots that the unit can reach."""
-    best = best_distance = 0
+def _list_depots(world: World, unit: Entity) -> int:
+    """Make candidates of the owner's finished depots that take the unit's load, and count them."""
+    count = 0
     for place in range(world.counters.depots):
         depot = world.entities[world.depots[place]]
-        distance = squared(depot.x - unit.x, depot.y - unit.y)
         if (
             depot.alive
             and depot.owner == unit.owner
-            and (not best or distance < best_distance)
             and traits_of(world, depot).accepts >> unit.carrying & 1
             and not world.fixtures[depot.id].work_left
-            and near_side(world, unit, depot.id)[0]
         ):
-            best, best_distance = depot.id, distance
+            add_candidate(world, count, depot.id, max(gap_to(world, unit, depot), 0))
+            count += 1
+    return count
+
+
+@kernel
+def _nearest_depot(world: World, unit: Entity) -> int:
+    """The nearest on foot of those that the unit can reach."""
+    best, least = 0, NO_BEST
+    for left in range(_list_depots(world, unit), 0, -1):
+        depot, distance = take_candidate(world, left)
+        if distance >= least:
+            break
+        found, x, y = near_side(world, unit, depot)
+        if found and (best or left > 1):  # with no rival, the way need not be measured
+            distance += detour_length(world, unit, unit.x, unit.y, x, y)
+        if found and distance < least:
+            best, least = depot, distance
     return best
 
 

@@ -4,19 +4,21 @@ from wayfield_protocol.codes import EventType, Phase, Reason, Resource
 from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.hauling import credit
+from wayfield_sim.behaviours.nearest import NO_BEST, add_candidate, detour_length, take_candidate
 from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch
 from wayfield_sim.behaviours.tasks import enter_phase, fail, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared, step_along
 from wayfield_sim.movement.placing import free_side, near_side
 from wayfield_sim.movement.service import Status, check_footing, face, is_jostled, update_solidity
-from wayfield_sim.terrain.queries import closest_legal, closest_reachable, connected
+from wayfield_sim.terrain.queries import approach, closest_legal, closest_reachable, connected
 from wayfield_sim.world.lifecycle import middle_of, move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT, span
 from wayfield_sim.world.store import World, edit, report, traits_of
 
 SEARCH_RADIUS = 900 * FINE
+_CLICK_WEIGHT = 2  # a step away from a tree that was clicked counts as this many steps of walking
 
 
 @kernel
@@ -28,20 +30,30 @@ def _in_reach(world: World, unit: Entity, tree: Entity, x: int, y: int) -> bool:
 
 
 @kernel
-def _is_workable(world: World, unit: Entity, tree: Entity, needs_room: bool) -> bool:
-    if _in_reach(world, unit, tree, unit.x, unit.y):
-        return True
+def _place_to_work(
+    world: World, unit: Entity, tree: Entity, start: tuple[int, int], needs_room: bool
+) -> tuple[bool, int, int]:
+    """Whether the unit could work the tree, coming from a point, and where it would stand."""
+    (x, y), site = start, world.fixtures[tree.id]
+    if _in_reach(world, unit, tree, x, y):
+        return True, x, y
     if needs_room:
         found, x, y = free_side(world, unit, tree.id)
-    else:
+    elif unit.lodged or unit.no_pathing:
         found, x, y = near_side(world, unit, tree.id)
-    return found and _in_reach(world, unit, tree, x, y)
+    else:
+        body = traits_of(world, unit).body
+        found, x, y = approach(world.terrain, body, site.shape, site.cell_x, site.cell_y, x, y)
+    return found and _in_reach(world, unit, tree, x, y), x, y
 
 
 @kernel
-def _nearest_tree(world: World, unit: Entity, x: int, y: int, needs_room: bool) -> int:
-    """The nearest workable tree to a point, but for the present one. Ties go to the lowest id."""
-    space, best, best_distance = world.space, 0, SEARCH_RADIUS * SEARCH_RADIUS
+def _list_trees(world: World, unit: Entity, start: tuple[int, int], clicked: int) -> int:
+    """Make candidates of the trees round the start, or round a clicked one, and count them."""
+    space, count, (x, y) = world.space, 0, start
+    if clicked:
+        body, tree = traits_of(world, unit).body, world.entities[clicked]
+        _, x, y = closest_reachable(world.terrain, body, x, y, tree.x, tree.y)
     south, north = span(y, SEARCH_RADIUS, BLOCK_SHIFT, space.fixtures.shape[0])
     west, east = span(x, SEARCH_RADIUS, BLOCK_SHIFT, space.fixtures.shape[1])
     for row in range(south, north):
@@ -49,15 +61,36 @@ def _nearest_tree(world: World, unit: Entity, x: int, y: int, needs_room: bool) 
             other = space.fixtures[row, column] + 0
             while other:
                 disc, tree = space.discs[other], world.entities[other]
-                distance = squared(disc.x - x, disc.y - y)
-                if (
-                    (distance < best_distance or (distance == best_distance and other < best))
-                    and other != unit.target
-                    and traits_of(world, tree).resource == Resource.LUMBER
-                    and _is_workable(world, unit, tree, needs_room)
-                ):
-                    best, best_distance = other, distance
+                off = length(disc.x - x, disc.y - y)
+                is_tree = traits_of(world, tree).resource == Resource.LUMBER
+                if is_tree and off < SEARCH_RADIUS and other != unit.target:
+                    distance = length(disc.x - start[0], disc.y - start[1])
+                    add_candidate(
+                        world, count, other, distance + (_CLICK_WEIGHT * off if clicked else 0)
+                    )
+                    count += 1
                 other = disc.next
+    return count
+
+
+@kernel
+def _nearest_tree(
+    world: World, unit: Entity, start: tuple[int, int], clicked: int, needs_room: bool
+) -> int:
+    """The workable tree that is nearest on foot to a point, but for the present one.
+
+    In place of a tree that was `clicked`, being near to that counts as well.
+    """
+    best, least = 0, NO_BEST
+    for left in range(_list_trees(world, unit, start, clicked), 0, -1):
+        tree, distance = take_candidate(world, left)
+        if distance >= least:
+            break
+        found, x, y = _place_to_work(world, unit, world.entities[tree], start, needs_room)
+        if found:
+            distance += detour_length(world, unit, start[0], start[1], x, y)
+            if distance < least:
+                best, least = tree, distance
     return best
 
 
@@ -70,14 +103,16 @@ def _switch_to(world: World, unit: Entity, tree: int, reason: Reason) -> None:
 
 @kernel
 def _replace_tree(world: World, unit: Entity, tree: Entity, reason: Reason) -> None:
-    """Take the tree nearest to where the worker would have got; failing that, nearest to it."""
-    x, y = tree.x, tree.y
+    """Take a tree near the old one; failing that, the nearest to the worker."""
+    x, y = tree.x + 0, tree.y + 0
     if tree.alive and not unit.lodged:
-        body = traits_of(world, unit).body
-        _, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, x, y)
-    other = _nearest_tree(world, unit, x, y, False) or _nearest_tree(
-        world, unit, unit.x, unit.y, False
-    )
+        other = _nearest_tree(world, unit, (unit.x, unit.y), tree.id, False)
+    else:
+        if not unit.lodged:
+            body = traits_of(world, unit).body
+            _, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, x, y)
+        other = _nearest_tree(world, unit, (x, y), 0, False)
+    other = other or _nearest_tree(world, unit, (unit.x, unit.y), 0, False)
     if other:
         _switch_to(world, unit, other, reason)
     elif unit.amount:
@@ -106,7 +141,7 @@ def _walk_to_tree(world: World, unit: Entity, tree: Entity) -> None:
     elif status == Status.CROWDED or (
         is_jostled(world, unit) and length(tree.x - unit.x, tree.y - unit.y) < SEARCH_RADIUS // 2
     ):
-        other = _nearest_tree(world, unit, unit.x, unit.y, True)
+        other = _nearest_tree(world, unit, (unit.x, unit.y), 0, True)
         if other:
             _switch_to(world, unit, other, Reason.MOVEMENT_BLOCKED)
 

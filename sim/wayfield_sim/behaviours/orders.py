@@ -13,6 +13,7 @@ from wayfield_protocol.orders import BaseOrder, Stop
 from wayfield_sim.behaviours.tasks import begin, blank, clear_queue, drop_orders, enqueue
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.formation import assign_slots
+from wayfield_sim.movement.service import keep_pace
 from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.records import Entity, Task
 from wayfield_sim.world.store import World, edit, traits_of
@@ -72,6 +73,7 @@ def start_tasks(world: World, command: Command, units: Selection) -> None:
             enqueue(world, unit, task)
         elif _is_repeat(unit, task):
             clear_queue(world, unit)
+            keep_pace(world, unit, task)
         else:
             drop_orders(world, unit)
             begin(world, unit, task)
@@ -84,9 +86,26 @@ def give(world: World, command: Command, units: Selection) -> None:
 
 
 @kernel
+def _last_goal(world: World, unit: Entity) -> tuple[int, int]:
+    """About where the unit will be once its orders are done."""
+    for place in range(unit.queued - 1, -1, -1):
+        task = world.queues[unit.queue_row, place]
+        if task.goal_x or task.goal_y:
+            return task.goal_x, task.goal_y
+    if (unit.goal_x or unit.goal_y) and not unit.auto_acquired:
+        return unit.goal_x, unit.goal_y
+    return unit.x, unit.y
+
+
+@kernel
 def give_in_formation(world: World, command: Command, units: Selection) -> None:
     """As `give`, but each unit's goal is its own slot round the point."""
     fill_tasks(world, command, units)
+    for member in range(len(units)):
+        task, unit = world.tasks[member], world.entities[units[member]]
+        task.origin_x, task.origin_y = (
+            _last_goal(world, unit) if command.queue else (unit.x, unit.y)
+        )
     assign_slots(world, units, command.x, command.y)
     start_tasks(world, command, units)
 

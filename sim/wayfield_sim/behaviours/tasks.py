@@ -6,7 +6,16 @@ from wayfield_sim.behaviours.prices import pay
 from wayfield_sim.compiler.bits import fold_words
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.digest import replaced
-from wayfield_sim.movement.service import Activity, begin_order, cancel, set_activity, set_passing
+from wayfield_sim.movement.service import (
+    Activity,
+    begin_order,
+    cancel,
+    keep_pace,
+    march_with_group,
+    note_group,
+    set_activity,
+    set_passing,
+)
 from wayfield_sim.world.idsets import include
 from wayfield_sim.world.records import CAPACITY, Entity, Task
 from wayfield_sim.world.store import World, edit, is_edited, report, traits_of
@@ -17,6 +26,8 @@ def blank(task: Task, order: OrderType) -> Task:
     task.order = order
     task.target = task.product = task.group = task.pace = task.end_facing = 0
     task.goal_x = task.goal_y = task.click_x = task.click_y = 0
+    task.group_id = task.origin_x = task.origin_y = task.group_body = 0
+    task.with_group = task.lets_rank_by = False
     return task
 
 
@@ -68,12 +79,14 @@ def begin(world: World, unit: Entity, task: Task) -> None:
     unit.target, unit.product, unit.group = task.target, task.product, task.group
     unit.goal_x, unit.goal_y = task.goal_x, task.goal_y
     unit.click_x, unit.click_y = task.click_x, task.click_y
-    unit.pace, unit.end_facing = task.pace or traits_of(world, unit).step, task.end_facing
+    unit.end_facing = task.end_facing
+    keep_pace(world, unit, task)
     unit.home_x, unit.home_y = unit.x, unit.y
     unit.wait = Wait.NONE
     unit.auto_acquired = unit.lost_sight = unit.cannot_close = False
     if traits_of(world, unit).mobile:
         begin_order(world, unit)
+        march_with_group(world, unit, task)
         set_activity(world, unit, activity_of(unit))
     include(world.awake, unit.id)
     if task.order == OrderType.STOP:
@@ -111,10 +124,12 @@ def _refund(world: World, unit: Entity, order: OrderType, product: int) -> None:
 
 @kernel
 def _take_out(world: World, unit: Entity, place: int) -> None:
+    group_id = world.queues[unit.queue_row, place].group_id
     unit.queued -= 1
     for later in range(place, unit.queued):
         _write(world, unit, later, world.queues[unit.queue_row, later + 1])
     world.counters.queue_edits += 1
+    note_group(world, group_id)
 
 
 @kernel

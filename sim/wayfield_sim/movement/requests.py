@@ -1,16 +1,19 @@
 """Asking to walk somewhere. A behaviour asks on every tick, and each answer is a `Status`."""
 
+from wayfield_protocol.codes import Wait
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared
 from wayfield_sim.movement import models
-from wayfield_sim.movement.legs import Status
+from wayfield_sim.movement.legs import Status, is_walking
 from wayfield_sim.movement.lodging import work_loose
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import free_side, near_side
+from wayfield_sim.movement.ranks import is_rank_past
 from wayfield_sim.movement.reaching import seek, waits_to_seek
 from wayfield_sim.movement.travel import dest_holds, head_for, is_at_dest, travel
-from wayfield_sim.routing.service import join_group
+from wayfield_sim.routing.service import join_group, plan, waypoint, waypoints_left
+from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.queries import closest_in_rect, connected
 from wayfield_sim.world.crowd.walk import Goal, Walk
 from wayfield_sim.world.records import Entity
@@ -46,11 +49,29 @@ def _come_loose(world: World, unit: Entity, x: int, y: int) -> Status:
 
 
 @kernel
+def _lets_rank_by(world: World, unit: Entity, x: int, y: int) -> bool:
+    """Whether it still stands. It takes a route now, from the same router as the rest."""
+    routes, body = world.routes, traits_of(world, unit).body
+    if not waypoints_left(routes, unit.id) and fits(world.terrain, body, x, y):
+        join_group(routes, unit.id, unit.click_x, unit.click_y, unit.group)
+        plan(routes, world.terrain, unit.id, unit.team, body, unit.x, unit.y, x, y)
+    if waypoints_left(routes, unit.id):
+        x, y = waypoint(routes, unit.id, 0)
+    if is_rank_past(world, unit, x, y):
+        unit.start_tick = 0
+    return unit.start_tick != 0
+
+
+@kernel
 def go_to_point(world: World, unit: Entity, goal: Goal, x: int, y: int) -> Status:
     """Walk to a point, or as near as the terrain allows, at the pace of the unit's group."""
     if unit.lodged:
         return _come_loose(world, unit, x, y)
     if not walk_of(world, unit).has_dest:
+        may_stand = world.clock.tick < unit.start_tick and not is_walking(world, unit)
+        if may_stand and _lets_rank_by(world, unit, x, y):
+            unit.wait = Wait.LEADER
+            return Status.UNDER_WAY
         _set_goal(world, unit, goal, 0, 0)
         if waits_to_seek(world, unit, x, y):
             return Status.UNDER_WAY

@@ -17,6 +17,8 @@ from wayfield_sim.movement.bodies import (
 from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
 from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled
 from wayfield_sim.movement.occupancy import is_taken
+from wayfield_sim.movement.pace import note_group, update_paces
+from wayfield_sim.movement.ranks import WAIT_TICKS_MAX
 from wayfield_sim.movement.requests import (
     chase,
     go_after,
@@ -27,8 +29,9 @@ from wayfield_sim.movement.requests import (
 from wayfield_sim.movement.settling import is_walled_off
 from wayfield_sim.movement.stepping import face, turn_to
 from wayfield_sim.movement.travel import cancel, has_stepped
+from wayfield_sim.routing.service import leave_dear_ground, leave_group, share_way
 from wayfield_sim.world.crowd.walk import Activity, Goal
-from wayfield_sim.world.records import Entity
+from wayfield_sim.world.records import Entity, Task
 from wayfield_sim.world.store import World, traits_of, walk_of
 
 __all__ = [
@@ -59,13 +62,19 @@ __all__ = [
     "is_walking",
     "is_way_on_taken",
     "jump_to",
+    "keep_pace",
+    "march_with_group",
+    "note_group",
     "set_activity",
     "set_passing",
     "ticks_stalled",
     "turn_back",
     "turn_to",
+    "update_paces",
     "update_solidity",
 ]
+
+_GROUND_CHECK_TICKS = 2  # how often a walker on weighted terrain looks at the ground under it
 
 
 @kernel
@@ -101,7 +110,31 @@ def end_turn(world: World, unit: Entity, own_turn: bool) -> bool:
     """Call after each unit's turn. True if other units will never let it finish its walk."""
     if is_walking(world, unit):
         drag_anchor(world, unit)
+        if (
+            world.terrain.extent.weighted
+            and (world.clock.tick + unit.id) % _GROUND_CHECK_TICKS == 0
+        ):
+            leave_dear_ground(world.routes, world.terrain, unit.id, unit.x, unit.y)
     return models.end_turn(world, unit, own_turn)
+
+
+@kernel
+def keep_pace(world: World, unit: Entity, task: Task) -> None:
+    """Leave any group that the unit is in, and take the pace of this task's."""
+    step, old_group = traits_of(world, unit).step, unit.group_id
+    set_the_pace = step <= unit.pace
+    unit.pace, unit.group_id = task.pace or step, task.group_id
+    if old_group and set_the_pace:
+        note_group(world, old_group)
+
+
+@kernel
+def march_with_group(world: World, unit: Entity, task: Task) -> None:
+    """For a unit that is beginning a task: when it sets off, and whose way it takes."""
+    unit.start_tick = world.clock.tick + WAIT_TICKS_MAX if task.lets_rank_by else 0
+    leave_group(world.routes, unit.id)
+    if task.with_group:
+        share_way(world.routes, unit.id, task.origin_x, task.origin_y, task.group_body)
 
 
 @kernel

@@ -60,7 +60,7 @@ def drop_last_waypoint(routes: Routes, unit: int) -> None:
 def drop_path(route: Route) -> None:
     route.left = route.detours = 0
     route.router = route.planned_by = RouterKind.NONE
-    route.waited = False
+    route.waited = route.rejoining = False
 
 
 @kernel

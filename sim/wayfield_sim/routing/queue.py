@@ -10,7 +10,7 @@ from wayfield_sim.routing.choice import attempt
 from wayfield_sim.routing.fields import NO_FIELD, drop_stale_fields, find_field
 from wayfield_sim.routing.heap import pop, push
 from wayfield_sim.routing.planner import NODE_BITS
-from wayfield_sim.routing.state import Route, Routes, RouteStatus, Team, commit, edit
+from wayfield_sim.routing.state import Route, Routes, RouteStatus, Team, commit, edit, routed_body
 from wayfield_sim.terrain.lattice import point_of
 from wayfield_sim.terrain.layout import Terrain
 
@@ -23,14 +23,14 @@ _UNIT_MASK = (1 << _UNIT_BITS) - 1
 def _want(terrain: Terrain, route: Route) -> int:
     if not route.wants_field:
         return _A_SEARCH
-    which = route.team * len(terrain.layers) + terrain.bodies[route.body].layer + 1
+    which = route.team * len(terrain.layers) + terrain.bodies[routed_body(route)].layer + 1
     return which << NODE_BITS | route.target
 
 
 @kernel
 def _name_job(terrain: Terrain, team: Team, route: Route) -> None:
     team.job_x, team.job_y = route.goal_x, route.goal_y
-    x, y = point_of(terrain, terrain.bodies[route.body].layer, route.target)
+    x, y = point_of(terrain, terrain.bodies[routed_body(route)].layer, route.target)
     if route.wants_field and route.target % terrain.extent.stride < terrain.extent.width:
         team.job_x, team.job_y = x, y
 
@@ -41,7 +41,7 @@ def has_job_begun(routes: Routes, terrain: Terrain, route: Route) -> bool:
     return (
         route.place > 0
         and route.wants_field
-        and find_field(routes, terrain, route.team, route.body, route.target) != NO_FIELD
+        and find_field(routes, terrain, route.team, routed_body(route), route.target) != NO_FIELD
     )
 
 
@@ -50,7 +50,7 @@ def leave(routes: Routes, unit: int) -> None:
     route = routes.units[unit]
     if route.place:
         route.place = routes.wanted[unit] = 0
-    route.wants_field = route.redirected = False
+    route.wants_field = route.redirected = route.no_detour = False
 
 
 @kernel
@@ -115,7 +115,7 @@ def run_jobs(routes: Routes, terrain: Terrain) -> None:
         team = routes.teams[index]
         team.scan_spent = 0
         queued |= team.depth > 0
-        team.search_spent = team.field_spent = team.depth = 0
+        team.search_spent = team.field_spent = team.nearby_spent = team.depth = 0
     if queued:
         _serve_in_turn(routes, terrain)
         for index in range(len(routes.teams)):

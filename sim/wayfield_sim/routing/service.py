@@ -4,8 +4,9 @@ from wayfield_protocol.codes import RouterKind
 from wayfield_protocol.limits import FINE, RADIUS_MAX
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.geometry import FINE_CELL, cell_of, squared
-from wayfield_sim.routing.choice import dry_run
+from wayfield_sim.geometry import FINE_CELL, angle_of, cell_of, length, squared
+from wayfield_sim.routing.choice import GROUP_REACH, dry_run, sketch
+from wayfield_sim.routing.dear_ground import leave_dear_ground
 from wayfield_sim.routing.fields import mark_stale_fields, rebuild_fields
 from wayfield_sim.routing.paths import (
     drop_last_waypoint,
@@ -40,13 +41,17 @@ from wayfield_sim.terrain.lattice import grown
 from wayfield_sim.terrain.layout import Terrain
 
 __all__ = [
+    "GROUP_REACH",
     "Route",
     "RouteStatus",
     "Routes",
     "Waypoint",
     "forget",
+    "headings",
     "insert_waypoint",
     "join_group",
+    "leave_dear_ground",
+    "leave_group",
     "make_routes",
     "pass_waypoint",
     "plan",
@@ -57,11 +62,14 @@ __all__ = [
     "restamp",
     "route_limits",
     "run_jobs",
+    "share_way",
+    "walk_length",
     "waypoint",
     "waypoints_left",
 ]
 
 DRIFT_MAX = 8 * FINE_CELL  # a goal that moves farther at once is a new one
+_UNKNOWN_DETOUR = 3  # a way that there is no budget to find counts as this many straight lines
 
 
 @kernel
@@ -151,10 +159,52 @@ def join_group(routes: Routes, unit: int, anchor_x: int, anchor_y: int, size: in
 
 
 @kernel
+def share_way(routes: Routes, unit: int, origin_x: int, origin_y: int, body: int) -> None:
+    """Have the unit's next path follow the one that this body would take from origin to anchor."""
+    route, before = routes.units[unit], edit(routes, unit)
+    route.with_group, route.group_body = True, body
+    route.origin_x, route.origin_y = origin_x, origin_y
+    commit(routes, unit, before)
+
+
+@kernel
+def leave_group(routes: Routes, unit: int) -> None:
+    """`forget` whatever was planned for a member of a group, though it never set off."""
+    if routes.units[unit].with_group or routes.units[unit].group_size:
+        forget(routes, unit)
+
+
+@kernel
+def walk_length(
+    routes: Routes, terrain: Terrain, team: int, body: int, ends: tuple[int, int, int, int]
+) -> int:
+    """How far it is on foot from one point to another, as far as the team's budget can tell."""
+    points, legs, total = routes.planner.points, sketch(routes, terrain, team, body, ends), 0
+    for leg in range(legs):
+        total += length(points[leg + 1].x - points[leg].x, points[leg + 1].y - points[leg].y)
+    return total if legs else _UNKNOWN_DETOUR * length(ends[2] - ends[0], ends[3] - ends[1])
+
+
+@kernel
+def headings(
+    routes: Routes, terrain: Terrain, team: int, body: int, ends: tuple[int, int, int, int]
+) -> tuple[int, int]:
+    """The directions in which a route sets off and arrives; failing that, the straight line's."""
+    points, legs = routes.planner.points, sketch(routes, terrain, team, body, ends)
+    if not legs:
+        straight = angle_of(ends[2] - ends[0], ends[3] - ends[1])
+        return straight, straight
+    first = angle_of(points[1].x - points[0].x, points[1].y - points[0].y)
+    before, last = points[legs - 1], points[legs]
+    return first, angle_of(last.x - before.x, last.y - before.y)
+
+
+@kernel
 def pass_waypoint(routes: Routes, unit: int) -> None:
     route = routes.units[unit]
     if route.left:
         before = edit(routes, unit)
+        route.leg_x, route.leg_y, route.rejoining = route.next_x, route.next_y, False
         route.next_x, route.next_y = waypoint(routes, unit, 1)
         route.left -= 1
         route.detours = max(route.detours - 1, 0)
@@ -192,7 +242,7 @@ def forget(routes: Routes, unit: int) -> None:
         route, before = routes.units[unit], edit(routes, unit)
         drop_path(route)
         leave(routes, unit)
-        route.group_size, route.hopeless = 0, False
+        route.group_size, route.hopeless, route.with_group = 0, False, False
         commit(routes, unit, before)
 
 

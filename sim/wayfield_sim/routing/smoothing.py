@@ -13,7 +13,7 @@ _TIGHTENINGS = 2
 
 
 @kernel
-def _leg_cost(terrain: Terrain, body: int, x: int, y: int, dx: int, dy: int) -> int:
+def leg_cost(terrain: Terrain, body: int, x: int, y: int, dx: int, dy: int) -> int:
     """A leg's length times the mean cost of the nodes that it passes."""
     span, layer = length(dx, dy), terrain.bodies[body].layer
     samples, total = (span >> _SAMPLE_SHIFT) + 1, 0
@@ -30,7 +30,7 @@ def goes_direct(terrain: Terrain, body: int, x: int, y: int, to_x: int, to_y: in
     dx, dy, extent = to_x - x, to_y - y, terrain.extent
     return leg_clear(terrain, body, x, y, to_x, to_y) and (
         not extent.weighted
-        or _leg_cost(terrain, body, x, y, dx, dy) <= length(dx, dy) * extent.cheapest
+        or leg_cost(terrain, body, x, y, dx, dy) <= length(dx, dy) * extent.cheapest
     )
 
 
@@ -66,7 +66,7 @@ def _shortcut(planner: Planner, terrain: Terrain, body: int, here: Point, there:
         return clear
     dx, dy = there.x - here.x, there.y - here.y
     planner.counters.weighed += cell_of(length(dx, dy))
-    return _leg_cost(terrain, body, here.x, here.y, dx, dy) <= there.cost - here.cost
+    return leg_cost(terrain, body, here.x, here.y, dx, dy) <= there.cost - here.cost
 
 
 @kernel
@@ -75,7 +75,7 @@ def _skip_points(planner: Planner, terrain: Terrain, body: int, limit: int, borr
     points, last = planner.points, planner.counters.points - 1
     for index in range(last if terrain.extent.weighted else 0):
         here, there = points[index], points[index + 1]
-        leg = _leg_cost(terrain, body, here.x, here.y, there.x - here.x, there.y - here.y)
+        leg = leg_cost(terrain, body, here.x, here.y, there.x - here.x, there.y - here.y)
         there.cost = here.cost + leg + terrain.extent.cheapest  # lengths are rounded down
     at = kept = 0
     while at < last and kept < limit:
@@ -130,16 +130,17 @@ def smooth(
     planner: Planner,
     terrain: Terrain,
     body: int,
+    layer: int,
     ends: tuple[int, int, int, int],
     borrowed: bool,
     limit: int,
 ) -> int:
-    """Join the corners to two exact ends, as up to `limit` waypoints from `points[1]` on.
+    """Join a layer's corners to two exact ends, as up to `limit` waypoints from `points[1]` on.
 
     Corners `borrowed` from a route to some other goal end at this one only if they see it.
     """
     x, y, goal_x, goal_y = ends
-    layer, counters = terrain.bodies[body].layer, planner.counters
+    counters = planner.counters
     counters.points = counters.weighed = planner.points[0].cost = 0
     _add_point(planner, x, y)
     _add_spots(planner, terrain, body, x, y, True)

@@ -67,10 +67,17 @@ class Route(Record):
     router: RouterKind
     planned_by: RouterKind  # what `router` goes back to after a detour
     detours: Annotated[int, Within(0, WAYPOINTS_MAX + 1)]  # leading waypoints that were inserted
+    leg_x: X  # where the present leg was planned to start
+    leg_y: Y
+    rejoining: bool  # the present waypoint only leads back to the path
 
     group_size: Count
     anchor_x: X
     anchor_y: Y
+    with_group: bool  # its next path is to follow the group's, which runs from origin to anchor
+    origin_x: X
+    origin_y: Y
+    group_body: BodyIndex  # the widest in the group
 
     team: Annotated[int, Within(0, "teams")]
     place: Place  # in the team's queue, from 1
@@ -80,6 +87,7 @@ class Route(Record):
     wants_field: bool
     redirected: bool  # it has already given up one half-built field in this wait
     waited: bool  # the path was waited for, so it is worth keeping while the goal drifts
+    no_detour: bool  # in this wait, a search for a nearby detour has failed
     hopeless: bool  # no router could price the way, although there is one
 
 
@@ -98,6 +106,7 @@ class Team(Record):
     scan_spent: Count
     search_spent: Count  # this tick
     field_spent: Count
+    nearby_spent: Count
     depth: Place  # the last place in the queue
     job_x: X  # where the first in the queue is going
     job_y: Y
@@ -149,7 +158,7 @@ class Routes(Store):
     planner: Derived[Planner]
     # What each unit queues for, so that equals find each other.
     wanted: Derived[PerEntity[Vector[np.int64]]]
-    line: Derived[PerEntity[Vector[np.int64]]]  # the queue, while it is sorted
+    line: Derived[PerEntity[Vector[np.int64]]]  # a heap, while entities are sorted
 
 
 def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
@@ -178,6 +187,12 @@ def make_routes(terrain: Terrain, teams: int, rules: Rules) -> Routes:
 def route_limits(routes: Routes, terrain: Terrain) -> dict[str, int]:
     """The limits that routing's own `Within` marks name."""
     return {"nodes": terrain.moves.shape[1]}
+
+
+@kernel
+def routed_body(route: Route) -> int:
+    """The body that its next path is searched for."""
+    return route.group_body if route.with_group else route.body
 
 
 @kernel

@@ -11,7 +11,8 @@ from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, TICKS_PER_SECOND
 from wayfield_protocol.scenario import NO_WATER, Ground, Scenario
 from wayfield_sim.compiler.store import Pool, as_array, dtype_of, grow
 from wayfield_sim.geometry import FINE_CELL, TURN, degrees
-from wayfield_sim.movement.formation import SLOTS_HALF_WIDTH
+from wayfield_sim.movement.pace import PACE_SLOTS
+from wayfield_sim.movement.slots import SLOTS_HALF_WIDTH
 from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
 from wayfield_sim.setup.shapes import Shapes, outline
@@ -105,6 +106,7 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
         survey=make_survey(),
         crowd=make_crowd(),
         fights=make_fights(width, height),
+        paces=PACE_SLOTS,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
         **dict.fromkeys(_ID_SETS, WORDS),
     )

@@ -56,6 +56,12 @@ class Task(Record):
     group: GroupSize
     pace: Step
     end_facing: EndFacing
+    group_id: Count  # shared by the members of a group whose speeds differ; else 0
+    lets_rank_by: bool  # it stands while the group's other rank gets past
+    with_group: bool  # it takes the way that `group_body` would from the origin
+    origin_x: X
+    origin_y: Y
+    group_body: Annotated[int, Within(0, "bodies")]
 
 
 class Entity(Record):
@@ -84,6 +90,8 @@ class Entity(Record):
     group: GroupSize
     pace: Step  # the step of its group's slowest member
     end_facing: EndFacing
+    group_id: Count
+    start_tick: Count  # it stands for the other rank until this, at the latest
     phase: Phase
     wait: Wait
     subtarget: Annotated[Id, Formerly("focus")]  # the foe or depot that this phase is about
@@ -172,6 +180,7 @@ class PlayerState(Record):
 
 
 class Team(Record):
+    groups: Count  # the last number given to one of its groups
     rolls: Count  # how far its random stream has run
     detours: Count  # hull searches made in `detour_tick`
     detour_tick: Count

@@ -119,6 +119,7 @@ class Counters(Record):
     events: int
     decks: int
     depots: int
+    stale_paces: int  # entries in `World.paces`
     queue_edits: int  # rises whenever the queue table may have changed
     actors: int  # living entities that can do something of their own
     rows_needed: int  # by the next tick, at most
@@ -137,10 +138,26 @@ class Formation(Record):
     body: int
     spacing: int
     spread: int
+    size: int
+    front: int  # how many of them are in the front rank
+    width: int  # slots in a row
+    rows: int
+    origin_x: int  # where it sets off from
+    origin_y: int
+    departure: int  # the direction in which it sets off
+    arrival: int  # that in which it arrives
+    heading: int  # that in which it will face
     stamp: int  # what `World.slots` holds where a slot is taken
     searched: int  # how far the spiral from the middle has run, and where it has reached
     column: int
     row: int
+
+
+class Pace(Record):
+    """An entry in the hash table of the groups whose pace is to be worked out again."""
+
+    group_id: int
+    step: int
 
 
 class World(Store):
@@ -194,6 +211,7 @@ class World(Store):
     formation: Scratch[Formation]
     slots: Scratch[Grid[np.int16]]
     nearby_units: Scratch[PerEntity[Vector[np.int32]]]
+    paces: Derived[Table[Pace]]
 
 
 @kernel

@@ -11,7 +11,7 @@ from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.solid.stances import start_afresh, ticks_in_place
 from wayfield_sim.routing.service import waypoints_left
 from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
-from wayfield_sim.world.crowd.walk import Activity
+from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, solid_of, walk_of
 
@@ -41,6 +41,16 @@ def _face_barrier(world: World, unit: Entity, barrier: int) -> bool:
 
 
 @kernel
+def _gives_up(world: World, unit: Entity, friend: Entity) -> bool:
+    """A friend cannot make way. A walk to a point that is still far off says so, and tries on."""
+    if walk_of(world, unit).goal != Goal.POINT or is_all_but_there(world, unit, unit.x, unit.y):
+        return True
+    report_blocked(world, unit, friend.id)
+    solid_of(world, unit).failures = 0
+    return False
+
+
+@kernel
 def _pass_standing(world: World, unit: Entity, other: Entity) -> bool:
     """Go round a unit that leads have failed to shift. True to give up, if that is a friend."""
     tuning, failures = world.solid_tuning, solid_of(world, unit).failures
@@ -48,9 +58,10 @@ def _pass_standing(world: World, unit: Entity, other: Entity) -> bool:
         return False
     friend = other.team == unit.team and can_give_way(world, unit, other)
     if friend and failures >= 2 * tuning.failures_max:  # ways round have not helped either
-        return True
+        return _gives_up(world, unit, other)
     way = _go_round(world, unit, Walls.STANDING)
-    return friend and way == Way.NONE and failures >= tuning.failures_max
+    wedged = friend and way == Way.NONE and failures >= tuning.failures_max
+    return wedged and _gives_up(world, unit, other)
 
 
 @kernel
@@ -79,7 +90,8 @@ def is_shut_out(world: World, unit: Entity) -> bool:
 
     That is when there is no way round a friend who has nowhere to go, when units that stay put
     keep it from the last steps to its goal, or when others keep a lodged unit off legal ground.
-    Farther off, behind an enemy or a unit that is busy or on hold, it keeps its order and waits.
+    Farther off, behind an enemy or a unit that is busy or on hold, it keeps its order and waits,
+    as a walk to a point does behind such a friend too.
     """
     tuning, walk, solid = world.solid_tuning, walk_of(world, unit), solid_of(world, unit)
     waited = ticks_in_place(world, unit)

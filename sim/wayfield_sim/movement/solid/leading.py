@@ -9,10 +9,10 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import QUARTER_TURN, UNIT, cosine, leftward, sine
 from wayfield_sim.movement.bypass import first_in_the_way
 from wayfield_sim.movement.collision import look_around
-from wayfield_sim.movement.formation import sent_together
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.obstacles import can_give_way
 from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.ranks import sent_together
 from wayfield_sim.movement.solid.stances import leads, take_stance, take_the_lead, ticks_in_place
 from wayfield_sim.movement.solid.steering import divergence
 from wayfield_sim.world.crowd.solid import Stance

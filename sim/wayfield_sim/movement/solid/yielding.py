@@ -11,10 +11,10 @@ from wayfield_sim.movement.collision import (
     overlaps,
     terrain_allows,
 )
-from wayfield_sim.movement.formation import sent_together
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.obstacles import can_give_way
 from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.ranks import sent_together
 from wayfield_sim.movement.solid.leading import press, prolong
 from wayfield_sim.movement.solid.retreat import consider_retreat
 from wayfield_sim.movement.solid.stances import leads, take_stance, take_the_lead, ticks_in_place
