@@ -8,6 +8,7 @@ from wayfield_sim.behaviours.guarding import guard
 from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS, end_walk, track_target
 from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
 from wayfield_sim.behaviours.reach import can_stand_at
+from wayfield_sim.behaviours.room import is_fighting_friend
 from wayfield_sim.behaviours.targets import can_hit, choose_foe
 from wayfield_sim.behaviours.tasks import fail
 from wayfield_sim.compiler.jit import kernel
@@ -57,6 +58,17 @@ def _presses_on(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _joins_in(world: World, unit: Entity) -> bool:
+    """At the end of a walk that a fighting friend has cut short: whether it finds a foe too."""
+    behind_a_fight = is_fighting_friend(unit, world.entities[unit.blocker])
+    if behind_a_fight and traits_of(world, unit).damage and unit.chases_given_up < _WALL_TRIES_MAX:
+        unit.chases_given_up += 1
+        unit.next_chase_tick = 0
+        take_foe(world, unit, choose_foe(world, unit, True, _WALL_REACH))
+    return unit.subtarget != 0
+
+
+@kernel
 def attack_move(world: World, unit: Entity) -> None:
     next_chase_before = unit.next_chase_tick
     fought = fight_chosen(world, unit, True)
@@ -69,7 +81,7 @@ def attack_move(world: World, unit: Entity) -> None:
     unit.phase = Phase.MOVING
     status = go_to_point(world, unit, Goal.POINT, unit.goal_x, unit.goal_y)
     ended = status == Status.ARRIVED or status == Status.CROWDED
-    if not (ended and _presses_on(world, unit)):
+    if not (ended and (_presses_on(world, unit) or _joins_in(world, unit))):
         end_walk(world, unit, status)
 
 

@@ -36,7 +36,7 @@ def stands_aside(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def _is_fighting_friend(unit: Entity, other: Entity) -> bool:
+def is_fighting_friend(unit: Entity, other: Entity) -> bool:
     return _fights_freely(other) and other.alive and other.team == unit.team
 
 
@@ -44,9 +44,9 @@ def _is_fighting_friend(unit: Entity, other: Entity) -> bool:
 def _must_pass(world: World, unit: Entity, other: Entity) -> bool:
     """Whether a fighting friend stands farther from its foe than this unit could strike."""
     ours = traits_of(world, unit)
-    if traits_of(world, other).range <= ours.range:
+    if traits_of(world, other).range <= ours.range + ours.radius:
         return False
-    return gap_to(world, other, foe_of(world, other)) > ours.range + ours.radius
+    return gap_to(world, other, foe_of(world, other)) > ours.range
 
 
 @kernel
@@ -57,7 +57,7 @@ def _ask_to_pass(world: World, unit: Entity) -> None:
         gather(world.space, unit.id, unit.x, unit.y, traits.radius, traits.domains, reach)
     ):
         other = world.entities[world.space.near[place].id]
-        if _is_fighting_friend(unit, other) and _must_pass(world, unit, other):
+        if is_fighting_friend(unit, other) and _must_pass(world, unit, other):
             edit(world, other.id).aside_tick = world.clock.tick + _ASIDE_TICKS
 
 
@@ -65,7 +65,7 @@ def _ask_to_pass(world: World, unit: Entity) -> None:
 def ask_for_room(world: World, unit: Entity) -> None:
     """Call once all have moved, for a unit on its way into a fight."""
     other = world.entities[unit.blocker]
-    if not _is_fighting_friend(unit, other):
+    if not is_fighting_friend(unit, other):
         return
     if not _must_pass(world, unit, other):
         edit(world, other.id).move_up_tick = world.clock.tick + _MOVE_UP_TICKS
