@@ -1,7 +1,7 @@
 """A scenario with every file resolved: all that a match needs besides its seed and orders."""
 
 import math
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 import msgspec
 import numpy as np
@@ -83,6 +83,7 @@ class Player(Schema, frozen=True):
     gold: Amount = 0
     lumber: Amount = 0
     team: PlayerId | None = None  # left out, the player is a team of their own
+    seat: bool = True  # False for a side that only the game's script commands
 
 
 class Placement(Schema, frozen=True):
@@ -136,6 +137,12 @@ class BaseScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset"
 
     HAS_ECONOMY: ClassVar[bool] = False  # whether reports give each player's gold and lumber
 
+    @property
+    def seats(self) -> int:
+        """How many of the players, from the first, a client or a bot may be."""
+        players: tuple[Player, ...] = cast(Any, self).players
+        return sum(player.seat for player in players)
+
     def public(self) -> Self:
         """What any player may be told on joining: the scenario without its secrets."""
         return replace(self, orders=())
@@ -161,6 +168,8 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
 
     def __post_init__(self) -> None:
         check_kinds(self.kinds)
+        if not all(player.seat for player in self.players[: self.seats]):
+            raise ValueError("a player with `seat = false` must come after all who have a seat")
         for number, entity in enumerate(self.entities, 1):
             if fault := self._fault(entity):
                 raise ValueError(f"entity {number}: {fault}")
@@ -180,7 +189,7 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
         return None
 
     def public(self) -> Self:
-        players = tuple(Player(team=each.team) for each in self.players)
+        players = tuple(Player(team=each.team, seat=each.seat) for each in self.players)
         return replace(self, players=players, entities=(), orders=())
 
     def own_footprint(self, entity: int) -> Footprint:

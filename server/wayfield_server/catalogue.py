@@ -71,8 +71,8 @@ class Catalogue:
 
     def _load_with_seats(self, source: str, players: int | None) -> AnyScenario:
         scenario = self._given.get(source) or load_scenario(source, players)
-        if len(scenario.players) < (players or 1):
-            have = f"it has starts or units for {len(scenario.players)}"
+        if scenario.seats < (players or 1):
+            have = f"it has starts or units for {scenario.seats}"
             raise InputError(f"{source}: cannot seat {players or 'any'} players: {have}")
         return scenario
 

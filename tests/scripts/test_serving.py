@@ -126,3 +126,12 @@ async def test_the_bundled_maps_stay_plain_beside_a_game_of_ones_own(tmp_path):
         bundled = seated(server, map="two-fords", players=1)
         async with bundled as (game,):
             assert (await view_at(game, 2)).vars == {}
+
+
+async def test_nobody_can_take_the_scripts_own_side():
+    sides = FIELD | {"player": [{}, {"seat": False}, {"seat": False}]}
+    async with wayfield.serve(sides, step=True) as server, wayfield.connect(server.address) as game:
+        await view_at(game, 1)
+        assert len(game.match.seats) == 1
+    with pytest.raises(wayfield.InputError, match="must come after all who have a seat"):
+        field(player=[{"seat": False}, {}, {}])

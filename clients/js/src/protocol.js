@@ -474,7 +474,8 @@ export const DEFAULTS = {
   "Player": {
     "gold": 0,
     "lumber": 0,
-    "team": null
+    "team": null,
+    "seat": true
   },
   "Placement": {
     "owner": null,

@@ -532,6 +532,7 @@ export interface Player {
   gold?: number;
   lumber?: number;
   team?: number | null;
+  seat?: boolean;
 }
 
 /** One entity at the start. Ids count from 1 in the scenario's order. */

@@ -76,7 +76,7 @@ class _Session:
             match, _ = await server.registry.create(request, replay=replay, scenario=self._scenario)
             ending = server.registry.summary(match)
             proxy = await stack.enter_async_context(fault_proxy(server.address, job.seed))
-            for seat in (None, *range(len(self._scenario.players))):
+            for seat in (None, *range(self._scenario.seats)):
                 joining = connect(
                     proxy.address, match=match.config.id, seat=seat, spectate=seat is None
                 )
@@ -84,7 +84,7 @@ class _Session:
             async with asyncio.timeout(_STANDSTILL_SECONDS) as self._watchdog:
                 async with asyncio.TaskGroup() as clients:
                     clients.create_task(self._observe(match))
-                    for player in range(len(self._scenario.players)):
+                    for player in range(self._scenario.seats):
                         clients.create_task(self._play_seat(player, proxy))
                 await ending
 

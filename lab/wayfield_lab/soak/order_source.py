@@ -45,7 +45,7 @@ class OrderSource:
         self._tools = tools_for(scenario)
         self._chaos = self._tools.random_orders(self._dice)
         told = scenario.public()
-        self._bots = [bot_for(told, player, seed) for player in range(len(scenario.players))]
+        self._bots = [bot_for(told, player, seed) for player in range(scenario.seats)]
         self._events: list[list[Event]] = [[] for _ in self._bots]
 
     def mode(self, tick: int) -> OrderMode:
@@ -63,7 +63,8 @@ class OrderSource:
         if self._chaos and self.mode(tick) is OrderMode.STORM and self._dice.random() < self._pace:
             # A game with a script of its own need stand up only to what its players can do.
             given = self._chaos.move(rows)
-            return [each for each in given if each[0] is not None or not self._scripted]
+            seats = range(len(self._bots))
+            return [each for each in given if each[0] in seats or not self._scripted]
         return []
 
     def is_bots_turn(self, tick: int) -> bool:
