@@ -19,7 +19,7 @@ def measure() -> list[Row]:
         game = RecordedGame.create(Path(folder) / "battle.wfr", scenario, 0, False, {})
         game.views([ViewKey(0, keyframe=True)])
         for _ in range(TICKS):
-            game.step((), observed=False)
+            game.step(())
             (view,) = game.views([ViewKey(0, keyframe=False)]).values()
             total += len(msgspec.msgpack.encode(view))
             events += len(msgspec.msgpack.encode(view.events))

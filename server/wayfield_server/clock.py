@@ -4,6 +4,7 @@ from wayfield_protocol.limits import TICKS_PER_SECOND
 
 PERIOD = 1 / TICKS_PER_SECOND
 _CATCH_UP_SECONDS_MAX = 2.0
+SLOTS = 20  # in a period. Matches that tick together find the code in the processor's cache
 _GOLDEN = 0.6180339887498949
 
 
@@ -15,8 +16,8 @@ class TickSchedule:
     """
 
     def __init__(self, number: int) -> None:
-        # Golden-ratio offsets spread any number of matches evenly over the period.
-        self._offset = number * _GOLDEN % 1 * PERIOD
+        # Golden-ratio offsets spread any number of matches evenly over the slots.
+        self._offset = int(number * _GOLDEN % 1 * SLOTS) * PERIOD / SLOTS
         self.period = PERIOD
         self.due: float | None = None
 

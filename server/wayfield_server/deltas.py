@@ -1,24 +1,25 @@
 """Writing the deltas that `wayfield_protocol.snapshots` describes and reads.
 
 A server makes one for each team and one for the replay, on every tick of every match, so the
-comparison of rows is a kernel. Entities come and go far more rarely, and numpy deals with that.
+engine says which rows have changed, and a kernel writes them. Entities come and go far more rarely,
+and numpy deals with that.
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from wayfield_protocol.entities import ROW, Rows
 from wayfield_protocol.snapshots import NARROW_ROWS_MAX, Delta, as_rows, as_words
-from wayfield_sim.compiler.jit import entry, kernel, preload
-from wayfield_sim.compiler.store import Vector
+from wayfield_sim.changes import Changes, changes_between
+from wayfield_sim.compiler.jit import entry, kernel, preload, unchecked
+from wayfield_sim.compiler.store import Grid, Vector
+from wayfield_sim.game import GameEngine
 
 _NAMES = ROW.names or ()
 _COUNT = len(_NAMES)
-_WORDS = ROW.itemsize // 8
 _NARROW_BYTES, _WIDE_BYTES = 2, 4  # of a row number
-_ID, _X, _Y, _FACING, _Z = map(_NAMES.index, ("id", "x", "y", "facing", "z"))
+_X, _Y, _FACING, _Z = map(_NAMES.index, ("x", "y", "facing", "z"))
 
 # By column: where it starts in a row, its size, and the size of its step in a `moved` record.
 _OFFSETS = np.cumsum([0] + [ROW[name].itemsize for name in _NAMES])
@@ -27,9 +28,13 @@ _STEP_SIZES = np.array([{"x": 2, "y": 2, "facing": 1, "z": 1}.get(name, 0) for n
 _ROW_BYTES_MAX = int(ROW.itemsize + _STEP_SIZES.sum() + (_COUNT + 1) * _WIDE_BYTES)
 
 assert (_OFFSETS[:-1] % _SIZES == 0).all()  # so no column straddles two words
+assert _COUNT < 64  # a word has a bit for each
 
-Words = Vector[np.int64]
+Words = Grid[np.int64]  # [row, word]
+Numbers = Vector[np.int64]
 Bytes = Vector[np.uint8]
+_Pairs = tuple[Words, Words, Numbers, int]
+"""Old rows, the new ones, their numbers in the table, and the bytes of such a number."""
 
 
 @kernel
@@ -40,7 +45,7 @@ def _low(value: int, size: int) -> int:
 @kernel
 def _read(table: Words, row: int, column: int) -> int:
     offset = _OFFSETS[column]
-    return _low(table[row * _WORDS + offset // 8] >> offset % 8 * 8, _SIZES[column])
+    return _low(table[row, offset >> 3] >> (offset & 7) * 8, _SIZES[column])
 
 
 @kernel
@@ -48,11 +53,6 @@ def _write(out: Bytes, at: int, value: int, size: int) -> int:
     for byte in range(size):
         out[at + byte] = _low(value >> 8 * byte, 1)
     return at + size
-
-
-@kernel
-def _number_bytes(table: Words) -> int:
-    return _WIDE_BYTES if len(table) > NARROW_ROWS_MAX * _WORDS else _NARROW_BYTES
 
 
 @kernel
@@ -70,11 +70,12 @@ def _left_over(old: Words, new: Words, row: int, column: int) -> bool:
 
 
 @kernel
-def _write_move(old: Words, new: Words, row: int, out: Bytes, at: int) -> int:
+def _write_move(pairs: _Pairs, row: int, out: Bytes, at: int) -> int:
+    old, new, numbers, number_bytes = pairs
     dx, dy, dz = _change(old, new, row, _X), _change(old, new, row, _Y), _change(old, new, row, _Z)
     if not (dx or dy or dz or _change(old, new, row, _FACING)):
         return at
-    at = _write(out, at, row, _number_bytes(new))
+    at = _write(out, at, numbers[row], number_bytes)
     at = _write(out, at, dx, _STEP_SIZES[_X])
     at = _write(out, at, dy, _STEP_SIZES[_Y])
     at = _write(out, at, _read(new, row, _FACING), _STEP_SIZES[_FACING])
@@ -82,84 +83,113 @@ def _write_move(old: Words, new: Words, row: int, out: Bytes, at: int) -> int:
 
 
 @kernel
-def _write_column(old: Words, new: Words, rows: Words, column: int, out: Bytes, at: int) -> int:
-    for index in range(len(rows)):
-        if _left_over(old, new, rows[index], column):
-            at = _write(out, at, rows[index], _number_bytes(new))
-    for index in range(len(rows)):
-        if _left_over(old, new, rows[index], column):
-            at = _write(out, at, _read(new, rows[index], column), _SIZES[column])
+def _write_column(pairs: _Pairs, column: int, out: Bytes, start: int) -> int:
+    (old, new, numbers, number_bytes), at = pairs, start
+    for row in range(len(new)):
+        if _left_over(old, new, row, column):
+            at = _write(out, at, numbers[row], number_bytes)
+    for row in range(len(new) if at > start else 0):
+        if _left_over(old, new, row, column):
+            at = _write(out, at, _read(new, row, column), _SIZES[column])
     return at
 
 
-@entry
-def _compare(old: Words, new: Words, scratch: Words, out: Bytes) -> bool:
-    """Write `moved`, then each column's blob. False if the tables' ids differ.
+@kernel
+def _differing_bits(old: Words, new: Words, word: int) -> int:
+    bits = 0
+    for row in range(len(new)):
+        bits |= old[row, word] ^ new[row, word]
+    return bits
 
-    `scratch` begins with where each of those blobs ends, and then has room for every row number.
+
+@entry
+def _compare(
+    old: Words, new: Words, numbers: Numbers, number_bytes: int, ends: Numbers, out: Bytes
+) -> tuple[int, int]:
+    """Write `moved`, then the blob of each column that has one, and in `ends` where each ends.
+
+    Returns where `moved` ends, and a bit for each column with a blob.
     """
-    differing, count, at = scratch[_COUNT + 1 :], 0, 0
-    for row in range(len(new) // _WORDS):
-        bits = 0
-        for word in range(row * _WORDS, (row + 1) * _WORDS):
-            bits |= old[word] ^ new[word]
-        if bits:
-            if _change(old, new, row, _ID):
-                return False
-            differing[count] = row
-            count += 1
-            at = _write_move(old, new, row, out, at)
-    scratch[0] = at
+    pairs, moved, columns, bits = (old, new, numbers, number_bytes), 0, 0, 0
+    for row in range(len(new)):
+        moved = _write_move(pairs, row, out, moved)
+    at = moved
     for column in range(_COUNT):
-        at = _write_column(old, new, differing[:count], column, out, at)
-        scratch[column + 1] = at
-    return True
+        offset = _OFFSETS[column]
+        if not offset & 7:
+            bits = _differing_bits(old, new, offset >> 3)
+        if _low(bits >> (offset & 7) * 8, _SIZES[column]):
+            ends[column] = _write_column(pairs, column, out, at)
+            columns |= (ends[column] > at) << column
+            at = ends[column]
+    return moved, columns
 
 
 def warm_up() -> None:
     preload(_compare)
 
 
+class _Writer:
+    """Turns changes into deltas, in buffers that it keeps."""
+
+    def __init__(self) -> None:
+        self._compare: Any = unchecked(_compare)
+        self._ends = np.empty(_COUNT, np.int64)
+        self._make_room(0)
+
+    def _make_room(self, rows: int) -> None:
+        self._rows_max = rows
+        self._out = np.empty(rows * _ROW_BYTES_MAX, np.uint8)
+        self._written = self._out.data
+
+    def write(self, changes: Changes) -> Delta:
+        before, after, numbers, length, regrouped = changes
+        delta = Delta(wide=length > NARROW_ROWS_MAX)
+        if regrouped:
+            was, now = as_rows(before)["id"] != 0, as_rows(after)["id"] != 0
+            delta.removed = as_rows(before)["id"][~now].tobytes()
+            _adding(as_rows(after[~was]), delta)
+            before, after, numbers = before[was & now], after[was & now], numbers[was & now]
+        if len(numbers) > self._rows_max:
+            self._make_room(2 * len(numbers))
+        number_bytes = _WIDE_BYTES if delta.wide else _NARROW_BYTES
+        at, columns = self._compare(before, after, numbers, number_bytes, self._ends, self._out)
+        delta.moved = bytes(self._written[:at])
+        while columns:
+            column = (columns & -columns).bit_length() - 1
+            start, at, columns = at, self._ends.item(column), columns & columns - 1
+            delta.changed[_NAMES[column]] = bytes(self._written[start:at])
+        return delta
+
+
+class DeltaStream:
+    """The deltas of one player's table, or an observer's. `length` is the table's, so far."""
+
+    def __init__(self, game: GameEngine, player: int | None) -> None:
+        self._watch = game.watch(player)
+        self._writer = _Writer()
+        self._begun = False
+        self.length = 0
+
+    def next(self) -> Delta:
+        """From the table as it was at the last call to the present. The first is a keyframe."""
+        changes = self._watch.changes()
+        delta, self.length = self._writer.write(changes), changes.length
+        delta.keyframe, self._begun = not self._begun, True
+        return delta
+
+
 def encode(old: Rows | None, new: Rows) -> Delta:
     """The delta from `old` to `new`, or a keyframe of `new` if there is no `old`."""
     if old is None:
         return _adding(new, Delta(keyframe=True))
-    delta = Delta(wide=len(new) > NARROW_ROWS_MAX)
-    if len(old) == len(new) and _add_changes(old, new, delta):
-        return delta
-    kept = np.isin(old["id"], new["id"], assume_unique=True)
-    known = np.isin(new["id"], old["id"], assume_unique=True)
-    delta.removed = old["id"][~kept].tobytes()
-    aligned = as_words(new).copy()  # the reader's table after `removed` and `added`
-    aligned[known] = as_words(old)[kept]
-    _add_changes(as_rows(aligned), new, delta)
-    return _adding(new[~known], delta)
+    return _Writer().write(changes_between(old, new))
 
 
 def _adding(rows: Rows, delta: Delta) -> Delta:
-    delta.added = rows["id"].tobytes()
-    delta.columns = {
-        name: rows[name].tobytes() for name in _NAMES if name != "id" and rows[name].any()
-    }
+    if len(rows):
+        delta.added = rows["id"].tobytes()
+        used = as_rows(np.bitwise_or.reduce(as_words(rows)))[0].item()
+        names = (name for name, bits in zip(_NAMES, used, strict=True) if bits and name != "id")
+        delta.columns = {name: rows[name].tobytes() for name in names}
     return delta
-
-
-def _add_changes(old: Rows, new: Rows, delta: Delta) -> bool:
-    """Fill in `moved` and `changed` from tables of one length, or neither if their ids differ."""
-    scratch: Any = np.empty(_COUNT + 1 + len(new), np.int64)
-    out: Any = np.empty(len(new) * _ROW_BYTES_MAX, np.uint8)
-    if not _compare(_words(old), _words(new), scratch, out):
-        return False
-    ends = scratch[: _COUNT + 1].tolist()
-    data = out[: ends[-1]].tobytes()
-    delta.moved = data[: ends[0]]
-    if ends[0] < len(data):
-        spans = zip(_NAMES, pairwise(ends), strict=True)
-        delta.changed = {name: data[start:end] for name, (start, end) in spans if start < end}
-    return True
-
-
-def _words(rows: Rows) -> Any:
-    """A kernel takes only writable arrays, and a replay's frames are not."""
-    words = np.frombuffer(rows, np.int64)
-    return words if words.flags.writeable else words.copy()

@@ -130,7 +130,7 @@ def _catch_up(
         tries = late + [
             _Try(queued, recorded.tick + RETRY_TICKS) for queued in orders[recorded.tick]
         ]
-        refusals = recorded.step([each.queued for each in tries], observed=False)
+        refusals = recorded.step([each.queued for each in tries])
         results = [
             pair for pair in zip(tries, refusals, strict=True) if pair[0].queued.player is not None
         ]

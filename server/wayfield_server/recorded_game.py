@@ -40,9 +40,8 @@ class RecordedGame:
         self._recent: RecentFrames | None = None
         self._teams = scenario.teams
         self._hash: str | None = None
-        self._rows: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
-        self._rows_before: dict[int | None, Rows] = {}
-        self._queues: dict[int | None, Rows] = {}  # likewise
+        self._streams: dict[int | None, deltas.DeltaStream] = {}  # by team
+        self._queues: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
         self._queues_before: dict[int | None, Rows] = {}
         self._vars_before = game.public_vars
 
@@ -69,58 +68,66 @@ class RecordedGame:
         resumed = yield from resuming(path, script)
         recorded = cls(resumed.game, resumed.recorder, resumed.header.scenario)
         if resumed.pending:
-            recorded._advance([(each.player, each.seq) for each in resumed.pending], observed=False)
+            recorded._advance([(each.player, each.seq) for each in resumed.pending])
         return recorded
 
-    def step(self, orders: Sequence[QueuedOrder], observed: bool) -> Sequence[str | None]:
+    def step(self, orders: Sequence[QueuedOrder]) -> Sequence[str | None]:
         """Record and apply the orders, take one step, and return each order's refusal."""
         for player, seq, order in orders:
             self.recorder.order(player, order, seq)
             self.game.submit(player, order)
-        return self._advance([queued[:2] for queued in orders], observed)
+        return self._advance([queued[:2] for queued in orders])
 
-    def _advance(
-        self, givers: Sequence[tuple[int | None, int]], observed: bool
-    ) -> Sequence[str | None]:
+    def _advance(self, givers: Sequence[tuple[int | None, int]]) -> Sequence[str | None]:
         self._vars_before = self.game.public_vars
         self.events = self.game.step()
         self.tick += 1
-        self._rows_before, self._rows = self._rows, {}
         self._queues_before, self._queues = self._queues, {}
         refusals = self.game.refusals if givers else ()
         if any(refusals):
             # After a crash, this is how a resent order gets the answer that it had before.
             pairs = zip(givers, refusals, strict=True)
             self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
-        self._hash = self.recorder.tick(self.events, self._observe(None) if observed else None)
-        if self.diagnostics:
-            self.diagnostics.look(self.tick, self._observe(None), self.events)
-        if self._recent:
-            self._recent.look(self.tick, self._observe(None), self.events)
+        self._hash = self.recorder.tick(self.events)
+        for onlooker in (self.diagnostics, self._recent):
+            if onlooker:
+                onlooker.look(self.tick, self.game.observe(None), self.events)
         return refusals
 
     def recent_frames(self) -> tuple[Frame, ...]:
         """An observer's last frames. None is kept from before the first call."""
+        rows = self.game.observe(None)
         if self._recent is None:
             self._recent = RecentFrames(self.scenario.kinds)
-            self._recent.look(self.tick, self._observe(None), self.events)
-        return self._recent.frames(self._observe(None))
+            self._recent.look(self.tick, rows, self.events)
+        return self._recent.frames(rows)
 
     def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""
+        changed: dict[int | None, Delta] = {}
         made: dict[tuple[int | None, bool], tuple[Delta, Delta | None]] = {}
         views = {}
         for key in keys:
-            team = self._team(key.player)
-            if (team, key.keyframe) not in made:
-                before = None if key.keyframe else self._rows_before[team]
-                delta = deltas.encode(before, self._observe(key.player))
-                made[team, key.keyframe] = delta, self._queues_delta(key)
-            views[key] = self._view(key.player, *made[team, key.keyframe])
+            player, keyframe = key
+            team = None if player is None else self._teams[player]
+            if team not in changed:  # even for a keyframe, since the next delta follows that
+                changed[team] = self._next_delta(player, team)
+            if (team, keyframe) not in made:
+                delta = changed[team]
+                if keyframe and not delta.keyframe:
+                    delta = deltas.encode(None, self.game.observe(player))
+                made[team, keyframe] = delta, self._queues_delta(key, team)
+            views[key] = self._view(player, *made[team, keyframe])
         return views
 
-    def _queues_delta(self, key: ViewKey) -> Delta | None:
-        team = self._team(key.player)
+    def _next_delta(self, player: int | None, team: int | None) -> Delta:
+        stream = self._streams.get(team)
+        if stream is None:
+            stream = self._streams[team] = deltas.DeltaStream(self.game, player)
+        delta, self.entities = stream.next(), stream.length
+        return delta
+
+    def _queues_delta(self, key: ViewKey, team: int | None) -> Delta | None:
         now = self._queues[team] = self.game.observe_queues(key.player)
         if key.keyframe:
             return deltas.encode(None, now) if len(now) else None
@@ -143,16 +150,6 @@ class RecordedGame:
         public = self.game.public_vars
         due = bool(public) if keyframe else public is not self._vars_before
         return dict(public) if due else None
-
-    def _team(self, player: int | None) -> int | None:
-        return None if player is None else self._teams[player]
-
-    def _observe(self, player: int | None) -> Rows:
-        team = self._team(player)
-        if team not in self._rows:
-            self._rows[team] = self.game.observe(player)
-            self.entities = len(self._rows[team])
-        return self._rows[team]
 
 
 def warm_up(scenario: AnyScenario, play_only: bool = False) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import zstandard
 
-from wayfield_protocol.entities import ROW, Rows
+from wayfield_protocol.entities import ROW
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
 from wayfield_protocol.orders import parse_order
@@ -29,6 +29,7 @@ from wayfield_protocol.replay_format import (
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_server.deltas import DeltaStream
 from wayfield_server.exclusive_file import ExclusiveFile
 from wayfield_server.tracks import TrackWriter
 from wayfield_sim.game import GameEngine
@@ -55,7 +56,7 @@ class Recorder:
         self._game = game
         self._tracked = header.track
         self._players = range(len(header.scenario.players))
-        self._track: TrackWriter | None = None
+        self._track: tuple[TrackWriter, DeltaStream] | None = None
 
     @classmethod
     def create(
@@ -89,12 +90,9 @@ class Recorder:
         """Record a well-formed order that is being submitted."""
         self._write(pack_record(RecordKind.ORDER, _encode(RecordedOrder(player, order, seq))))
 
-    def tick(self, events: Sequence[Event], rows: Rows | None = None) -> str:
-        """Record the step just taken, before any new order is submitted, and return the hash.
-
-        `rows` saves work for a caller that has `game.observe(None)` already.
-        """
-        stamp = self._stamp(events, rows)
+    def tick(self, events: Sequence[Event]) -> str:
+        """Record the step just taken, before any new order is submitted, and return the hash."""
+        stamp = self._stamp(events)
         self._write(pack_record(RecordKind.TICK, stamp.encode()))
         if stamp.tick % SEGMENT_TICKS == 0:
             self._write(self._segment(checkpoint=True))
@@ -130,19 +128,20 @@ class Recorder:
 
     def _segment(self, checkpoint: bool) -> bytes:
         """Records from which the match can be read with nothing earlier but the header."""
-        self._track = TrackWriter() if self._tracked else None
+        if self._tracked:
+            self._track = TrackWriter(), DeltaStream(self._game, None)
         segment = pack_record(RecordKind.SEGMENT, self._stamp(()).encode())
         if not checkpoint:
             return segment
         return pack_record(RecordKind.CHECKPOINT, self._game.save(script_orders=False)) + segment
 
-    def _stamp(self, events: Sequence[Event], rows: Rows | None = None) -> Stamp:
+    def _stamp(self, events: Sequence[Event]) -> Stamp:
         game = self._game
         stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()), script=[*game.script_orders])
         if self._track is not None:
-            rows = game.observe(None) if rows is None else rows
+            track, deltas = self._track
             resources = tuple(map(game.resources, self._players))
-            self._track.fill(stamp, rows, events, resources, game.public_vars)
+            track.fill(stamp, deltas.next(), events, resources, game.public_vars)
         return stamp
 
 

@@ -221,7 +221,7 @@ class TickLoop:
         """The orders' refusals, the plan's payloads, and the processor time that they took."""
         metrics, meter = self._services.metrics, self._services.scheduler.meter
         began, began_working = time.perf_counter(), meter()
-        refusals = recorded.step(orders, observed=any(key.player is None for _, key in plan))
+        refusals = recorded.step(orders)
         self.guard.enter(recorded.tick)
         payloads = _payloads(recorded, plan)
         for event in recorded.events:

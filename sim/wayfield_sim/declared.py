@@ -99,7 +99,8 @@ def _declared_state(store: Any) -> list[tuple[str, Any, tuple[Any, ...]]]:
 
 def state_of(store: Store, prefix: str = "") -> Iterator[Member]:
     """Every member that is state, those of nested stores included."""
-    for name, element, marks in _declared_state(type(store)):
+    declared: Any = type(store)
+    for name, element, marks in _declared_state(declared):
         if name in store.arrays:
             yield Member(prefix + name, store, store.arrays[name], element, marks)
         else:

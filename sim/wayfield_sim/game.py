@@ -9,6 +9,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order
 from wayfield_protocol.views import View
+from wayfield_sim.changes import Watch
 
 
 class Difference(NamedTuple):
@@ -79,6 +80,9 @@ class GameEngine(Protocol):
 
     def observe(self, player: int | None = None) -> Rows:
         """A new `entities.ROW` table of what the player's team knows, sorted by id."""
+
+    def watch(self, player: int | None = None) -> Watch:
+        """Follows that table from tick to tick, for less than it costs to observe it each time."""
 
     def observe_queues(self, player: int | None = None) -> Rows:
         """The team's `queues` table, read-only. While nothing changes it may be the same object."""

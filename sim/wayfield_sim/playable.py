@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import Any, ClassVar, Self, cast
 
@@ -11,6 +12,7 @@ from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
+from wayfield_sim.changes import ComparingWatch, Watch
 from wayfield_sim.game import GameEngine
 from wayfield_sim.saves import Save, unpack_save
 
@@ -81,6 +83,10 @@ class Playable(ABC):
             queues,
             dict(self.public_vars),
         )
+
+    def watch(self, player: int | None = None) -> Watch:
+        """By comparing whole tables, unless the engine knows what has changed."""
+        return ComparingWatch(partial(cast(GameEngine, self).observe, player))
 
     def __copy__(self) -> Self:
         return self.clone()

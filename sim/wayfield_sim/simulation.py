@@ -37,11 +37,13 @@ from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
+from wayfield_sim.watch import TableWatch
 from wayfield_sim.world.capacity import NO_ROOM, make_room
 from wayfield_sim.world.queue_view import observe_queues
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.store import NOWHERE, World
 from wayfield_sim.world.view import OBSERVER, observe
+from wayfield_sim.world.watching import look
 
 _EVENT_TYPES, _REASONS, _ORDER_TYPES = (
     [each.name.lower() if each else None for each in codes]
@@ -111,7 +113,7 @@ class Simulation(Scriptable):
 
         `play_only` leaves out those for restoring a save and for queries.
         """
-        preload(populate, advance, observe, observe_queues, queries.in_sight)
+        preload(populate, advance, observe, look, observe_queues, queries.in_sight)
         if not play_only:
             preload(rebuild, queries.find_route, queries.kind_fits)
 
@@ -291,6 +293,11 @@ class Simulation(Scriptable):
         rows: Any = np.empty(self._rows(), ROW)
         shown: Rows = rows[: observe(self.world, team, rows)]
         return shown
+
+    def watch(self, player: int | None = None) -> TableWatch:
+        """For a server: follows that table, at a cost that follows what changes in it."""
+        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        return TableWatch(self.world, team)
 
     def entities(self, kind: str | None = None) -> Rows:
         """A structured array of the living, by id. It is a copy."""

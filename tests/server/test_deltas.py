@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+import wayfield
+from tests.sim.busy import TICKS, busy_scenario
 from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW
 from wayfield_server import deltas
@@ -43,3 +46,22 @@ def test_changes_at_the_edges_of_each_width_come_back_with_nothing_spare(seed, c
 def test_everything_may_change_in_the_smallest_and_largest_tables():
     for rows in (0, 1, snapshots.NARROW_ROWS_MAX, snapshots.NARROW_ROWS_MAX + 1):
         assert_round_trip(random_table(rows, 1), random_table(rows, 2))
+
+
+@pytest.mark.parametrize("rules", [{"crowd_policy": "flow"}, {"fog": False}, {}], ids=str)
+def test_a_stream_gives_what_comparing_whole_tables_does_however_seldom_it_is_read(rules):
+    sim = wayfield.Simulation(busy_scenario(**rules), seed=3)
+    readers = [(player, gap) for player in (None, 0, 1) for gap in (1, 2, 45)]
+    streams = {each: deltas.DeltaStream(sim, each[0]) for each in readers}
+    tables, removals = dict.fromkeys(readers), 0
+    for tick in range(2 * TICKS):
+        for player, gap in (each for each in readers if tick % each[1] == 0):
+            delta, rows = streams[player, gap].next(), sim.observe(player)
+            assert delta == deltas.encode(tables[player, gap], rows), (tick, player, gap)
+            tables[player, gap], removals = rows, removals + bool(delta.removed)
+        for _ in range(40 * (tick == 100)):  # more than the tables have room for
+            sim.submit(None, {"type": "spawn", "kind": "footman", "owner": 1, "at": [2400, 1200]})
+        if tick == 150:
+            sim.submit(None, {"type": "remove", "target": 1})
+        sim.step()
+    assert removals > 20

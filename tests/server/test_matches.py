@@ -3,14 +3,14 @@
 import asyncio
 import gc
 import weakref
-from itertools import pairwise
+from collections import Counter
 
 import pytest
 
 import wayfield
 from tests.server.helpers import DEFEND, metric, only_match, pair, until, verdict, view_at
 from wayfield_protocol.replay_file import ReplayFile
-from wayfield_server.clock import PERIOD, TickSchedule
+from wayfield_server.clock import SLOTS, TickSchedule
 
 
 async def test_there_is_always_an_open_match(host):
@@ -192,5 +192,6 @@ def test_the_clock_does_not_drift_and_catches_up_without_skipping():
 
 
 def test_matches_that_start_together_tick_apart():
-    phases = sorted(TickSchedule(number).start(5.0, speed=1) % PERIOD for number in range(100))
-    assert min(b - a for a, b in pairwise(phases)) > PERIOD / 300
+    starts = (TickSchedule(number).start(5.0, speed=1) for number in range(300))
+    together = Counter(round(start, 6) for start in starts)
+    assert len(together) == SLOTS and max(together.values()) <= 300 // SLOTS + 2

@@ -19,7 +19,7 @@ def test_each_team_is_sent_its_own_queues_and_only_when_they_change(tmp_path):
     given = {2: [Rally((1,), target=2), Train((1,), "peasant")], 4: moves}
     inboxes, sent = (Inbox(), Inbox()), ([], [])
     for tick in range(1, 20):
-        recorded.step([QueuedOrder(0, tick, each) for each in given.get(tick, ())], False)
+        recorded.step([QueuedOrder(0, tick, each) for each in given.get(tick, ())])
         keys = [ViewKey(player, keyframe=tick in (1, 15)) for player in (0, 1)]
         for key, view in recorded.views(keys).items():
             inbox = inboxes[key.player]

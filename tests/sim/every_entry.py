@@ -46,10 +46,10 @@ def digest(*values):
 
 
 def play(game, ticks):
-    rows = game.observe(0)
+    stream = deltas.DeltaStream(game, 0)
     for _ in range(ticks):
-        events, old, rows = game.step(), rows, game.observe(0)
-        shown = digest(game.observe().tobytes(), MSGPACK.encode(deltas.encode(old, rows)))
+        events = game.step()
+        shown = digest(game.observe().tobytes(), MSGPACK.encode(stream.next()))
         yield game.tick, game.state_hash(), shown, game.events_for(1, events), events
 
 

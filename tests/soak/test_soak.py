@@ -207,8 +207,8 @@ def test_it_catches_a_server_that_shows_a_wrong_view(monkeypatch):
 def test_it_catches_a_server_that_runs_an_order_twice(monkeypatch):
     real = RecordedGame.step
 
-    def step(recorded, entries, observed):
-        return real(recorded, [*entries, *entries], observed)[: len(entries)]
+    def step(recorded, entries):
+        return real(recorded, [*entries, *entries])[: len(entries)]
 
     monkeypatch.setattr(RecordedGame, "step", step)
     assert first_kind(network=True) == "network"

@@ -24,6 +24,7 @@ from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import MAGIC, RecordKind, pack_record
+from wayfield_server import deltas
 from wayfield_server.tracks import TrackWriter
 
 _encode = msgspec.msgpack.encode
@@ -113,6 +114,7 @@ def _rewrite(
     """Copy every record. Only the header and the stamps change, and only to hold the track."""
     out.write(MAGIC)
     tick, seen, track = replay.first_tick, next(frames), TrackWriter()
+    before = None
     for place, payload in replay.records():
         if place.kind == RecordKind.HEADER:
             payload = zstandard.compress(_encode(replay.stored_header() | {"track": True}))
@@ -120,12 +122,13 @@ def _rewrite(
             if place.kind == RecordKind.TICK:
                 tick, seen = tick + 1, next(frames)
             else:
-                seen, track = seen._replace(events=[]), TrackWriter()
+                seen, track, before = seen._replace(events=[]), TrackWriter(), None
             stamp = replay.stamp(place, payload, tick)
             if stamp.hash.hex() != seen.hash:
                 mismatch = Mismatch(tick, 0, "hash", stamp.hash.hex(), seen.hash)
                 return Verdict(False, tick, seen.hash, replay.truncated, mismatch)
-            track.fill(stamp, seen.rows, seen.events, seen.resources, seen.vars)
+            delta, before = deltas.encode(before, seen.rows), seen.rows
+            track.fill(stamp, delta, seen.events, seen.resources, seen.vars)
             payload = stamp.encode()
             if progress:
                 progress(tick)

@@ -193,6 +193,7 @@ class World(Store):
     decks: Derived[PerEntity[Vector[np.int32]]]  # ids in order, the dead among them
     depots: Derived[PerEntity[Vector[np.int32]]]
     rows: Derived[PerEntity[Table[Row]]]
+    row_ticks: Derived[PerEntity[Vector[np.int32]]]  # when each of those was last made
     living: Derived[IdSet]
     awake: Derived[IdSet]  # has something to do each tick
     idle_fighters: Derived[IdSet]  # idle, but looks for enemies now and then

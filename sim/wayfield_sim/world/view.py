@@ -1,4 +1,7 @@
-"""The entity table that a team, or an observer, is shown."""
+"""The entity table that a team, or an observer, is shown.
+
+`watching` relies on a row changing only with an `edit` of its entity, or with the team's sight.
+"""
 
 from wayfield_protocol.codes import OrderType, Phase
 from wayfield_protocol.entities import (
@@ -74,7 +77,7 @@ def _show(world: World, entity: Entity) -> None:
 
 
 @kernel
-def _refresh_rows(world: World) -> None:
+def refresh_rows(world: World) -> None:
     rows = world.clock.rows
     if world.counters.decks_changed:
         world.counters.decks_changed = False
@@ -83,6 +86,7 @@ def _refresh_rows(world: World) -> None:
     entity = following(world.stale_rows, 0, rows)
     while entity:
         _show(world, world.entities[entity])
+        world.row_ticks[entity] = world.clock.tick
         exclude(world.stale_rows, entity)
         entity = following(world.stale_rows, entity, rows)
 
@@ -111,14 +115,21 @@ def _censor(world: World, team: int, row: Row) -> bool:
     return memory.known
 
 
+@kernel
+def show_to(world: World, team: int, entity: int, out: Table[Row], place: int) -> bool:
+    """Whether the team's table has the entity. If so, its row has been put at `out[place]`."""
+    remembered = team != OBSERVER and includes(world.stale_memories, entity)
+    if not (includes(world.living, entity) or remembered):
+        return False
+    out[place] = world.rows[entity]
+    return team == OBSERVER or _censor(world, team, out[place])
+
+
 @entry
 def observe(world: World, team: int, out: Table[Row]) -> int:
     """Fill `out` in id order, and return how many rows that took."""
-    _refresh_rows(world)
+    refresh_rows(world)
     count = 0
     for entity in range(1, world.clock.rows):
-        remembered = team != OBSERVER and includes(world.stale_memories, entity)
-        if includes(world.living, entity) or remembered:
-            out[count] = world.rows[entity]
-            count += team == OBSERVER or _censor(world, team, out[count])
+        count += show_to(world, team, entity, out, count)
     return count
