@@ -201,6 +201,7 @@ def _assemble(
         "orders": orders,
         "kinds": kinds | {name: kind for name, kind in layout.kinds.items() if name not in kinds},
         "regions": dict(layout.regions),
+        "starts": layout.starts,
     }
     scenario: Scenario = checked(fields, Scenario, "scenario")
     if not starts:

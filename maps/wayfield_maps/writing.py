@@ -18,7 +18,8 @@ RUN_MIN = 4  # this many entities that differ only in place share one table
 def scenario_toml(scenario: Scenario) -> str:
     """The text of a scenario file. It names no other file, and omits whatever is a default."""
     keys, packed = _ground(scenario.ground)
-    parts = [_keys({"name": scenario.name, **keys})]
+    starts = {"starts": scenario.starts, "bases": False} if scenario.starts else {}
+    parts = [_keys({"name": scenario.name, **starts, **keys})]
     if rules := msgspec.to_builtins(scenario.rules):
         parts.append(_table("[rules]", rules))
     parts += _kinds(scenario.kinds)

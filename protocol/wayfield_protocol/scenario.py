@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from wayfield_protocol.fields import Amount, KindName, PlayerId, Point, Schema, Tick
+from wayfield_protocol.fields import Amount, EntityId, KindName, PlayerId, Point, Schema, Tick
 from wayfield_protocol.kinds import Footprint, Kinds, bundled_kinds, check_footprint, check_kinds
 from wayfield_protocol.limits import (
     CELL,
@@ -120,6 +120,16 @@ RegionName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f]+$(?!\n)", max_lengt
 Regions = Annotated[dict[RegionName, Region], Meta(max_length=REGIONS_MAX)]
 
 
+class OwnFootprint(Schema, frozen=True):
+    """A footprint that the map gives these entities, in place of their kind's."""
+
+    footprint: Annotated[Footprint, Meta(min_length=1)]
+    ids: tuple[EntityId, ...]
+
+    def __post_init__(self) -> None:
+        check_footprint(self.footprint)
+
+
 class TimedOrder(Schema, frozen=True):
     """An order that is submitted when the simulation's tick equals `tick`."""
 
@@ -151,6 +161,14 @@ class BaseScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset"
         """The footprint that replaces this entity's kind's, or an empty one."""
         return ()
 
+    def own_footprints(self) -> tuple[OwnFootprint, ...]:
+        """Those that anyone may know of: the neutral entities'."""
+        return ()
+
+    def start_locations(self) -> tuple[Point, ...]:
+        """Where the map lets players begin."""
+        return ()
+
 
 class Scenario(BaseScenario, frozen=True, tag="rts"):
     """A real-time match. `players` has an entry for every owner."""
@@ -165,6 +183,8 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
     orders: tuple[TimedOrder, ...] = ()
     kinds: Kinds = msgspec.field(default_factory=bundled_kinds)
     regions: Regions = msgspec.field(default_factory=dict)
+    starts: Annotated[tuple[Point, ...], Meta(max_length=PLAYERS_MAX)] = ()  # taken or not
+    footprints: tuple[OwnFootprint, ...] = ()  # only where `public` has taken the entities out
 
     def __post_init__(self) -> None:
         check_kinds(self.kinds)
@@ -190,7 +210,20 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
 
     def public(self) -> Self:
         players = tuple(Player(team=each.team, seat=each.seat) for each in self.players)
-        return replace(self, players=players, entities=(), orders=())
+        told = {"starts": tuple(sorted(self.starts)), "footprints": self.own_footprints()}
+        return replace(self, players=players, entities=(), orders=(), **told)
+
+    def own_footprints(self) -> tuple[OwnFootprint, ...]:
+        users: dict[Footprint, list[int]] = {}
+        for number, entity in enumerate(self.entities, 1):
+            if entity.footprint and entity.owner is None:
+                users.setdefault(entity.footprint, []).append(number)
+        return (
+            tuple(OwnFootprint(rows, tuple(ids)) for rows, ids in users.items()) or self.footprints
+        )
+
+    def start_locations(self) -> tuple[Point, ...]:
+        return self.starts
 
     def own_footprint(self, entity: int) -> Footprint:
         return self.entities[entity - 1].footprint if 0 < entity <= len(self.entities) else ()

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
+from wayfield_protocol.known_map.queries import MapQueries
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.rulesets import AnyScenario
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class View:
+class View(MapQueries):
     """What one tick shows. It never changes, so it may be kept."""
 
     tick: int
@@ -24,6 +26,7 @@ class View:
     scenario: AnyScenario = field(repr=False)  # as a player is told it: with no entities
     _queues: Rows = field(repr=False)
     _vars: Mapping[str, VarValue] = field(repr=False)
+    _worked_out: dict[Any, Any] = field(repr=False, init=False, default_factory=dict)
 
     @property
     def vars(self) -> dict[str, VarValue]:

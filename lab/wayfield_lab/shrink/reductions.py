@@ -271,7 +271,7 @@ def _cropped(scenario: Scenario) -> Scenario:
     if max(origin) > ORIGIN_MAX:
         return scenario
     ground = Ground(grid.shape[1], grid.shape[0], grid.tobytes(), origin, costs.tobytes())
-    return replace(scenario, ground=ground)
+    return replace(scenario, ground=ground, starts=())
 
 
 def _without_stock(scenario: Scenario) -> Scenario:

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from operator import index
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,11 +21,12 @@ from wayfield_sim.routing.search import search
 from wayfield_sim.routing.sectors import search_sectors
 from wayfield_sim.terrain.components import component_of
 from wayfield_sim.terrain.grid import Terrain, make_terrain, prepare
-from wayfield_sim.terrain.lattice import STRAIGHT_COST
+from wayfield_sim.terrain.lattice import DIAGONAL_COST, STRAIGHT_COST
 
 _SEARCH, _SECTORS = range(2)
 _METHODS = {"search": _SEARCH, "sectors": _SECTORS}
 _TOO_DEAR = -1
+_Method = Literal["search", "sectors"]
 
 
 class _Board(Store):
@@ -75,6 +76,7 @@ class Router:
         terrain = make_terrain(cells, weights, [body], [], centred=True)
         planner = make_planner(terrain, fields=0)
         self._board = _Board(terrain=terrain, planner=planner)
+        self._weights = weights
         self._width: int = is_open.shape[1]
         self._height: int = is_open.shape[0]
         self._stride: int = int(terrain.extent.stride)
@@ -84,25 +86,57 @@ class Router:
         self._solve = unchecked(_solve)
         self._busy = threading.Lock()  # kernels release the GIL, and share the planner
 
+    @overload
     def path(
         self,
         start: Sequence[int],
         goal: Sequence[int],
-        method: Literal["search", "sectors"] = "search",
-    ) -> NDArray[np.int64] | None:
+        method: _Method = ...,
+        *,
+        return_cost: Literal[False] = ...,
+    ) -> NDArray[np.int64] | None: ...
+
+    @overload
+    def path(
+        self,
+        start: Sequence[int],
+        goal: Sequence[int],
+        method: _Method = ...,
+        *,
+        return_cost: Literal[True],
+    ) -> tuple[NDArray[np.int64] | None, int]: ...
+
+    def path(
+        self,
+        start: Sequence[int],
+        goal: Sequence[int],
+        method: _Method = "search",
+        *,
+        return_cost: bool = False,
+    ) -> Any:
         """The turning points of a route, both ends included, or None if there is none.
 
         "search" gives a cheapest route, and "sectors" the cheapest within a corridor.
+        `return_cost` gives a pair: the route, and its price as `field` counts it.
         """
         if method not in _METHODS:
             raise InputError(f'the method must be "search" or "sectors", not {method!r}')
         one, other = self._node(start, "start"), self._node(goal, "goal")
         with self._busy:
             count = self._solve(self._board, one, other, _METHODS[method])
-            if count > 0:
-                return self._corners[:count].copy()
-        _refuse_if_too_dear(count)
-        return None
+            corners = self._corners[:count].copy() if count > 0 else None
+        if corners is None:
+            _refuse_if_too_dear(count)
+        return (corners, self._cost(corners)) if return_cost else corners
+
+    def _cost(self, corners: NDArray[np.int64] | None) -> int:
+        if corners is None:
+            return UNREACHED
+        legs = np.diff(corners, axis=0)
+        steps = np.sign(legs).repeat(abs(legs).max(axis=1), axis=0)
+        prices = np.where(steps.all(axis=1), DIAGONAL_COST, STRAIGHT_COST)
+        xs, ys = (corners[0] + steps.cumsum(axis=0)).T
+        return int(prices.sum() if self._weights is None else prices @ self._weights[ys, xs])
 
     def field(self, goal: Sequence[int]) -> NDArray[np.int32]:
         """The price of a cheapest route to the goal from each cell, or `unreachable`."""
