@@ -10,10 +10,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from wayfield_client.channel import LOST, Channel, Endpoint, ServerError
-from wayfield_client.views import Inbox
+from wayfield_client.views import Inbox, with_events_of
 from wayfield_protocol import messages as wire
 from wayfield_protocol.events import Event
-from wayfield_protocol.fields import Point
+from wayfield_protocol.fields import Point, Tick, checked
+from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.orders import Chat, GameMessage, Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
@@ -46,15 +47,32 @@ class Game:
         self._unanswered: dict[int, tuple[Order, asyncio.Future[Answer]]] = {}
         self._shown: int | None = None
         self._done: int | None = None
+        self._sitting_out = 0
 
     def __aiter__(self) -> "Game":
         return self
 
     async def __anext__(self) -> View:
         """In step mode, asking for the next view is this seat's answer to the last."""
-        if self.match.mode == "step" and self._done != self._shown:
-            self._done = self._shown
+        skipped, self._sitting_out = self._sitting_out, 0
+        last_skipped = None if self._shown is None else min(self._shown + skipped, TICKS_MAX)
+        if self.match.mode == "step" and last_skipped is not None and last_skipped != self._done:
+            self._done = last_skipped
             self._send_done()
+        view = await self._next_view()
+        with suppress(StopAsyncIteration):
+            while skipped and last_skipped is not None and view.tick <= last_skipped:
+                view = with_events_of([view], await self._next_view())
+        return view
+
+    def sit_out(self, ticks: int) -> None:
+        """Skip the next `ticks` views. The one after them carries their events.
+
+        In step mode the match does not wait for this seat meanwhile.
+        """
+        self._sitting_out = checked(ticks, Tick, "ticks")
+
+    async def _next_view(self) -> View:
         while not self._inbox.unread:
             if self._error:
                 raise self._error

@@ -18,10 +18,15 @@ class StandardBot:
         if level not in LEVELS:
             raise InputError(f"the level must be one of {', '.join(LEVELS)}, not {level!r}")
         self.level, self.seed = level, seed
+        self.name = f"Computer ({level})"
         self._seats: dict[int, tuple[AnyBot, int]] = {}  # each one's bot, and the last tick seen
 
     def __repr__(self) -> str:
         return f"StandardBot({self.level!r}, seed={self.seed})"
+
+    def next_tick(self, player: int) -> int:
+        """Until this tick it gives that seat no orders, so it needs only the events."""
+        return self._seats[player][0].next_tick if player in self._seats else 0
 
     def act(self, view: View) -> list[Order]:
         """The orders for this view. Views may skip ticks."""

@@ -1,6 +1,7 @@
 """Turning the server's deltas into whole views, and holding them until they are read."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 
 from wayfield_protocol import snapshots
@@ -13,6 +14,11 @@ from wayfield_protocol.views import View
 UNREAD_MAX = 50
 _EVENTS_MAX = 100_000
 _NOTHING = Resources()
+
+
+def with_events_of(skipped: Iterable[View], view: View) -> View:
+    events = [event for each in (*skipped, view) for event in each.events]
+    return replace(view, events=events[-_EVENTS_MAX:])
 
 
 class Inbox:
@@ -58,7 +64,6 @@ class Inbox:
             self._vars,
         )
         if len(self.unread) >= UNREAD_MAX:
-            missed = [event for each in (*self.unread, view) for event in each.events]
-            view = replace(view, events=missed[-_EVENTS_MAX:])
+            view = with_events_of(self.unread, view)
             self.unread.clear()
         self.unread.append(view)

@@ -74,6 +74,13 @@ class ListMatches(Request, frozen=True, tag="list"):
     """Ask for the matches and the maps."""
 
 
+class Computer(Schema, frozen=True):
+    """A seat that the server plays. Left out, `seat` is one of the last that are free."""
+
+    seat: PlayerId | None = None
+    level: Level = "normal"
+
+
 class Create(Request, frozen=True, tag="create"):
     """Make a match. It starts once every seat is taken and ready."""
 
@@ -90,6 +97,7 @@ class Create(Request, frozen=True, tag="create"):
     paused: bool = False
     rules: RuleChanges = field(default_factory=dict)
     admin_token: Secret = ""  # the server's, where only its admins may create
+    computers: Annotated[tuple[Computer, ...], Meta(max_length=PLAYERS_MAX)] = ()
 
 
 class Join(Request, frozen=True, tag="join"):
@@ -182,6 +190,7 @@ class SeatInfo(Struct, frozen=True):
     name: str
     team: int
     state: str
+    computer: str = ""  # the level, if the server plays this seat
 
 
 class MatchInfo(Struct, frozen=True):

@@ -16,6 +16,7 @@ from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.messages import Control, MatchInfo, Over, Status
 from wayfield_server.access import Denied
+from wayfield_server.computers import Computers
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.logs import log, log_failure
 from wayfield_server.peer import Peer
@@ -58,7 +59,9 @@ class Match:
         self.scenario = scenario = public.scenario
         self._seed = seed
         self.roster = Roster(services, scenario.teams[: config.players], self.changed)
+        self.roster.add_computers(config.computers)
         self.tick_loop = TickLoop(services, config, self.roster, scenario)
+        self.tick_loop.computers = Computers(config.id, self.roster.seats, seed)
         self.replay = services.replays.folder / replay_name(config.id)
         self._recorded: RecordedGame | None = None
         self._lock: MatchLock | None = None
@@ -280,7 +283,8 @@ class Match:
         now = self._services.loop.time()
         self._timer = self._services.loop.call_later(1, self._each_second)
         self.roster.expire(now)
-        if self.roster.started or self.roster.subscribers or self.config.open:
+        held = self.roster.started and not self.roster.all_computers  # its seats expire instead
+        if held or self.roster.subscribers or self.config.open:
             self._empty_since = now
         elif now - self._empty_since >= self._services.settings.rejoin_seconds:
             self.tick_loop.end("abandoned")

@@ -11,6 +11,7 @@ from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied, digest, new_token, unlocks
 from wayfield_server.allowances import Addresses
 from wayfield_server.catalogue import Catalogue
+from wayfield_server.computers import seat_computers
 from wayfield_server.logs import log, log_failure
 from wayfield_server.match import SHUTDOWN, Match, MatchResult
 from wayfield_server.migration import LaterRulesError
@@ -139,12 +140,13 @@ class MatchRegistry:
             return PublicScenario(chosen)
 
         public = await self.services.scheduler.run(share or Share(), load)
+        players = request.players or public.scenario.seats
         match_id, admin_token = self._new_id(), new_token()
         config = MatchConfig(
             id=match_id,
             name=request.name,
             map=name,
-            players=request.players or public.scenario.seats,
+            players=players,
             ticks=min(request.ticks or self.settings.max_ticks, self.settings.max_ticks),
             mode=request.mode,
             speed=request.speed,
@@ -154,6 +156,7 @@ class MatchRegistry:
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
             script=self._script_for(name, public.scenario),
+            computers=seat_computers(request.computers, players),
         )
         match = self._add(config, public, request.seed)
         match.replay = replay or match.replay

@@ -21,7 +21,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.messages import Ack, Mode, Refused
+from wayfield_protocol.messages import Ack, Level, Mode, Refused
 from wayfield_server.crash_guard import CrashGuard
 from wayfield_server.logs import log
 
@@ -50,6 +50,7 @@ class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     password_digest: str = ""
     admin_digest: str = ""
     script: ScriptLabel | None = None
+    computers: dict[int, Level] = {}  # by seat
 
 
 class SeatHolder(msgspec.Struct, frozen=True):

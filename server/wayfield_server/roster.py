@@ -1,7 +1,8 @@
 """The players and observers of a match: taking seats, watching, dropping out and giving orders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+from wayfield_client.standard_bot import StandardBot
 from wayfield_protocol.limits import TICKS_PER_SECOND
 from wayfield_protocol.messages import Refused
 from wayfield_protocol.orders import Order
@@ -33,20 +34,29 @@ class Roster:
 
     @property
     def full(self) -> bool:
-        return len(self._held) == len(self.seats)
+        return not any(seat.free for seat in self.seats)
+
+    @property
+    def all_computers(self) -> bool:
+        return all(seat.computer for seat in self.seats)
 
     @property
     def deserted(self) -> bool:
-        return not any(seat.expected for seat in self.seats)
+        return not (self.all_computers or any(seat.expected for seat in self.seats))
 
     def seat_of(self, peer: Peer) -> Seat | None:
         return self._held.get(peer)
+
+    def add_computers(self, levels: Mapping[int, str]) -> None:
+        for player, level in levels.items():
+            seat = self.seats[player]
+            seat.name, seat.computer, seat.ready = StandardBot(level).name, level, True
 
     def take(self, peer: Peer, wanted: int | None) -> tuple[Seat, str]:
         """Seat a newcomer, and return the token that stands for the seat."""
         if self.started:
             raise Denied("already_started", "the match has started")
-        free = (seat for seat in self.seats if seat.peer is None and wanted in (None, seat.player))
+        free = (seat for seat in self.seats if seat.free and wanted in (None, seat.player))
         seat = next(free, None)
         if seat is None:
             raise Denied("no_free_seat", "the match has no such seat free")

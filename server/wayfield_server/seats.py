@@ -29,6 +29,7 @@ class Seat:
         default_factory=lambda: {each: TokenBucket(rate) for each, rate in TALK_PER_SECOND.items()}
     )
     name: str = ""
+    computer: str = ""  # the level, if the server plays it
     token_digest: str = ""  # empty while nobody holds the seat
     peer: Peer | None = None
     ready: bool = False
@@ -40,15 +41,19 @@ class Seat:
 
     @property
     def expected(self) -> bool:
-        """Whether its player is here, or may yet come back in time."""
-        return self.peer is not None or self.away_since is not None
+        """Whether a client holds it, or may yet come back in time."""
+        return not self.computer and (self.peer is not None or self.away_since is not None)
+
+    @property
+    def free(self) -> bool:
+        return self.peer is None and not self.computer
 
     def info(self, started: bool) -> SeatInfo:
         if not started:
-            state = "free" if self.peer is None else "ready" if self.ready else "taken"
+            state = "free" if self.free else "ready" if self.ready else "taken"
         else:
-            state = "playing" if self.peer else "away" if self.expected else "gone"
-        return SeatInfo(self.name, self.team, state)
+            state = "playing" if not self.free else "away" if self.expected else "gone"
+        return SeatInfo(self.name, self.team, state, self.computer)
 
     def is_new(self, seq: int) -> bool:
         """Take a sequence number. An old one gets its first answer again, and is not run."""
@@ -59,6 +64,11 @@ class Seat:
             stale = Refused(seq, "stale_seq", message=f"this seat has reached {self.last_seq}")
             self.peer.send(self.answers.get(seq, stale))
         return False
+
+    def give(self, order: Order) -> None:
+        """Queue a computer's order, under the next sequence number."""
+        self.last_seq += 1
+        self.waiting[self.last_seq] = order
 
     def answer(self, answer: Ack | Refused) -> None:
         self.waiting.pop(answer.seq, None)

@@ -12,6 +12,7 @@ from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.access import Denied
 from wayfield_server.clock import PERIOD, TickSchedule
+from wayfield_server.computers import Computers
 from wayfield_server.crash_guard import CrashGuard
 from wayfield_server.light_ticks import LightTicks
 from wayfield_server.recorded_game import RecordedGame
@@ -51,6 +52,7 @@ class TickLoop:
         self.share = Share()
         self.guard = CrashGuard()
         self.script_watch: ScriptWatch | None = None  # if the match has a script
+        self.computers = Computers(config.id, (), 0)
         self._schedule = TickSchedule(next(services.numbers))
         self._deadline: float | None = None
         self._light_ticks = LightTicks(scenario)
@@ -124,6 +126,7 @@ class TickLoop:
     async def play(self, recorded: RecordedGame) -> None:
         """Return once the match is ending."""
         self._check_end(recorded)
+        await self._let_computers_think(recorded)
         while not self.ending:
             if not self._roster.subscribers.in_sync:
                 await self._send_keyframes(recorded)
@@ -134,8 +137,15 @@ class TickLoop:
             due, now = self._due(), self._loop.time()
             if due <= now and (await self._may_go(due, now)):
                 await self._tick(recorded)
+                await self._let_computers_think(recorded)
             if not self.ending:
                 await self._rest()
+
+    async def _let_computers_think(self, recorded: RecordedGame) -> None:
+        """In the time before the next tick, on a thread, and out of this match's own share."""
+        if not self.ending and self.computers.note(recorded):
+            for seat, order in await self._on_thread(self.computers.think, recorded):
+                seat.give(order)
 
     async def _rest(self) -> None:
         due, now = self._due(), self._loop.time()

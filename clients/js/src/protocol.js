@@ -307,7 +307,12 @@ export const DEFAULTS = {
     "paused": false,
     "rules": {},
     "admin_token": "",
+    "computers": [],
     "ref": 0
+  },
+  "Computer": {
+    "seat": null,
+    "level": "normal"
   },
   "Join": {
     "match": "",
@@ -446,13 +451,18 @@ export const DEFAULTS = {
   "Pong": {
     "nonce": 0
   },
+  "SeatInfo": {
+    "computer": ""
+  },
   "Scenario": {
     "name": "",
     "rules": {},
     "players": [],
     "entities": [],
     "orders": [],
-    "regions": {}
+    "regions": {},
+    "starts": [],
+    "footprints": []
   },
   "Ground": {
     "origin": [

@@ -97,7 +97,14 @@ export interface Create {
   paused?: boolean;
   rules?: Record<string, boolean | number | string | null>;
   admin_token?: string;
+  computers?: ReadonlyArray<Computer>;
   ref?: number;
+}
+
+/** A seat that the server plays. Left out, `seat` is one of the last that are free. */
+export interface Computer {
+  seat?: number | null;
+  level?: "easy" | "hard" | "normal";
 }
 
 /** Take a seat: in the open match, in a named one, or the one that a token stands for. */
@@ -473,6 +480,7 @@ export interface SeatInfo {
   name: string;
   team: number;
   state: string;
+  computer?: string;
 }
 
 /** The reply to `create`. */
@@ -505,6 +513,8 @@ export interface Scenario {
   orders?: ReadonlyArray<TimedOrder>;
   kinds?: Record<string, Kind>;
   regions?: Record<string, Region>;
+  starts?: ReadonlyArray<readonly [number, number]>;
+  footprints?: ReadonlyArray<OwnFootprint>;
 }
 
 /** The terrain before any footprint. Every grid runs west to east, the south row first. */
@@ -599,6 +609,12 @@ export interface Kind {
 export interface Region {
   from: readonly [number, number];
   to: readonly [number, number];
+}
+
+/** A footprint that the map gives these entities, in place of their kind's. */
+export interface OwnFootprint {
+  footprint: ReadonlyArray<string>;
+  ids: ReadonlyArray<number>;
 }
 
 /** A battle between players 0 and 1. */
@@ -926,6 +942,7 @@ export const DEFAULTS: {
   Hello: Record<string, unknown>;
   ListMatches: Record<string, unknown>;
   Create: Record<string, unknown>;
+  Computer: Record<string, unknown>;
   Join: Record<string, unknown>;
   Spectate: Record<string, unknown>;
   Leave: Record<string, unknown>;
@@ -962,6 +979,7 @@ export const DEFAULTS: {
   SetVars: Record<string, unknown>;
   Ping: Record<string, unknown>;
   Pong: Record<string, unknown>;
+  SeatInfo: Record<string, unknown>;
   Scenario: Record<string, unknown>;
   Ground: Record<string, unknown>;
   Rules: Record<string, unknown>;

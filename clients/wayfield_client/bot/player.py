@@ -44,7 +44,7 @@ class Bot:
         self._trainer = Trainer(self._roles, dice)
         self._harvesters = Harvesters(dice)
         self._army = Army(scenario_info.ground, self._roles, dice)
-        self._next_think_tick = 0
+        self.next_tick = 0
         self._stagger = dice.randrange(THINK_TICKS)  # so that many bots do not all think at once
 
     def decide(
@@ -54,9 +54,9 @@ class Bot:
         for event in events:
             if event.type in ("order_failed", "order_refused") and event.order == "harvest":
                 self._harvesters.failed(event.entity, tick)
-        if tick < self._next_think_tick:
+        if tick < self.next_tick:
             return []
-        self._next_think_tick, self._stagger = tick + THINK_TICKS + self._stagger, 0
+        self.next_tick, self._stagger = tick + THINK_TICKS + self._stagger, 0
 
         now = Situation(tick, rows, resources, self._roles, self._player, self._teams)
         if not now.units and not now.buildings:

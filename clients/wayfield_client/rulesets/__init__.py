@@ -5,12 +5,15 @@ from typing import Protocol
 
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of, ruleset_part
 
 
 class AnyBot(Protocol):
     """Made from a scenario, a player and a seed."""
+
+    next_tick: int  # it gives no orders before this
 
     def decide(
         self, tick: int, rows: Rows, resources: Resources, events: Iterable[Event] = ()
@@ -19,6 +22,8 @@ class AnyBot(Protocol):
 
 
 class _IdleBot:
+    next_tick = TICKS_MAX
+
     def decide(self, *view: object, **named: object) -> list[Order]:
         return []
 

@@ -90,6 +90,8 @@ class _Board:
 class HexBot:
     """Strikes the most dangerous enemy in reach. With none, it waits once and then closes in."""
 
+    next_tick = 0  # its turn may come at any time
+
     def __init__(self, scenario: HexScenario, player: int, seed: int = 0) -> None:
         self._scenario = scenario
         self._player = player
