@@ -1,6 +1,7 @@
 """Running many independent jobs, in local processes or on a Dask cluster."""
 
 import multiprocessing
+import os
 import pickle
 import signal
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,11 @@ J = TypeVar("J")
 R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Processes:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from os import PathLike
 
 from wayfield_client.bots import Bot, check_bot, orders_from
-from wayfield_lab.replays import replay
+from wayfield_lab.replays.replay import Recording
 from wayfield_maps.loading import DEFAULT_PLAYERS, Source, load_scenario
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Resources
-from wayfield_protocol.limits import TICKS_MAX, TICKS_PER_SECOND
+from wayfield_protocol.limits import NAME_MAX, TICKS_MAX, TICKS_PER_SECOND
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.catalogue import with_fog
+from wayfield_server.recording import Recorder
 from wayfield_sim.rulesets import new_game
 
 TICKS_DEFAULT = 3600 * TICKS_PER_SECOND
@@ -33,11 +34,15 @@ def as_hosted(scenario: AnyScenario | Source, seats: int) -> AnyScenario:
     """The scenario as a server would play it, with room for this many bots."""
     if not isinstance(scenario, AnyScenario):
         source, scenario = scenario, load_scenario(scenario)
-        if len(scenario.players) == DEFAULT_PLAYERS < seats:
+        if scenario.seats == DEFAULT_PLAYERS < seats:
             scenario = load_scenario(source, seats)
-    if seats > len(scenario.players):
-        raise InputError(f"{seats} bots cannot play a scenario for {len(scenario.players)}")
+    if seats > scenario.seats:
+        raise InputError(f"{seats} bots cannot play a scenario for {scenario.seats}")
     return with_fog(scenario)
+
+
+def _name(bot: Bot | None) -> str:
+    return "" if bot is None else str(getattr(bot, "name", type(bot).__name__))[:NAME_MAX]
 
 
 def play(
@@ -46,6 +51,9 @@ def play(
     seed: int = 0,
     ticks: int = TICKS_DEFAULT,
     record: str | PathLike[str] | None = None,
+    script: object = None,
+    *,
+    track: bool = True,
 ) -> Result:
     """Play until the match is decided, or for `ticks`. `record` names a replay to write.
 
@@ -59,8 +67,15 @@ def play(
     for seat, bot in seated:
         check_bot(bot, f"bot {seat}")
     scenario = as_hosted(scenario, len(bots))
-    game = new_game(scenario, seed)
-    with nullcontext(game) if record is None else replay.record(game, record) as driver:
+    game = new_game(scenario, seed, script)
+    recording = None
+    if record is not None:
+        meta = {"players": [_name(bot) for bot in bots]}
+        recorder = Recorder.create(
+            record, game, scenario, seed, track=track, meta=meta, overwrite=True
+        )
+        recording = Recording(game, recorder)
+    with recording or nullcontext(game) as driver:
         while game.tick < ticks and game.outcome is None:
             for seat, bot in seated:
                 for order in orders_from(bot, game.view(seat)):

@@ -63,6 +63,12 @@ def test_replays_verify_on_the_cluster_as_they_do_here(cluster, wayfield, tmp_pa
     assert (there.returncode, there.stdout) == (here.returncode, here.stdout)
     assert [each["ok"] for each in json.loads(there.stdout)["replays"]] == [True] + [False] * 3
 
+    (tmp_path / "stuck.py").write_text("def act(view):\n    while True:\n        pass\n")
+    games = ["tournament", "stuck.py", "easy", "--map=hex-skirmish", "--seeds=1", "--timeout=1"]
+    played = wayfield(*games, "--json", "--out=games", "--scheduler", cluster[0].scheduler.address)
+    assert [each["forfeited"] for each in json.loads(played.stdout)["standings"]] == [0, 2]
+    assert len(list((tmp_path / "games").glob("*.wfr"))) == 2
+
     cluster[0].run(lambda: setattr(api.Simulation, "RULES_VERSION", 99))
     refused = wayfield(*words, "--scheduler", cluster[0].scheduler.address)
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)

@@ -16,6 +16,7 @@ from wayfield.cli import (
     run,
     serve,
     soak,
+    tournament,
     view,
 )
 from wayfield.cli.output import BAD_INPUT, FINDING, cause, print_script_failure
@@ -38,6 +39,7 @@ app.add_typer(replay_app, name="replay")
 app.add_typer(map_app, name="map")
 app.command("run")(run.run)
 app.command("soak")(soak.soak)
+app.command("tournament")(tournament.tournament)
 replay_app.command("info")(replays.info)
 replay_app.command("verify")(replays.verify)
 replay_app.command("diff")(replays.diff)

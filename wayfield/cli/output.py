@@ -15,6 +15,7 @@ from wayfield_protocol.text import printable
 
 FINDING = 1
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ScriptOption = Annotated[

@@ -23,7 +23,10 @@ def bot(
     address: Address,
     name: Annotated[str, typer.Option(help="The player's name.")] = "bot",
     match: Annotated[str, typer.Option(help="A match's id, in place of the open match.")] = "",
-    seed: Annotated[int, typer.Option(help="Varies the bot's choices.", min=0)] = 0,
+    spec: Annotated[
+        str, typer.Option("--bot", metavar="BOT", help="easy, normal, hard, or your own FILE:NAME.")
+    ] = "normal",
+    seed: Annotated[int, typer.Option(help="Varies the bundled bot's choices.", min=0)] = 0,
     password: Password = "",
     match_password: Annotated[str, setting("match-password", "The match's password.")] = "",
     tls: Tls = False,
@@ -31,7 +34,14 @@ def bot(
 ) -> None:
     """Join an open match and play it to the end."""
     from wayfield_client.autoplay import autoplay
+    from wayfield_client.bots import describe_failure, make_bot, read_bot
     from wayfield_client.game import connect
+
+    source = read_bot(spec)
+    try:
+        player = make_bot(source, seed)
+    except Exception as error:
+        raise InputError(describe_failure(error, source)) from None
 
     async def play() -> None:
         async with connect(
@@ -45,7 +55,7 @@ def bot(
             progress.print(printable(f"Player {game.player} in match {game.match.id}."))
             if free := sum(seat.state == "free" for seat in game.match.seats):
                 progress.print(f"Waiting for {free} more to join.")
-            stock = await autoplay(game, seed)
+            stock = await autoplay(game, bot=player)
         assert game.result is not None
         results.print(describe_ending(game.result))
         if stock != Resources():  # some rulesets have none

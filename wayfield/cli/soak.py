@@ -10,6 +10,7 @@ import typer
 
 from wayfield.cli.output import (
     FINDING,
+    INTERRUPTED,
     JsonFlag,
     SchedulerOption,
     ScriptOption,
@@ -23,7 +24,6 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.scenario import CrowdPolicy
 
-_INTERRUPTED = 130
 _PLAIN_LINES = 10  # progress lines in all, where there is no terminal to redraw a bar
 _DIED = "its process died, or was stopped after hanging; its own stderr says where"
 
@@ -62,7 +62,7 @@ def soak(
     _check_outputs(out, junit)
 
     from wayfield_lab.doctor.diagnosis import Finding
-    from wayfield_lab.parallel import run_jobs
+    from wayfield_lab.parallel import cores, run_jobs
     from wayfield_lab.soak.jobs import Job, Result
     from wayfield_lab.soak.match import run_job
     from wayfield_lab.soak.report import Report
@@ -86,7 +86,7 @@ def soak(
     again += ["--crowd-policy", crowd_policy] if crowd_policy else []
     again += ["--script", script] if script else []
     report = Report(out, shlex.join(again + ["--network"] * network))
-    finished = run_jobs(run_job, jobs, processes=processes or _cores(), scheduler=scheduler)
+    finished = run_jobs(run_job, jobs, processes=processes or cores(), scheduler=scheduler)
     began, interrupted = time.monotonic(), False
     try:
         with progress_bar("soaking", 0, matches) as reached:
@@ -106,7 +106,7 @@ def soak(
         print_json(report.as_json())
     else:
         print_lines([report.summary(time.monotonic() - began)])
-    raise typer.Exit(FINDING if report.failures else _INTERRUPTED * interrupted)
+    raise typer.Exit(FINDING if report.failures else INTERRUPTED * interrupted)
 
 
 def _check_outputs(out: Path, junit: Path | None) -> None:
@@ -116,7 +116,3 @@ def _check_outputs(out: Path, junit: Path | None) -> None:
         raise InputError(f"{out}: cannot make or write this folder")
     if junit:
         check_output(junit, ".xml")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,7 +12,7 @@ from wayfield_protocol import entities
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
-from wayfield_protocol.text import printable, printable_json
+from wayfield_protocol.text import csv_text, printable_json
 
 Table = Literal["entities", "events", "orders", "players"]
 Format = Literal["jsonl", "csv"]
@@ -32,7 +32,6 @@ _NAMES = {
     for column, codes in CODES.items()
 }
 _EVENT = [name for name in Event.__struct_fields__ if name != "tick"]
-_FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 COLUMNS: dict[Table, list[str]] = {
     "entities": ["tick", *_STORED, *_FLAGS],
@@ -112,7 +111,6 @@ _LINES: dict[Table, Callable[[Iterable[Frame], set[int]], Iterator[Line]]] = {
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet must not take a stranger's text for a formula."""
     if isinstance(value, str):
-        return "'" * value.startswith(_FORMULA_STARTS) + printable(value)
+        return csv_text(value)
     return printable_json(value) if isinstance(value, dict | list | tuple | bool) else value
