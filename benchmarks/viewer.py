@@ -12,8 +12,7 @@ from benchmarks.chromium import CHROMIUM, chromium
 from benchmarks.report import Row, show, spread
 from wayfield._viewer import PAGES
 from wayfield_lab.viewer.replay_app import showing
-from wayfield_lab.viewer.replay_source import ReplaySource
-from wayfield_protocol.replay_file import ReplayFile
+from wayfield_lab.viewer.replay_watch import ReplayWatch
 
 UNITS = 5000
 TICKS = 100
@@ -49,7 +48,7 @@ async def _processor_seconds(browser: Browser) -> float:
 
 async def _time(path: Path) -> list[Row]:
     rows = []
-    async with showing(ReplaySource(ReplayFile(path)), PAGES) as address, chromium() as browser:
+    async with showing(ReplayWatch(path), PAGES) as address, chromium() as browser:
         page = await browser.new_page(viewport={"width": 1440, "height": 900})
         await page.goto(address)
         await page.get_by_role("region", name="Findings").wait_for()

@@ -6,8 +6,11 @@ from pathlib import Path
 from aiohttp import web
 
 from wayfield_lab.viewer.live import LiveInspector
+from wayfield_lab.viewer.replay_app import add_finished_replays
 from wayfield_server.inspection import ViewerSession
 from wayfield_server.pages import add_pages
+from wayfield_server.replay_keys import ReplayKeys
+from wayfield_server.web import REGISTRY
 from wayfield_server.websocket import add_websocket
 
 _HERE = Path(__file__).parent
@@ -16,5 +19,7 @@ PAGES = _HERE / "web" if (_HERE / "web").is_dir() else _HERE.parent / "clients" 
 
 
 def add_viewer(app: web.Application) -> None:
+    keys = ReplayKeys(app[REGISTRY])
     add_pages(app, PAGES, "live.html")
-    add_websocket(app, partial(ViewerSession, LiveInspector()))
+    add_finished_replays(app, PAGES, keys)
+    add_websocket(app, partial(ViewerSession, LiveInspector(), keys))

@@ -27,6 +27,8 @@ export function section(title, ...children) {
   return el("section", { ariaLabel: title }, el("h2", {}, title), children);
 }
 
+export const field = (text, input) => el("label.field", {}, el("span", {}, text), input);
+
 export function swatch(colour, shape = "square") {
   const node = el(`span.swatch.${shape}`);
   node.style.background = colour;

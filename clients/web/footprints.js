@@ -1,6 +1,6 @@
 // Which cells a footprint covers, once it is turned and centred on a point.
 
-import { CELL } from "./codes.js";
+import { CELL } from "./client.js";
 
 const UNTURNED = 270;
 const SOLID = /[#X^*=]+/g;
@@ -35,7 +35,7 @@ export function placed(rows, x, y, bounds) {
     }
     for (const solid of above) solid.south = north - CELL;
   });
-  return { whole, solids, core: solids.length ? solids.reduce(union) : whole };
+  return { rows, whole, solids, core: solids.length ? solids.reduce(union) : whole };
 }
 
 function union(one, other) {
@@ -44,6 +44,15 @@ function union(one, other) {
     south: Math.min(one.south, other.south),
     east: Math.max(one.east, other.east),
     north: Math.max(one.north, other.north),
+  };
+}
+
+export function boxBetween([x, y], [toX, toY]) {
+  return {
+    west: Math.min(x, toX),
+    south: Math.min(y, toY),
+    east: Math.max(x, toX),
+    north: Math.max(y, toY),
   };
 }
 

@@ -37,4 +37,4 @@ export function hexAt(x, y) {
 }
 
 /** How far east a stack's second hex is; 0 if it has none. */
-export const tailOf = (kind, owner) => (kind.wide ? (owner ? HEX_WIDTH : -HEX_WIDTH) : 0);
+export const tailOf = ({ kind, owner }) => (kind.wide ? (owner ? HEX_WIDTH : -HEX_WIDTH) : 0);

@@ -5,7 +5,17 @@ import { el, fill } from "./dom.js";
 const PAN_PIXELS_PER_MS = 0.9;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+// The keys that a focused control needs for itself.
+const CONTROL_KEYS = [
+  ["input:not([type=checkbox], [type=range])", /./],
+  ["select", /^(Arrow.*| |Enter|Home|End)$/],
+  ["[type=range]", /^Arrow/],
+  ["button, a, [type=checkbox]", /^( |Enter)$/],
+];
+
 export class Keys {
+  onDigit = () => {}; // for 1 to 9, whatever is held with them
+  #byMouse = true;
   #actions = new Map();
   #help = new Map();
   #held = new Set();
@@ -15,14 +25,10 @@ export class Keys {
     document.body.append(this.#dialog);
     addEventListener("keydown", (event) => this.#press(event));
     addEventListener("keyup", (event) => this.#held.delete(event.key));
-    // After a mouse click, Space should be ours again and not press the same control.
-    addEventListener(
-      "click",
-      (event) =>
-        event.target.closest("button, [type=checkbox]") &&
-        event.detail &&
-        document.activeElement.blur(),
-    );
+    // A control that was used with the mouse lets go of the keys: Space and the arrows are ours.
+    addEventListener("pointerdown", () => (this.#byMouse = true));
+    addEventListener("click", (event) => this.#release(event, "button, a, [type=checkbox]"));
+    addEventListener("change", (event) => this.#release(event, "select"));
     addEventListener("blur", () => this.#held.clear());
   }
 
@@ -58,20 +64,21 @@ export class Keys {
     this.#dialog.showModal();
   }
 
+  #release({ target }, controls) {
+    if (this.#byMouse) target.closest(controls)?.blur();
+  }
+
   #press(event) {
-    const { key, target } = event;
-    const isTyping = target.matches("select, input:not([type=checkbox], [type=range])");
-    const isForControl = key === " " && target.matches("button, input[type=checkbox]");
-    if (
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      isTyping ||
-      isForControl ||
-      this.#dialog.open
-    )
-      return;
-    if (Object.hasOwn(ARROWS, key) && !target.matches("[type=range]")) this.#held.add(key);
+    const { key, code, target } = event;
+    this.#byMouse = false;
+    const isTaken = CONTROL_KEYS.some(
+      ([control, keys]) => target.matches(control) && keys.test(key),
+    );
+    if (isTaken || document.querySelector("dialog[open]")) return;
+    const [, digit] = /^Digit([1-9])$/.exec(code) ?? [];
+    if (digit) this.onDigit(Number(digit), event);
+    else if (event.ctrlKey || event.metaKey || event.altKey) return;
+    else if (Object.hasOwn(ARROWS, key)) this.#held.add(key);
     else if (this.#actions.has(key.toLowerCase())) this.#actions.get(key.toLowerCase())(event);
     else return;
     event.preventDefault();

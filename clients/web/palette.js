@@ -20,6 +20,9 @@ export const SAND = "#cdb27a";
 export const ALARM = "#b3261e";
 export const VIOLET = "#5a328c";
 export const TEAL = "#00695c";
+export const AMBER = "#a35200";
+export const OLIVE = "#4f6600";
+export const ENERGY = "#7cb8ec";
 export const HEALTHY = "#5fd0b0";
 export const FOG = "#1c2f55";
 export const FOG_OPACITY = 0.27;
@@ -36,6 +39,21 @@ export const PLAYERS = [
   "#1e1e1e",
 ];
 
+// Gold, lumber, and a game's other resources.
+const RESOURCES = [
+  GOLD,
+  PLANKS,
+  "#aab7c4",
+  "#c79be0",
+  "#e58f7b",
+  "#8fd4d0",
+  "#b5cc6a",
+  "#f0b6d2",
+  "#d9d9d9",
+  "#8fa3e8",
+];
+
+export const resourceColour = (place) => RESOURCES[place];
 export const playerColour = (owner) => (owner < 0 ? NEUTRAL : PLAYERS[owner % PLAYERS.length]);
 export const channelsOf = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 

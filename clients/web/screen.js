@@ -50,8 +50,8 @@ export class Screen {
       }
     };
     drawLayers((depth) => depth < 0);
+    scene.drawUnits(pen, camera, selection.entities);
     commander?.draw(pen, camera);
-    scene.drawUnits(pen, camera, selection.rows);
     drawLayers((depth) => depth > 0);
     if (pointer.box)
       paint(pen, { fill: faded(PAPER, 0.2), stroke: INK }, () =>

@@ -1,6 +1,6 @@
 // The selected entities. The first leads: explanations and most overlays are about it.
 
-import { FLAG, SELECTION_MAX } from "./codes.js";
+import { LIMITS } from "./client.js";
 import { contains } from "./footprints.js";
 
 export class Selection {
@@ -10,21 +10,20 @@ export class Selection {
     this.world = world;
   }
 
-  /** The rows of those that are in the table now. */
-  get rows() {
-    return this.ids.map((id) => this.world.table.rowOf(id)).filter((row) => row >= 0);
+  /** Those that are in the table now. */
+  get entities() {
+    return this.ids.map(this.world.get).filter(Boolean);
   }
 
-  /** The living first, and with nothing selected, the unit whose turn it is. */
+  /** The living, or else the dead, or with nothing selected the unit whose turn it is. */
   get focus() {
-    const { table, activeUnit } = this.world;
-    const living = this.rows.map((row) => table.id[row]);
-    if (living.length || this.ids.length) return living.length ? living : this.ids;
-    return activeUnit ? [activeUnit] : [];
+    const living = this.ids.filter(this.world.get);
+    if (this.ids.length) return living.length ? living : this.ids;
+    return [this.world.activeUnit].filter(Boolean);
   }
 
   set(ids) {
-    this.ids = [...new Set(ids)].filter(Boolean).slice(0, SELECTION_MAX);
+    this.ids = [...new Set(ids)].filter(Boolean).slice(0, LIMITS.SELECTION_MAX);
   }
 
   toggle(id) {
@@ -32,15 +31,23 @@ export class Selection {
   }
 
   /** The ids of the units in a box: only our own, if any of those is there. */
-  unitsIn(box, wanted = () => true) {
-    const { world } = this;
-    const { flags, id } = world.table;
-    const rows = world.units.filter(
-      (row) =>
-        !(flags[row] & FLAG.HIDDEN) &&
-        contains(box, world.drawnX(row), world.drawnY(row)) &&
-        wanted(row),
+  unitsIn(box) {
+    const inside = this.world.units.filter(
+      (unit) => !unit.isHidden && contains(box, unit.x, unit.y),
     );
-    return (rows.some(world.isOurs) ? rows.filter(world.isOurs) : rows).map((row) => id[row]);
+    const ours = inside.filter((unit) => unit.isOurs);
+    return (ours.length ? ours : inside).map(({ id }) => id);
+  }
+
+  /** The ids of a model and of the others in a box with its kind and owner. */
+  alike(model, box) {
+    const others = [...this.world.entities.values()].filter(
+      (each) =>
+        each.kind === model.kind &&
+        each.owner === model.owner &&
+        !each.isHidden &&
+        contains(box, each.x, each.y),
+    );
+    return [model, ...others].map(({ id }) => id);
   }
 }

@@ -1,4 +1,4 @@
-// What every page has: the top bar, the state of the connection, a banner and passing messages.
+// What every page has: the top bar, the state of the connection, a banner and messages.
 
 import { el, fill } from "./dom.js";
 
@@ -10,14 +10,15 @@ export class Shell {
   tools = el("div.tools");
   #title = el("bdi.title");
   #state = el("span.state", { role: "status" });
+  #labels = el("div.labels", { role: "note" });
   #content = el("div.content");
   #banner = el("div.banner", { role: "alert", hidden: true });
   #toasts = el("div.toasts", { ariaLive: "polite" });
 
   constructor() {
-    const brand = el("span.brand", {}, el("img", { src: "icon.svg", alt: "" }), "Wayfield");
+    const brand = el("span.brand", {}, el("img", { src: "web/icon.svg", alt: "" }), "Wayfield");
     const bar = el("header.bar", {}, brand, this.#title, this.middle, this.#state, this.tools);
-    document.body.append(bar, this.#content, this.#banner, this.#toasts);
+    document.body.append(bar, this.#labels, this.#content, this.#banner, this.#toasts);
   }
 
   set title(text) {
@@ -33,6 +34,11 @@ export class Shell {
   state(text, tone) {
     this.#state.textContent = text;
     this.#state.dataset.tone = tone;
+  }
+
+  /** A line under the bar that stays. */
+  label(...children) {
+    this.#labels.append(el("p", {}, children));
   }
 
   banner(heading, ...body) {
@@ -59,7 +65,10 @@ export class Shell {
 /** The fields after the # in the page's address. */
 export const address = () => new URLSearchParams(location.hash.slice(1));
 
-export function setAddress(fields) {
+/** With `isNewEntry`, Back returns to what it was. */
+export function setAddress(fields, { isNewEntry = false } = {}) {
   const hash = String(new URLSearchParams(fields));
-  history.replaceState(null, "", hash ? `#${hash}` : location.pathname);
+  if (hash === location.hash.slice(1)) return;
+  const url = location.pathname + location.search + (hash && `#${hash}`);
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", url);
 }

@@ -2,17 +2,21 @@
 
 import { Camera } from "./camera.js";
 import { el, fill } from "./dom.js";
+import { ControlGroups } from "./groups.js";
 import { Inspector } from "./inspector.js";
 import { Keys } from "./keys.js";
-import { SHOWN_AT_FIRST } from "./layers.js";
+import { Chat } from "./panels/chat.js";
 import { Details } from "./panels/details.js";
-import { legend } from "./panels/legend.js";
+import { Legend } from "./panels/legend.js";
 import { Minimap } from "./panels/minimap.js";
 import { OverlayList } from "./panels/overlay-list.js";
+import { Production } from "./panels/production.js";
+import { Score } from "./panels/score.js";
 import { Standings } from "./panels/standings.js";
 import { Pointer } from "./pointer.js";
 import { Screen, changeWatcher } from "./screen.js";
 import { Selection } from "./selection.js";
+import { stage } from "./stage.js";
 
 const NEAR_SCALE = 0.4;
 const ZOOM_STEP = 1.4;
@@ -21,9 +25,10 @@ const FRAME_MS_MAX = 100;
 export class Viewer {
   commander = null; // gives orders, for a player
   following = false;
-  shown = new Set(SHOWN_AT_FIRST); // layers; a new set at each change
+  shown; // layers; a new set at each change
   focus = []; // the ids that the panels and overlays are about
   groundParts = [];
+  #refreshes = 0;
   #viewChanged = changeWatcher();
   #subjectChanged = changeWatcher();
 
@@ -33,6 +38,7 @@ export class Viewer {
     this.camera = new Camera(world.bounds);
     this.scene = new world.ruleset.Scene(world);
     this.layers = world.ruleset.layers;
+    this.shown = new Set(this.layers.filter((each) => each.atFirst).map(({ name }) => name));
     this.pathingKind = world.kinds.find((kind) => kind.movement)?.name;
     this.selection = new Selection(world);
     this.inspector = new Inspector(this, inspect);
@@ -43,25 +49,25 @@ export class Viewer {
     this.details = new Details(this);
     this.overlayList = new OverlayList(this);
     this.standings = new Standings(world);
+    this.legend = new Legend(this);
+    this.production = new Production(this);
+    this.score = new Score(world);
+    this.chat = new Chat(world);
     this.#addKeys();
+    this.groups = new ControlGroups(this);
     globalThis.viewer = this; // for the browser's console
   }
 
   /** Lay out the page and begin to draw. */
   start({ panel = null, footer = null } = {}) {
     const { shell, screen, camera } = this;
-    const left = el("aside.left", {}, this.minimap?.node, this.overlayList.node, legend(this));
-    const right = el(
-      "aside.right",
-      {},
-      this.details.summary,
-      this.commander?.node,
-      this.details.why,
-      panel,
-    );
+    const { minimap, overlayList, legend, details, production, commander } = this;
+    const left = [minimap?.node, overlayList.node, legend.node];
+    const right = [details.summary, commander?.node, production.node, details.why, panel];
+    screen.node.append(this.score.node, this.chat.node);
     fill(shell.middle, this.standings.node);
     shell.tools.prepend(el("button", { onclick: () => this.keys.showHelp() }, "Keys"));
-    shell.show(el("div.stage", {}, left, screen.node, right, footer));
+    shell.show(stage({ left, map: screen.node, right, footer }));
     const measure = () => camera.resize(screen.node.clientWidth, screen.node.clientHeight);
     new ResizeObserver(measure).observe(screen.node);
     measure();
@@ -73,6 +79,11 @@ export class Viewer {
       before = now;
     };
     requestAnimationFrame(frame);
+  }
+
+  /** Bring the panels up to date at the next frame, though no view has come. */
+  refresh() {
+    this.#refreshes++;
   }
 
   pan(right, down) {
@@ -96,13 +107,8 @@ export class Viewer {
     const { world, camera } = this;
     this.advance(now, elapsed);
     if (this.#viewChanged(world.revision)) this.groundParts = this.scene.update();
-    if (
-      this.#subjectChanged(world.revision, this.selection.ids, this.inspector.answers, this.shown)
-    ) {
-      this.focus = this.selection.focus;
-      for (const panel of [this.standings, this.details, this.overlayList, this.commander])
-        panel?.update();
-    }
+    const subject = [this.selection.ids, this.inspector.answers, this.shown, this.#refreshes];
+    if (this.#subjectChanged(world.revision, ...subject)) this.#updatePanels();
     const pan = this.keys.panIn(elapsed);
     if (pan.some(Boolean)) this.pan(...pan);
     const followed = this.following && world.pointOf(this.focus[0]);
@@ -112,8 +118,24 @@ export class Viewer {
     this.minimap?.draw();
   }
 
+  #updatePanels() {
+    this.focus = this.selection.focus;
+    const { standings, score, chat, details, production, overlayList, legend, commander } = this;
+    for (const panel of [
+      standings,
+      score,
+      chat,
+      details,
+      production,
+      overlayList,
+      legend,
+      commander,
+    ])
+      panel?.update();
+  }
+
   #addKeys() {
-    const { keys, camera, selection, layers } = this;
+    const { keys, camera, selection } = this;
     const zoomIn = () => camera.zoom(ZOOM_STEP);
     keys.add("Look", ["Arrows", "Right drag"], "Pan");
     keys.add("Look", ["Wheel", "+", "−"], "Zoom", {
@@ -125,8 +147,6 @@ export class Viewer {
     keys.add("Look", ["F"], "Follow the selection", {
       f: () => (this.following = !this.following),
     });
-    const toggles = layers.map(({ name }, place) => [place + 1, () => this.showLayer(name)]);
-    keys.add("Look", [`1 to ${layers.length}`], "Switch an overlay", Object.fromEntries(toggles));
     keys.add("Look", ["?"], "Show this help", { "?": () => keys.showHelp() });
     keys.add("Select", ["Click", "Drag"], "One entity, or the units in a box");
     keys.add("Select", ["Shift"], "Add to the selection");

@@ -1,78 +1,73 @@
-// A match as this page knows it: the scenario, the entity table and the players.
+// A match as this page knows it: the scenario, the entities and the players.
 
-import { FINE, FLAG } from "./codes.js";
+import { FACING_STEPS } from "./client.js";
+import { Entity } from "./entity.js";
 import { contains } from "./footprints.js";
 import { rulesetOf } from "./rulesets/index.js";
-import { Table } from "./table.js";
+import { named, tablesOf } from "./tables.js";
+
+/** For how long an event is drawn. */
+export const RECENT_TICKS = 6;
 
 export class World {
-  table = new Table();
-  tick = null; // until the first view
+  view = null; // until the first
   revision = 0; // rises with each view
   blend = 1; // how far units are drawn from where they were towards where they are
+  entities = new Map(); // by id
+  units = []; // whatever moves
+  fixtures = []; // everything else; a new array whenever their picture changes
+  gone = new Map(); // by id: each `entity` that has left the table, its last `tick`, and if it `died`
+  recent = []; // the events of the last few ticks
   stocks = []; // by player, as far as they are known
-  units = []; // rows of whatever moves
-  fixtures = []; // everything else, with its cells; a new array whenever they change
   #shapes = {};
-  #places = new Map();
   #fixtureDigest = null;
+  #queues = null;
 
   /** `player` is null for someone who sees everything. */
   constructor(scenario, teams, names, player) {
     Object.assign(this, { scenario, teams, names, player });
     const ruleset = (this.ruleset = rulesetOf(scenario));
     this.kinds = ruleset.kinds(scenario);
+    this.tables = tablesOf(scenario);
     this.bounds = ruleset.bounds(scenario);
     this.fogged = player !== null && ruleset.hasFog(scenario);
   }
 
+  get tick() {
+    return this.view?.tick ?? null;
+  }
+
   apply(view) {
-    const { table, blend } = this;
-    for (const row of this.units) {
-      table.from_x[row] += (table.x[row] - table.from_x[row]) * blend;
-      table.from_y[row] += (table.y[row] - table.from_y[row]) * blend;
-    }
-    table.apply(view.entities);
-    this.tick = view.tick;
-    this.revision++;
-    if (view.resources) this.stocks[this.player] = view.resources;
-    if (view.stocks) this.stocks = view.stocks;
+    if (view.tick <= this.tick) [this.gone, this.recent] = [new Map(), []];
+    this.#takeRows(view);
+    this.recent = [...this.recent, ...view.events].filter(
+      ({ tick }) => tick > view.tick - RECENT_TICKS,
+    );
+    this.stocks =
+      this.player === null ? view.stocks : Object.assign([], { [this.player]: view.resources });
+    [this.view, this.#queues] = [view, null];
     this.#sortOut();
   }
 
   /** Footprints that the map gave to single entities, by id. */
   useShapes(shapes) {
-    this.#shapes = shapes;
-    this.#places.clear();
-    this.#fixtureDigest = null;
-    this.revision++;
+    [this.#shapes, this.#fixtureDigest] = [shapes, null];
+    for (const fixture of this.fixtures) fixture.cells = null;
     this.#sortOut();
   }
 
-  kindOf = (row) => this.kinds[this.table.kind[row]];
-  kindNamed = (name) => this.kinds.find((kind) => kind.name === name);
+  get = (id) => this.entities.get(id);
+  kindNamed = (name) => named(this.kinds, name);
   nameOf = (player) => this.names[player] || `Player ${player}`;
-  isOurs = (row) => this.table.owner[row] === this.player;
-  isFriend = (row) =>
-    this.player !== null && this.teams[this.table.owner[row]] === this.teams[this.player];
-
-  drawnX(row) {
-    const from = this.table.from_x[row];
-    return (from + (this.table.x[row] - from) * this.blend) / FINE;
-  }
-
-  drawnY(row) {
-    const from = this.table.from_y[row];
-    return (from + (this.table.y[row] - from) * this.blend) / FINE;
-  }
 
   /** Where an entity is drawn, or null if it is not known. */
-  pointOf(id) {
-    const row = this.table.rowOf(id);
-    return row < 0 ? null : [this.drawnX(row), this.drawnY(row)];
-  }
+  pointOf = (id) => this.get(id)?.point ?? null;
 
-  cellsOf = (id) => this.#places.get(id);
+  /** An entity's rows of the queue table, by place. A replay has none. */
+  queueOf(id) {
+    this.#queues ??= Map.groupBy(this.view.queues(), ({ entity }) => entity);
+    return this.#queues.get(id) ?? [];
+  }
 
   /** The id of the unit whose turn it is, or 0. */
   get activeUnit() {
@@ -81,59 +76,52 @@ export class World {
 
   /** The id of what is at a point, or 0. A unit within `slack` comes before a fixture. */
   entityAt(x, y, slack) {
-    const { table } = this;
     let [best, least] = [0, slack];
-    for (const row of this.units) {
-      if (table.flags[row] & FLAG.HIDDEN) continue;
-      const kind = this.kindOf(row);
-      const [dx, dy] = [x - this.drawnX(row), y - this.drawnY(row)];
-      const tail = this.ruleset.tailOf(kind, table.owner[row]);
-      const gap = Math.min(Math.hypot(dx, dy), Math.hypot(dx - tail, dy)) - kind.drawnRadius;
-      if (gap < least) [best, least] = [table.id[row], gap];
+    for (const unit of this.units) {
+      if (unit.isHidden) continue;
+      const [dx, dy] = [x - unit.x, y - unit.y];
+      const tail = this.ruleset.tailOf(unit);
+      const gap = Math.min(Math.hypot(dx, dy), Math.hypot(dx - tail, dy)) - unit.kind.drawnRadius;
+      if (gap < least) [best, least] = [unit.id, gap];
     }
-    const under = this.fixtures.findLast((each) => each.cells && contains(each.cells.core, x, y));
+    const under = this.fixtures.findLast((each) => contains(each.cells.core, x, y));
     return under && !under.kind.isDeck && least > 0 ? under.id : best || (under?.id ?? 0);
   }
 
-  #sortOut() {
-    const { table } = this;
-    const standing = [];
-    let digest = 0;
-    this.units = [];
-    for (let row = 0; row < table.count; row++) {
-      if (!this.kindOf(row).movement) {
-        standing.push(row);
-        digest =
-          Math.imul(digest, 0x9e3779b1) + 2 * table.id[row] + !(table.flags[row] & FLAG.UNFINISHED);
-        continue;
-      }
-      this.units.push(row);
-      const stride =
-        Math.abs(table.x[row] - table.from_x[row]) + Math.abs(table.y[row] - table.from_y[row]);
-      if (stride > this.ruleset.strideMax) {
-        [table.from_x[row], table.from_y[row]] = [table.x[row], table.y[row]];
-      }
+  #takeRows({ rows, events }) {
+    const before = this.entities;
+    this.entities = new Map();
+    for (const row of rows) {
+      const known = before.get(row.id);
+      known?.update(row, this.ruleset.strideMax);
+      this.entities.set(row.id, known ?? new Entity(this, row));
     }
-    if (digest === this.#fixtureDigest) return;
-    this.#fixtureDigest = digest;
-    this.fixtures = standing
-      .map((row) => this.#fixture(row))
-      .sort((a, b) => b.kind.isDeck - a.kind.isDeck);
+    const dead = new Set(events.filter(({ type }) => type === "died").map(({ entity }) => entity));
+    for (const [id, entity] of before) {
+      if (!this.entities.has(id))
+        this.gone.set(id, { entity, tick: this.tick, died: dead.has(id) });
+    }
   }
 
-  #fixture(row) {
-    const { table } = this;
-    const [id, kind, x, y] = [
-      table.id[row],
-      this.kindOf(row),
-      table.x[row] / FINE,
-      table.y[row] / FINE,
-    ];
-    if (!this.#places.has(id)) {
-      const footprint = this.#shapes[id] ?? kind.footprint;
-      this.#places.set(id, this.ruleset.cells(footprint, table.facing[row], x, y, this.bounds));
+  #sortOut() {
+    const fixtures = [];
+    let digest = 0;
+    this.units = [];
+    for (const entity of this.entities.values()) {
+      (entity.kind.movement ? this.units : fixtures).push(entity);
+      if (entity.kind.movement) continue;
+      for (const part of [entity.id, entity.owner, entity.isUnfinished])
+        digest = Math.imul(digest, 0x9e3779b1) + part + 2;
+      entity.cells ??= this.#cellsOf(entity);
     }
-    const unfinished = Boolean(table.flags[row] & FLAG.UNFINISHED);
-    return { id, kind, x, y, owner: table.owner[row], unfinished, cells: this.#places.get(id) };
+    if (digest !== this.#fixtureDigest)
+      this.fixtures = fixtures.sort((a, b) => b.kind.isDeck - a.kind.isDeck);
+    this.#fixtureDigest = digest;
+    this.revision++;
+  }
+
+  #cellsOf({ id, kind, row, point }) {
+    const degrees = (row.facing * 360) / FACING_STEPS;
+    return this.ruleset.cells(this.#shapes[id] ?? kind.footprint, degrees, point, this.bounds);
   }
 }

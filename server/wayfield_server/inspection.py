@@ -1,4 +1,4 @@
-"""`inspect`: how the viewer asks for overlays and explanations. It is not public protocol.
+"""The viewer's own requests, which are not public protocol: `inspect` and `about`.
 
 The server decides who is asking and when the game is at rest. An `Inspector`, which the
 command line supplies, knows the rules and what the asker may learn.
@@ -23,6 +23,7 @@ from wayfield_server.match import Match
 from wayfield_server.match_registry import MatchRegistry
 from wayfield_server.peer import Link
 from wayfield_server.recorded_game import RecordedGame
+from wayfield_server.replay_keys import ReplayKeys
 from wayfield_server.session import Session
 from wayfield_sim.game import GameEngine
 
@@ -49,6 +50,17 @@ class Inspected(Reply, frozen=True, tag="inspected"):
     answer: Any
 
 
+class AskAbout(Request, frozen=True, tag="about"):
+    pass
+
+
+class About(Reply, frozen=True, tag="about"):
+    """What a page in a match needs to offer a bot's command, and the replay."""
+
+    tcp_port: int
+    replay_key: str
+
+
 class Inspector(Protocol):
     def look(
         self,
@@ -61,17 +73,23 @@ class Inspector(Protocol):
         """Copy what is needed from a game at rest. The function returned does the slow part."""
 
 
-_QUERIES = {"inspect": Query}
+_QUERIES = {"inspect": Query, "about": AskAbout}
 
 
 class ViewerSession(Session):
     """A session that also answers `inspect`, one query at a time."""
 
     def __init__(
-        self, inspector: Inspector, registry: MatchRegistry, link: Link, encoding: Encoding
+        self,
+        inspector: Inspector,
+        keys: ReplayKeys,
+        registry: MatchRegistry,
+        link: Link,
+        encoding: Encoding,
     ) -> None:
         super().__init__(registry, link, encoding)
         self._inspector = inspector
+        self._keys = keys
         self._turn = asyncio.Lock()
         self._waiting = 0
         self._rested_at = 0.0
@@ -80,9 +98,13 @@ class ViewerSession(Session):
         return self.encoding.from_client(payload, _QUERIES)
 
     def _handle(self, message: Any) -> bool | None:
-        if not isinstance(message, Query):
+        if isinstance(message, Query):
+            self._on_inspect(message)
+        elif isinstance(message, AskAbout):
+            key = self._keys.key_to(self._joined())
+            self.send(About(message.ref, self._registry.tcp_port, key))  # type: ignore[arg-type]
+        else:
             return super()._handle(message)
-        self._on_inspect(message)
         return False
 
     def _on_inspect(self, query: Query) -> None:

@@ -39,6 +39,7 @@ class MatchRegistry:
             require_scripts(self.open_scenario)
         self.services = Services(settings)
         self.metrics = self.services.metrics
+        self.tcp_port = 0  # once it is bound
         self.peers: set[Peer] = set()
         self.matches: dict[str, Match] = {}
         self.addresses = Addresses(settings, self.matches)

@@ -13,18 +13,23 @@ _TYPES = {
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",  # a replay's key is in its page's address
 }
 
 
 def add_pages(app: web.Application, folder: Path, index: str) -> None:
-    """Give each file a route of its own, so that no request is ever turned into a path."""
-    _add_file(app, "/", folder / index)
-    for path in folder.rglob("*"):
+    """Give each file a route of its own, so that no request is ever turned into a path.
+
+    The pages import the JavaScript client, which lies beside their folder.
+    """
+    add_page(app, "/", folder / index)
+    root = folder.parent
+    for path in (*folder.rglob("*"), *(root / "js" / "src").glob("*")):
         if path.suffix in _TYPES and path.suffix != ".html":
-            _add_file(app, f"/{path.relative_to(folder).as_posix()}", path)
+            add_page(app, f"/{path.relative_to(root).as_posix()}", path)
 
 
-def _add_file(app: web.Application, address: str, path: Path) -> None:
+def add_page(app: web.Application, address: str, path: Path) -> None:
     headers = {
         **_HEADERS,
         "Content-Type": f"{_TYPES[path.suffix]}; charset=utf-8",

@@ -3,7 +3,7 @@
 import asyncio
 import errno
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
 from aiohttp import web
@@ -16,6 +16,8 @@ from wayfield_server.web import make_app
 
 Extension = Callable[[web.Application], None]
 """Adds routes before the HTTP side starts. It finds the registry at `app[web.REGISTRY]`."""
+
+_DYNAMIC_PORTS = range(49152, 65536)
 
 
 class Server(NamedTuple):
@@ -55,15 +57,30 @@ async def serving(
                 start_serving=False,
             )
         stack.callback(listener.close)
+        registry.tcp_port = listener.sockets[0].getsockname()[1]
         with _binding(settings.host, settings.http_port, "--http-port"):
-            await web.TCPSite(
-                runner, settings.host, settings.http_port, ssl_context=settings.tls
-            ).start()
+            await _listen_for_http(runner, settings)
         registry.start()
         await listener.start_serving()
         yield Server(
             registry, _address(*listener.sockets[0].getsockname()), _address(*runner.addresses[0])
         )
+
+
+async def _listen_for_http(runner: web.AppRunner, settings: Settings) -> None:
+    """Given only a TCP port, prefer the same HTTP port each time, so that pages can reconnect.
+
+    It is among the dynamic ports, and not the next one up, which another server may be given.
+    """
+
+    async def listen(port: int) -> None:
+        await web.TCPSite(runner, settings.host, port, ssl_context=settings.tls).start()
+
+    if settings.port and not settings.http_port:
+        count = len(_DYNAMIC_PORTS)
+        with suppress(OSError):
+            return await listen(_DYNAMIC_PORTS[(settings.port + count // 2) % count])
+    await listen(settings.http_port)
 
 
 @contextmanager

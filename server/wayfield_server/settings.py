@@ -9,6 +9,8 @@ from wayfield_maps.loading import DEFAULT_MAP
 from wayfield_protocol.messages import Mode
 from wayfield_protocol.rulesets import AnyScenario
 
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -27,6 +29,7 @@ class Settings:
     script: object = None  # a game's: a path, `UserCode`, or an object with hooks
     script_seconds: float = 60  # between two ticks, before its match is failed
     record_track: bool = True
+    share_replays: bool | None = None  # with those who were in a match; None: on loopback only
     compile_play_only: bool = False  # a first route query or resume then stops to compile
 
     # The open match.
@@ -55,3 +58,7 @@ class Settings:
 
     log_route_waits: bool = False
     log_harvest: int = 0
+
+    @property
+    def shares_replays(self) -> bool:
+        return self.host in _LOOPBACK if self.share_replays is None else self.share_replays

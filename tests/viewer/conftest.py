@@ -1,23 +1,30 @@
 import asyncio
-import os
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
+import pytest_asyncio
 
 import wayfield
 from benchmarks.chromium import CHROMIUM, chromium
 from tests.server.helpers import DUEL, saved
-from tests.viewer.helpers import CAMP
+from tests.viewer.helpers import CAMP, require
 from wayfield._viewer import PAGES, add_viewer
+from wayfield_lab.soak.fault_proxy import fault_proxy
 from wayfield_lab.viewer.replay_app import showing
-from wayfield_lab.viewer.replay_source import ReplaySource
-from wayfield_protocol.replay_file import ReplayFile
+from wayfield_lab.viewer.replay_watch import ReplayWatch
 from wayfield_server.recorded_game import warm_up
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
 
 SECONDS_MAX = 150
 WAIT_MS = 60_000  # a first query may have kernels to compile
+# A browser logs these when a server is away, which is what some tests arrange.
+UNREACHED = ("ERR_CONNECTION_", "ERR_EMPTY_RESPONSE", "WebSocket connection to")
+
+
+# A module's tests share one event loop, so that they can share a browser.
+in_module_loop = partial(pytest_asyncio.fixture, loop_scope="module")
 
 
 @pytest.fixture(scope="session")
@@ -26,14 +33,15 @@ def compiled():
         warm_up(wayfield.load_scenario(scenario))
 
 
-@pytest.fixture
+@in_module_loop
 async def stack(compiled, caplog):
     """Closes what a test opened. It fails one that hangs, or that made a server log an error."""
 
     def cancel_everything():
-        for task in asyncio.all_tasks():
+        for task in asyncio.all_tasks() - shared:
             task.cancel()
 
+    shared = asyncio.all_tasks()
     timer = asyncio.get_running_loop().call_later(SECONDS_MAX, cancel_everything)
     async with AsyncExitStack() as stack:
         yield stack
@@ -53,21 +61,38 @@ def host(stack, tmp_path):
 
 @pytest.fixture
 def show(stack):
-    return lambda path: stack.enter_async_context(showing(ReplaySource(ReplayFile(path)), PAGES))
+    return lambda path: stack.enter_async_context(showing(ReplayWatch(path), PAGES))
 
 
 @pytest.fixture
-async def page(stack):
-    """A browser tab. Any error in its console fails the test, as does a request for elsewhere."""
-    if not CHROMIUM:
-        complain = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        complain("there is no chromium on PATH")
+def relay(stack):
+    """A proxy for a server's pages, to be given faults."""
+    return lambda server: stack.enter_async_context(fault_proxy(server.http_address))
+
+
+@in_module_loop(scope="module")
+async def browser():
+    require(CHROMIUM, "chromium")
     async with chromium() as browser:
-        page = await browser.new_page(viewport={"width": 1280, "height": 800})
-        page.set_default_timeout(WAIT_MS)
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
-        yield page
-        assert faults == []
+        yield browser
+
+
+@in_module_loop
+async def page(browser, stack):
+    """A tab in a new profile. An error in any tab's console fails the test, as does a request
+    for elsewhere."""
+    faults = []
+
+    def heard(line):
+        if line.type == "error" and not any(each in line.text for each in UNREACHED):
+            faults.append(line.text)
+
+    async with await browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(WAIT_MS)
+        context.on(
+            "weberror", lambda fault: faults.append(fault.error.stack or fault.error.message)
+        )
+        context.on("console", heard)
+        context.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
+        yield await context.new_page()
+    assert faults == []

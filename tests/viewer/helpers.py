@@ -2,11 +2,22 @@
 
 import asyncio
 import json
+import os
 
 import aiohttp
+import pytest
 
 import wayfield
 from tests.server.helpers import field
+
+IN_MODULE_LOOP = pytest.mark.asyncio(loop_scope="module")
+HOSTILE = '<img src=x onerror="alert(1)"><b>&amp;'
+LAG_SECONDS = 0.15  # each way
+INKED = """() => {
+  const { surface } = viewer.screen;
+  const { data } = surface.getContext("2d").getImageData(0, 0, surface.width, surface.height);
+  return data.reduce((sum, byte) => (sum * 31 + byte) | 0, 0);
+}"""
 
 HALL, MINE, WORKERS, FOE, FOES_FARM = 1, 2, [3, 4, 5], 6, 7
 CAMP = field(
@@ -28,6 +39,12 @@ JAM = {
         for unit, x in ((1, 592), (2, 48))
     ],
 }
+
+
+def require(program, name):
+    if not program:
+        complain = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        complain(f"there is no {name} on PATH")
 
 
 def recorded(path, scenario=JAM, ticks=250, track=True):
@@ -78,6 +95,36 @@ async def opponent(stack, server, **options):
     return game
 
 
+def add_lag(proxy):
+    proxy.up.delay_seconds = proxy.down.delay_seconds = LAG_SECONDS
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def take_seat(page, url, stack, server, name="", **rival):
+    await page.goto(url)
+    await page.get_by_label("Your name").fill(name)
+    await button(page, "Take a seat").click()
+    await page.get_by_text("Waiting for players", exact=True).wait_for()
+    game = await opponent(stack, server, **rival)
+    await playing(page)
+    return game
+
+
+async def playing(page, text="Playing"):
+    await state(page, text)
+    await true_of(page, "viewer.world.tick > 0")
+
+
+async def redrawn(page, action):
+    """Do something that must change the picture."""
+    before = await page.evaluate(INKED)
+    await action
+    await true_of(page, f"({INKED})() !== {before}")
+
+
 async def on_screen(page, x, y):
     box = await page.get_by_role("img", name="The map").bounding_box()
     left, top = await page.evaluate("(point) => viewer.camera.toScreen(point)", [x, y])
@@ -105,5 +152,6 @@ async def state(page, text):
 
 async def true_of(page, expression):
     """Playwright's own waiting needs `eval`, which the pages' security policy forbids."""
-    while not await page.evaluate(expression):  # noqa: ASYNC110
-        await asyncio.sleep(0.05)
+    async with asyncio.timeout(60):
+        while not await page.evaluate(f"Boolean({expression})"):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)

@@ -1,7 +1,10 @@
 """What the overlays and explanations say, and what they keep from a player."""
 
 import asyncio
+import os
 import sys
+import time
+from itertools import pairwise
 from pathlib import Path
 
 import aiohttp
@@ -10,10 +13,11 @@ import numpy as np
 import pytest
 
 import wayfield
-from tests.server.helpers import command, field
-from tests.viewer.helpers import JAM, recorded
+from tests.server.helpers import DUEL, command, field
+from tests.viewer.helpers import IN_MODULE_LOOP, JAM, recorded
 from wayfield_lab.viewer.live import LiveInspector
 from wayfield_lab.viewer.replay_source import ReplaySource
+from wayfield_lab.viewer.replay_watch import ReplayWatch
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_server.inspection import Query
@@ -169,6 +173,36 @@ def test_other_rules_lose_only_waypoints_and_flow(tmp_path, monkeypatch):
         ReplaySource(ReplayFile(paths[1]))
 
 
+def test_a_stack_in_mid_move_has_what_is_left_of_its_range(tmp_path):
+    battle = wayfield.HexBattle(wayfield.load_scenario(DUEL))
+    whole, steps = battle.reach(2), battle.plan(2, 58)
+    with wayfield.record(battle, tmp_path / "duel.wfr") as game:
+        game.submit(1, {"type": "hex_move", "units": [2], "hex": 58})
+        game.run(len(steps))
+    source = ReplaySource(ReplayFile(tmp_path / "duel.wfr"))
+    ranges = [
+        set(source.inspect(Query(frozenset({"range"}), (2,), tick=tick)).range)
+        for tick in range(len(steps))
+    ]
+    assert len(ranges) > 2 and ranges[0] == set(whole)
+    assert all(58 in later < earlier for earlier, later in pairwise(ranges))
+
+
+def test_a_growing_replay_is_read_again_only_once_it_is_still(tmp_path):
+    whole = recorded(path := tmp_path / "jam.wfr").read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    watch = ReplayWatch(path)
+    first = watch.current()
+    path.write_bytes(whole[:-200])
+    os.utime(path, (0, time.time() + 3600))
+    assert watch.current() is first
+    os.utime(path, (0, 0))
+    assert (
+        watch.current().source.description()["last_tick"] > first.source.description()["last_tick"]
+    )
+
+
+@IN_MODULE_LOOP
 async def test_the_replay_app_refuses_bad_requests(stack, show, tmp_path):
     path = recorded(tmp_path / "jam.wfr")
     http = await stack.enter_async_context(aiohttp.ClientSession(await show(path)))
@@ -177,10 +211,12 @@ async def test_the_replay_app_refuses_bad_requests(stack, show, tmp_path):
         assert (await http.post("/replay/inspect", data=body)).status == 400
     for header in ({"Host": "stranger.example"}, {"Origin": "http://stranger.example"}):
         assert (await http.get("/replay", headers=header)).status == 403
+    assert (await http.get("/replay/views/0?version=older")).status == 409
     path.unlink()
     assert (await http.get("/replay/views/0")).status == 410
 
 
+@IN_MODULE_LOOP
 async def test_the_commands_print_the_viewers_address(stack, tmp_path):
     path = recorded(tmp_path / "jam.wfr")
     child = await asyncio.create_subprocess_exec(

@@ -7,13 +7,15 @@ import msgpack
 import pytest
 
 from tests.server.helpers import field, metric, only_match, until
-from tests.viewer.helpers import FOE, WORKERS, Socket, opponent
+from tests.viewer.helpers import FOE, IN_MODULE_LOOP, WORKERS, Socket, opponent
 from wayfield_lab.verify.hashes import verify
 from wayfield_lab.viewer import plans
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
 from wayfield_protocol.replay_file import ReplayFile
 
 LAYERS = ["why", "route", "flow", "pathing", "sectors", "hulls", "blockers", "queue", "shapes"]
+
+pytestmark = IN_MODULE_LOOP
 
 
 async def seated(stack, server):
@@ -98,10 +100,10 @@ async def test_a_socket_that_stops_reading_skips_views_and_is_dropped(stack, hos
 async def test_only_the_viewers_files_are_served(stack, host):
     server = await host()
     http = await stack.enter_async_context(aiohttp.ClientSession(server.viewer_url))
-    page, script = await http.get("/"), await http.get("/live/main.js")
+    page, script = await http.get("/"), await http.get("/web/live/main.js")
     assert (page.content_type, script.content_type) == ("text/html", "text/javascript")
     assert "default-src 'self'" in page.headers["Content-Security-Policy"]
-    for path in ("/live/", "/live/..%2f..%2f..%2fpyproject.toml", "/replay.html"):
+    for path in ("/web/", "/web/..%2f..%2fpyproject.toml", "/web/replay.html", "/js/package.json"):
         assert (await http.get(path)).status == 404
 
 

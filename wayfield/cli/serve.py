@@ -39,13 +39,18 @@ def serve(
     host: Annotated[str, setting("host", "The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, setting("port", "0 picks a free one.", **_PORTS)] = _PORT,
     http_port: Annotated[
-        int | None, setting("http-port", "7778 beside port 7777, or else a free one.", **_PORTS)
+        int | None,
+        setting("http-port", "7778 beside port 7777, or else one that follows from it.", **_PORTS),
     ] = None,
     replays: Annotated[Path | None, setting("replays", "The folder for replays.")] = None,
     record_track: Annotated[
         Literal["on", "off"], setting("record-track", "Off gives lean replays.")
     ] = "on",
     maps: Annotated[Path | None, setting("maps", "A folder of maps for clients to choose.")] = None,
+    share_replays: Annotated[
+        Literal["on", "off"] | None,
+        setting("share-replays", "Let players open a finished match. Unset: on loopback only."),
+    ] = None,
     password: Password = "",
     admin_token: Annotated[str, setting("admin-token", "Controls every match.")] = "",
     allow_origin: Annotated[
@@ -108,6 +113,7 @@ def serve(
         http_port=(_HTTP_PORT if port == _PORT else 0) if http_port is None else http_port,
         replays=replays or user_data_path("wayfield") / "replays",
         record_track=record_track == "on",
+        share_replays=None if share_replays is None else share_replays == "on",
         maps=maps,
         password=password,
         admin_token=admin_token,

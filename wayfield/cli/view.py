@@ -13,7 +13,7 @@ from wayfield.cli.output import progress, results
 from wayfield.cli.replays import ReplayArgument
 
 if TYPE_CHECKING:
-    from wayfield_lab.viewer.replay_source import ReplaySource
+    from wayfield_lab.viewer.replay_watch import ReplayWatch
 
 
 def view(
@@ -25,20 +25,19 @@ def view(
     ] = None,
 ) -> None:
     """Watch a replay in the browser, with the doctor's findings on its timeline."""
-    from wayfield_lab.viewer.replay_source import ReplaySource
-    from wayfield_protocol.replay_file import ReplayFile
+    from wayfield_lab.viewer.replay_watch import ReplayWatch
 
-    source = ReplaySource(ReplayFile(file))
-    asyncio.run(_show(source, port, results.is_terminal if open_browser is None else open_browser))
+    replay = ReplayWatch(file)
+    asyncio.run(_show(replay, port, results.is_terminal if open_browser is None else open_browser))
 
 
-async def _show(source: "ReplaySource", port: int, open_browser: bool) -> None:
+async def _show(replay: "ReplayWatch", port: int, open_browser: bool) -> None:
     from wayfield._viewer import PAGES
     from wayfield_lab.viewer.replay_app import showing
 
     stop = asyncio.Event()
     on_stop_signal(stop.set)
-    async with showing(source, PAGES, port) as address:
+    async with showing(replay, PAGES, port) as address:
         print(f"viewer at {address}", flush=True)
         progress.print("Press Ctrl-C to stop.")
         if open_browser:

@@ -1,6 +1,5 @@
 // The hex battle's pictures: the board and its features, the stacks, a range and a route.
 
-import { PHASE } from "../codes.js";
 import { PLAYABLE, centre, corners, tailOf } from "../hexes.js";
 import * as palette from "../palette.js";
 import { number, titled } from "../words.js";
@@ -78,29 +77,19 @@ export class Board {
     }
   }
 
-  drawUnits(pen, camera, selectedRows) {
-    const active = this.world.activeUnit;
-    for (const row of this.world.units) {
-      this.#drawStack(
-        pen,
-        camera,
-        row,
-        this.world.table.id[row] === active,
-        selectedRows.includes(row),
-      );
-    }
+  drawUnits(pen, camera, selected) {
+    const { activeUnit, units } = this.world;
+    for (const { point } of selected.filter(({ kind }) => !kind.movement))
+      paint(pen, { stroke: INK, width: 1.5, halo: true }, () => outline(pen, camera, point, 0.9));
+    for (const stack of units)
+      this.#drawStack(pen, camera, stack, stack.id === activeUnit, selected.includes(stack));
   }
 
-  #drawStack(pen, camera, row, isActive, isSelected) {
-    const { world } = this;
-    const { table } = world;
-    const [kind, owner, { scale }] = [world.kindOf(row), table.owner[row], camera];
-    const [x, y] = camera.toScreen([world.drawnX(row), world.drawnY(row)]);
-    const [tail, radius, colour] = [
-      tailOf(kind, owner) * scale,
-      kind.radius * scale,
-      palette.playerColour(owner),
-    ];
+  #drawStack(pen, camera, stack, isActive, isSelected) {
+    const [{ kind, owner }, { scale }] = [stack, camera];
+    const [x, y] = camera.toScreen(stack.point);
+    const [tail, radius] = [tailOf(stack) * scale, kind.radius * scale];
+    const colour = palette.playerColour(owner);
     const body = (reach) => () =>
       pen.roundRect(
         x + Math.min(tail, 0) - reach,
@@ -117,7 +106,7 @@ export class Board {
         body(radius + (isActive ? 7 : 3) * scale),
       );
     paint(pen, { fill: colour, stroke: mix(colour, INK, 0.5) }, body(radius));
-    if (table.phase[row] === PHASE.DEFENDING)
+    if (stack.phase === "defending")
       paint(pen, { stroke: PAPER, width: 1.5 }, body(radius - 3 * scale));
     if (scale < DETAIL_SCALE_MIN) return;
     const middle = x + tail / 2;
@@ -138,7 +127,7 @@ export class Board {
         ),
       );
     }
-    badge(pen, number(table.amount[row]), middle, y + radius * 0.85, INK, Math.max(11 * scale, 9));
+    badge(pen, number(stack.row.amount), middle, y + radius * 0.85, INK, Math.max(11 * scale, 9));
   }
 }
 

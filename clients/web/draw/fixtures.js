@@ -1,22 +1,24 @@
 // Trees, mines, decks and buildings, each on the cells that it really covers.
 
-import { CELL } from "../codes.js";
+import { CELL } from "../client.js";
 import { blankCanvas } from "../dom.js";
-import { GOLD, GROUND, INK, PAPER, PLANKS, TREE, faded, mix, playerColour } from "../palette.js";
+import { GROUND, INK, PAPER, PLANKS, TREE, faded, mix, playerColour } from "../palette.js";
+import { named } from "../tables.js";
 import { titled } from "../words.js";
 import { circle, font, label, paint, sprite, trace } from "./pen.js";
 
 const SHADES = 5;
 const CROWN_PIXELS = 96;
-const crowns = [];
+const crowns = new Map(); // by colour
 
-export function fixtureColour({ kind, owner }) {
-  if (kind.resource) return kind.resource === "gold" ? GOLD : TREE;
-  return kind.isDeck ? PLANKS : playerColour(owner);
+export function fixtureColour({ tables }, { kind, owner }) {
+  if (!kind.resource) return kind.isDeck ? PLANKS : playerColour(owner);
+  const { colour } = named(tables.resourceAt.slice(1), kind.resource);
+  return kind.isTree && colour === PLANKS ? TREE : colour;
 }
 
 /** The terrain with every footprint on it, at a pixel a cell. */
-export function overviewOf(terrain, fixtures) {
+export function overviewOf(terrain, world) {
   const image = blankCanvas(terrain.width, terrain.height);
   const pen = image.getContext("2d");
   pen.drawImage(terrain.image, 0, 0);
@@ -28,8 +30,8 @@ export function overviewOf(terrain, fixtures) {
     -terrain.bounds.west / CELL,
     terrain.bounds.north / CELL,
   );
-  for (const fixture of fixtures) {
-    pen.fillStyle = fixtureColour(fixture);
+  for (const fixture of world.fixtures) {
+    pen.fillStyle = fixtureColour(world, fixture);
     for (const { west, south, east, north } of fixture.cells.solids) {
       pen.fillRect(west, south, east - west, north - south);
     }
@@ -37,31 +39,37 @@ export function overviewOf(terrain, fixtures) {
   return image;
 }
 
-export function drawFixtures(pen, camera, fixtures) {
+export function drawFixtures(pen, camera, world) {
   const { west, south, east, north } = camera.area;
-  for (const fixture of fixtures) {
+  for (const fixture of world.fixtures) {
     const box = fixture.cells.whole;
     if (box.east < west || box.west > east || box.north < south || box.south > north) continue;
-    if (fixture.kind.resource === "lumber") drawTree(pen, camera, fixture);
+    const colour = fixtureColour(world, fixture);
+    if (fixture.kind.isTree) drawTree(pen, camera, fixture, colour);
     else if (fixture.kind.isDeck) drawDeck(pen, camera, fixture);
-    else drawBuilding(pen, camera, fixture);
+    else drawBuilding(pen, camera, fixture, colour);
   }
 }
 
-function drawTree(pen, camera, { id, cells }) {
+function drawTree(pen, camera, { id, cells }, colour) {
   const shade = (Math.imul(id, 0x9e3779b1) >>> 16) % SHADES;
-  crowns[shade] ??= sprite(CROWN_PIXELS, (brush) =>
-    drawCrown(brush, mix(TREE, INK, shade * 0.045)),
-  );
+  if (!crowns.has(colour))
+    crowns.set(
+      colour,
+      Array.from({ length: SHADES }, (_, each) =>
+        sprite(CROWN_PIXELS, (brush) => drawCrown(brush, colour, each)),
+      ),
+    );
   const [left, top, width, height] = camera
     .rect(cells.core)
     .map((each, at) => (at < 2 ? Math.floor : Math.ceil)(each));
-  pen.drawImage(crowns[shade], left, top, width, height);
+  pen.drawImage(crowns.get(colour)[shade], left, top, width, height);
 }
 
-function drawCrown(pen, colour) {
+function drawCrown(pen, base, shade) {
+  const colour = mix(base, INK, shade * 0.045);
   const half = CROWN_PIXELS / 2;
-  pen.fillStyle = mix(TREE, GROUND, 0.42);
+  pen.fillStyle = mix(base, GROUND, 0.42);
   pen.fillRect(-half, -half, 2 * half, 2 * half);
   paint(pen, { fill: mix(colour, INK, 0.22) }, () => circle(pen, 0, 0, half * 0.97));
   paint(pen, { fill: colour }, () => circle(pen, -half * 0.07, -half * 0.07, half * 0.85));
@@ -93,9 +101,8 @@ function drawDeck(pen, camera, { cells }) {
   });
 }
 
-function drawBuilding(pen, camera, fixture) {
-  const { kind, cells, unfinished } = fixture;
-  const colour = fixtureColour(fixture);
+function drawBuilding(pen, camera, fixture, colour) {
+  const { kind, cells, isUnfinished: unfinished } = fixture;
   const corner = Math.min(4, 12 * camera.scale);
   const style = unfinished
     ? { fill: faded(colour, 0.35), stroke: colour, width: 1.5, dash: [4, 4] }

@@ -1,6 +1,6 @@
 // Shade over what our team does not see. The server has already left out whatever is under it.
 
-import { CELL, FINE, TILE } from "../codes.js";
+import { CELL, FINE, TILE } from "../client.js";
 import { FOG, FOG_OPACITY, channelsOf } from "../palette.js";
 import { gridImage } from "./pen.js";
 
@@ -27,16 +27,14 @@ export class Fog {
 
   update() {
     const { world, columns, rows } = this;
-    const { table, bounds } = world;
+    const { bounds } = world;
     const sights = new Uint8Array(columns * rows); // the longest from each tile
-    for (let row = 0; row < table.count; row++) {
-      if (!world.isFriend(row)) continue;
-      const x = Math.floor((table.x[row] / FINE - bounds.west) / TILE_UNITS);
-      const y = Math.floor((table.y[row] / FINE - bounds.south) / TILE_UNITS);
-      sights[y * columns + x] = Math.max(
-        sights[y * columns + x],
-        Math.ceil(world.kindOf(row).sight / TILE_UNITS),
-      );
+    for (const { row, kind, isFriend } of world.entities.values()) {
+      if (!isFriend) continue;
+      const x = Math.floor((row.x / FINE - bounds.west) / TILE_UNITS);
+      const y = Math.floor((row.y / FINE - bounds.south) / TILE_UNITS);
+      const tile = y * columns + x;
+      sights[tile] = Math.max(sights[tile], Math.ceil(kind.sight / TILE_UNITS));
     }
     const seen = new Uint8Array(columns * rows);
     sights.forEach(

@@ -1,11 +1,22 @@
 // The overlays of routing and movement. Each takes the scene and the server's latest answers.
 
-import { CELL, FLAG, SECTOR } from "../codes.js";
-import { ALARM, INK, PAPER, ROUTE, TEAL, VIOLET, channelsOf, faded } from "../palette.js";
-import { bytesOf } from "../table.js";
+import { CELL, FLAGS, bytesOf } from "../client.js";
+import {
+  ALARM,
+  AMBER,
+  INK,
+  OLIVE,
+  PAPER,
+  ROUTE,
+  TEAL,
+  VIOLET,
+  channelsOf,
+  faded,
+} from "../palette.js";
 import { arrow, badge, circle, gridImage, paint, trace } from "./pen.js";
 import { inView, radiusOnScreen } from "./units.js";
 
+export const SECTOR = 16; // cells along a side
 const ARROW_PIXELS = 20;
 const NO_ARROW = 4;
 const [ILLEGAL, LEGAL] = [
@@ -41,7 +52,7 @@ export function drawPathing({ pen, camera }, { pathing: grid }) {
   pen.globalCompositeOperation = "source-over";
 }
 
-function hatch() {
+export function hatch() {
   const [line, gap] = [
     [...channelsOf(INK), 170],
     [...channelsOf(PAPER), 70],
@@ -86,7 +97,7 @@ export function drawFlow({ pen, camera }, { flow: grid, flow_goal: goal }) {
 }
 
 export function drawHulls({ pen, camera }, { hulls = [] }) {
-  paint(pen, { fill: faded(VIOLET, 0.12), stroke: VIOLET, width: 1.5, dash: [5, 4] }, () => {
+  paint(pen, { fill: faded(AMBER, 0.12), stroke: AMBER, width: 1.5, dash: [5, 4] }, () => {
     for (const hull of hulls) trace(pen, hull.map(camera.toScreen), true);
   });
 }
@@ -127,13 +138,12 @@ function ahead([x, y], waypoints) {
 
 /** Dashed for a unit that passes through others. */
 export function drawCircles({ pen, camera, world }) {
-  const [{ flags }, rows] = [world.table, inView(camera, world)];
+  const units = inView(camera, world);
   for (const passing of [false, true]) {
     paint(pen, { stroke: INK, dash: passing ? [2, 3] : [] }, () => {
-      for (const row of rows) {
-        if (Boolean(flags[row] & (FLAG.PASSING | FLAG.NO_PATHING)) !== passing) continue;
-        const [x, y] = [camera.left(world.drawnX(row)), camera.top(world.drawnY(row))];
-        circle(pen, x, y, world.kindOf(row).radius * camera.scale);
+      for (const unit of units) {
+        if (unit.has(FLAGS.PASSING | FLAGS.NO_PATHING) === passing)
+          circle(pen, ...camera.toScreen(unit.point), unit.kind.radius * camera.scale);
       }
     });
   }
@@ -152,9 +162,9 @@ export function drawBlockers({ pen, camera, world }, { blockers = [] }) {
 
 export function drawQueue({ pen, camera, world }, { queue = [] }) {
   for (const [id, place] of queue) {
-    const row = world.table.rowOf(id);
-    if (row < 0) continue;
-    const [x, y] = camera.toScreen(world.pointOf(id));
-    badge(pen, String(place), x, y - radiusOnScreen(world.kindOf(row), camera) - 8, VIOLET, 10);
+    const unit = world.get(id);
+    if (!unit) continue;
+    const [x, y] = camera.toScreen(unit.point);
+    badge(pen, String(place), x, y - radiusOnScreen(unit.kind, camera) - 8, OLIVE, 10);
   }
 }

@@ -1,11 +1,10 @@
 // The bare ground, cell for cell as units find it.
 
-import { CELL, CHANNEL, TILE } from "../codes.js";
+import { CELL, CHANNELS, TILE, bytesOf } from "../client.js";
 import * as palette from "../palette.js";
-import { bytesOf } from "../table.js";
 import { gridImage, paint, trace } from "./pen.js";
 
-const { NO_WALK, NO_FLY, NO_BUILD, NO_SWIM } = CHANNEL;
+const { NO_WALK, NO_FLY, NO_BUILD, NO_SWIM } = CHANNELS;
 const EDGE_PIXELS_MIN = 4; // of a cell, before its edges are drawn
 const GRID_PIXELS_MIN = 14;
 const HEIGHT_STEPS = 4;
@@ -36,6 +35,12 @@ export class Terrain {
     /** The colours that this map uses, for its legend. */
     this.colours = new Set([...new Set(this.cells)].map(cellColour));
     if (costs.some((cost) => cost > 1)) this.colours.add(palette.MIRE);
+  }
+
+  /** Of the cell under a point on the map. */
+  channelsAt(x, y) {
+    const { west, south } = this.bounds;
+    return this.cells[Math.floor((y - south) / CELL) * this.width + Math.floor((x - west) / CELL)];
   }
 
   /** The cells on the screen: west, south, east and north. */

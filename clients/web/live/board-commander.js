@@ -1,6 +1,5 @@
 // A player's turn in a hex battle: the route to the hex under the mouse, and the order to take it.
 
-import { PHASE } from "../codes.js";
 import { el, refill, section } from "../dom.js";
 import { drawHover, drawSteps } from "../draw/board.js";
 import { centre, hexAt } from "../hexes.js";
@@ -30,22 +29,19 @@ export class BoardCommander {
   }
 
   command({ point, target }) {
-    const row = this.world.table.rowOf(target);
+    const other = this.world.get(target);
     const hex = hexAt(...point);
-    if (row >= 0 && !this.world.isOurs(row)) this.#give({ type: "attack", target });
+    if (other?.kind.movement && !other.isOurs) this.#give({ type: "attack", target });
     else if (hex !== null) this.#give({ type: "hex_move", hex });
+    else this.viewer.shell.toast("That is off the board.");
   }
 
-  aim = () => false;
+  isAiming = false;
   cancel = () => false;
 
   update() {
-    const { world } = this;
-    const row = world.table.rowOf(world.activeUnit);
-    const stack =
-      row >= 0 && world.isOurs(row) && world.table.phase[row] === PHASE.CHOOSING
-        ? world.activeUnit
-        : 0;
+    const active = this.world.get(this.world.activeUnit);
+    const stack = active?.isOurs && active.phase === "choosing" ? active.id : 0;
     if (stack && stack !== this.#stack) this.viewer.selection.set([]); // so that its range shows
     this.#stack = stack;
     refill(this.#card, stack, () => [
@@ -55,9 +51,9 @@ export class BoardCommander {
         {},
         ACTIONS.map(({ type, key, text }) =>
           el(
-            "button.action",
+            "button.command",
             { disabled: !stack, onclick: () => this.#give({ type }) },
-            text,
+            el("span", {}, text),
             el("kbd", {}, key),
           ),
         ),
@@ -89,8 +85,7 @@ export class BoardCommander {
   async #askRoute(key, hex) {
     if (this.#isAsking) return;
     this.#isAsking = true;
-    const request = { type: "route", unit: this.#stack, to: centre(hex) };
-    const { points } = await this.match.connection.ask(request).catch(() => ({ points: [] }));
+    const points = await this.match.game.route(this.#stack, centre(hex)).catch(() => []);
     [this.#preview, this.#isAsking] = [{ key, points }, false];
   }
 

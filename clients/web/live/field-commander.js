@@ -1,203 +1,201 @@
-// A player's orders in the real-time game: right clicks, keys, and the buttons that build and train.
+// A player's orders in the real-time game: right clicks, keys, buttons, and the signs of each.
 
-import { FLAG } from "../codes.js";
-import { el, refill, section } from "../dom.js";
-import { circle, paint } from "../draw/pen.js";
+import { FLAGS } from "../client.js";
+import { circle, paint, trace } from "../draw/pen.js";
+import { drawSite } from "../draw/plans.js";
 import { contains, placed } from "../footprints.js";
-import { INK, ROUTE, faded, playerColour } from "../palette.js";
-import { spaced, titled } from "../words.js";
+import { ALARM, ROUTE, VIOLET, faded, playerColour } from "../palette.js";
+import { CommandCard, nameOf } from "./command-card.js";
+import { ABILITY_KEYS, ACTIONS, STANCES, commandsFor } from "./commands.js";
 import { ordersFor } from "./intent.js";
+import { blockedCells } from "./sites.js";
 
-const PULSE_MS = 400;
-const ACTIONS = [
-  { type: "attack_move", key: "A", text: "Attack-move", aimed: true },
-  { type: "patrol", key: "P", text: "Patrol", aimed: true },
-  { type: "stop", key: "S", text: "Stop" },
-  { type: "hold", key: "H", text: "Hold" },
-];
+const SIGN_MS = { given: 400, refused: 1500 };
+const NEVER_QUEUED = ["rally", "stance", "autocast", "train", "research"];
 
 export class FieldCommander {
-  #card = el("div");
-  #aiming = null; // the order that the next click completes
-  #pulse = { point: null, until: 0 };
-  node = section("Orders", this.#card);
+  #card = new CommandCard((command, event) => this.#press(command, event.shiftKey));
+  #commands = [];
+  #aimed = null; // the name of the command that the next click completes
+  #sign = null; // of the last order with a place
+  #sites = new Map(); // by builder: the site that it is walking to, which its row does not give
+  node = this.#card.node;
 
   constructor(viewer, match) {
     Object.assign(this, { viewer, match, world: viewer.world });
     const { keys } = viewer;
+    const bind = (letters, meaning) => {
+      const press = (key) => (event) => this.#pressKey(key, event.shiftKey);
+      keys.add(
+        "Order",
+        letters,
+        meaning,
+        Object.fromEntries(letters.map((key) => [key.toLowerCase(), press(key)])),
+      );
+    };
     keys.add("Select", ["I"], "The next idle worker", { i: () => this.#selectIdleWorker() });
     keys.add("Order", ["Right click"], "Move, harvest, attack, repair, follow or rally");
     keys.add("Order", ["Shift"], "Queue the order behind the others");
-    for (const action of ACTIONS) {
-      keys.add("Order", [action.key], action.text, {
-        [action.key.toLowerCase()]: (event) => this.#act(action, event.shiftKey),
-      });
-    }
+    for (const { key, label } of ACTIONS) bind([key], label);
+    bind(Object.values(STANCES), `Stance: ${Object.keys(STANCES).join(", ")}`);
+    if (this.world.tables.abilities.length) bind(ABILITY_KEYS, "Cast an ability");
+  }
+
+  get isAiming() {
+    return Boolean(this.#aiming);
   }
 
   /** Differs whenever `draw` would. */
   get drawingKey() {
-    const left = Math.max(this.#pulse.until - performance.now(), 0);
-    return `${left} ${this.#aiming?.kind && this.#aiming.kind + this.viewer.pointer.at}`;
+    return `${this.#signLeft} ${this.#aimed && this.#aimed + this.viewer.pointer.at}`;
   }
 
   /** A right click. */
   command(click) {
     if (this.cancel()) return;
-    for (const order of ordersFor(this.world, this.#rows(), click)) this.#give(order, click);
+    const orders = ordersFor(this.world, this.#ours, click);
+    if (!orders.length) this.#refuse(click.point, "Select something of yours that takes orders.");
+    for (const order of orders) this.give(order, click);
   }
 
-  /** A left click. Returns whether an order was waiting for it. */
+  /** A left click while it is aiming. */
   aim(click) {
-    if (!this.#aiming) return false;
-    const { type, kind } = this.#aiming;
-    const units = kind
-      ? this.#ids((each) => each.builds.includes(kind)).slice(0, 1)
-      : this.#ids((each) => each.movement);
-    this.#give(
-      kind ? { type, units, kind, at: click.point } : { type, units, to: click.point },
-      click,
-    );
+    const { order, aim, units } = this.#aiming;
+    const { point, target } = click;
+    if (aim === "entity" && !target) return this.#refuse(point, "Click a unit or a building.");
+    const where =
+      aim === "entity" ? { target } : { [order.kind || order.name ? "at" : "to"]: point };
+    this.give({ ...order, units: units(click), ...where }, click);
     if (!click.queue) this.cancel();
-    return true;
   }
 
   /** Returns whether there was anything to cancel. */
   cancel() {
-    const wasAiming = Boolean(this.#aiming);
-    this.#aimAt(null);
+    const wasAiming = this.isAiming;
+    this.#aimWith(null);
     return wasAiming;
   }
 
+  /** Orders are partial, since a unit may die while one is on its way. */
+  async give(order, { point = null, queue = false } = {}) {
+    if (point && !contains(this.world.bounds, ...point))
+      return this.#refuse(point, "That is off the map.");
+    const isQueued = queue && !NEVER_QUEUED.includes(order.type);
+    const site = order.type === "build" ? this.#siteOf(order.kind, point) : null;
+    if (point) this.#showSign("given", point);
+    const isTaken = await this.match.order({ ...order, partial: true, ...(isQueued && { queue }) });
+    if (!isTaken && point) this.#showSign("refused", point, site);
+    else if (site && !isQueued) this.#sites.set(order.units[0], { site, tick: this.world.tick });
+  }
+
   update() {
-    const { world } = this;
-    const kinds = [...new Set(this.#rows().map(world.kindOf))];
-    const made = (list) => [...new Set(kinds.flatMap((kind) => kind[list]))].map(world.kindNamed);
-    const [moves, builds, trains] = [
-      kinds.some((kind) => kind.movement),
-      made("builds"),
-      made("trains"),
-    ];
-    const isIdle = !moves && !trains.length;
-    if (isIdle) this.#aiming = null;
-    this.node.hidden = isIdle;
-    this.viewer.screen.node.classList.toggle("aiming", Boolean(this.#aiming));
-    const aimed =
-      this.#aiming &&
-      `Click the map to ${spaced(this.#aiming.kind ? `place the ${this.#aiming.kind}` : this.#aiming.type)}. Esc cancels.`;
-    const facts = [
-      moves,
-      aimed,
-      [...builds, ...trains].map((kind) => [kind.name, this.#canAfford(kind)]),
-    ];
-    refill(this.#card, facts, () => [
-      el("div.grid", {}, [
-        moves &&
-          ACTIONS.map((action) =>
-            el(
-              "button.action",
-              { onclick: () => this.#act(action) },
-              action.text,
-              el("kbd", {}, action.key),
-            ),
-          ),
-        builds.length > 0 && el("small.group", {}, "Build"),
-        builds.map((kind) =>
-          this.#product("Build", kind, () => this.#aimAt({ type: "build", kind: kind.name })),
-        ),
-        trains.length > 0 && el("small.group", {}, "Train"),
-        trains.map((kind) => this.#product("Train", kind, () => this.#train(kind))),
-      ]),
-      aimed && el("p.note", {}, aimed),
-    ]);
+    this.#commands = this.world.view ? commandsFor(this.world, this.#ours) : [];
+    if (!this.#aiming) this.#aimed = null;
+    this.#card.show(
+      this.#commands,
+      this.#aimed ? `${this.#aimed}: click the map. Esc cancels.` : "",
+    );
+    this.viewer.screen.node.classList.toggle("aiming", this.isAiming);
+    this.#followBuilders();
   }
 
   draw(pen, camera) {
-    const { world } = this;
+    const colour = playerColour(this.world.player);
+    for (const { site } of this.#sites.values()) drawSite(pen, camera, site, colour);
     const { point } = this.viewer.pointer;
-    if (this.#aiming?.kind && point) {
-      const { whole, solids } = placed(
-        world.kindNamed(this.#aiming.kind).footprint,
-        ...point,
-        world.bounds,
-      );
-      paint(pen, { stroke: INK, dash: [4, 4] }, () => pen.rect(...camera.rect(whole)));
-      paint(pen, { fill: faded(playerColour(world.player), 0.45) }, () =>
-        solids.forEach((box) => pen.rect(...camera.rect(box))),
-      );
+    const { aim, order, area } = this.#aiming ?? {};
+    if (point && aim === "site") this.#drawSite(pen, camera, this.#siteOf(order.kind, point));
+    if (point && area) {
+      const style = { fill: faded(VIOLET, 0.15), stroke: VIOLET, dash: [4, 4] };
+      paint(pen, style, () => circle(pen, ...camera.toScreen(point), area * camera.scale));
     }
-    const left = (this.#pulse.until - performance.now()) / PULSE_MS;
-    if (left > 0)
-      paint(pen, { stroke: ROUTE, width: 2, halo: true }, () =>
-        circle(pen, ...camera.toScreen(this.#pulse.point), 3 + 14 * left),
-      );
+    if (this.#signLeft) this.#drawSign(pen, camera);
   }
 
-  #rows = () => this.viewer.selection.rows.filter(this.world.isOurs);
-
-  #ids(isWanted) {
-    return this.#rows()
-      .filter((row) => isWanted(this.world.kindOf(row)))
-      .map((row) => this.world.table.id[row]);
+  get #ours() {
+    return this.viewer.selection.entities.filter(({ isOurs }) => isOurs);
   }
 
-  #give(order, { point = null, queue = false } = {}) {
-    if (!order.units.length || (point && !contains(this.world.bounds, ...point))) return;
-    this.match.order(queue && order.type !== "rally" ? { ...order, queue } : order);
-    if (point) this.#pulse = { point, until: performance.now() + PULSE_MS };
+  get #aiming() {
+    return this.#aimed && this.#commands.find((command) => nameOf(command) === this.#aimed);
   }
 
-  #aimAt(order) {
-    this.#aiming = order;
+  /** From 1 down to 0. */
+  get #signLeft() {
+    const sign = this.#sign;
+    return sign ? Math.max(1 - (performance.now() - sign.at) / SIGN_MS[sign.type], 0) : 0;
+  }
+
+  #pressKey(key, queue) {
+    this.update(); // the selection may be newer than the last frame
+    const command = this.#commands.find((each) => each.key === key);
+    if (command) this.#press(command, queue);
+  }
+
+  #press(command, queue) {
+    if (command.aim) this.#aimWith(nameOf(command));
+    else this.give({ ...command.order, units: command.units() }, { queue });
+  }
+
+  #aimWith(name) {
+    this.#aimed = name;
     this.update();
   }
 
-  #act({ type, aimed }, queue = false) {
-    if (aimed) this.#aimAt({ type });
-    else this.#give({ type, units: this.#ids((kind) => kind.movement) }, { queue });
+  #siteOf(kind, point) {
+    return placed(this.world.kindNamed(kind).footprint, ...point, this.world.bounds);
   }
 
-  #train({ name }) {
-    this.#give({
-      type: "train",
-      units: this.#ids((kind) => kind.trains.includes(name)),
-      kind: name,
+  /** Forget a site once it is begun or given up, and point one out if its order failed. */
+  #followBuilders() {
+    const { world } = this;
+    for (const [id, { site, tick }] of this.#sites) {
+      const builder = world.get(id);
+      if (world.tick === tick || (builder?.order === "build" && !builder.row.target)) continue;
+      this.#sites.delete(id);
+      const { west, south, east, north } = site.whole;
+      if (world.recent.some(({ type, entity }) => type === "order_failed" && entity === id))
+        this.#showSign("refused", [(west + east) / 2, (south + north) / 2], site);
+    }
+  }
+
+  #refuse(point, why) {
+    this.#showSign("refused", point);
+    this.viewer.shell.toast(why);
+  }
+
+  #showSign(type, point, site = null) {
+    this.#sign = { type, point, site, at: performance.now() };
+  }
+
+  #drawSite(pen, camera, site) {
+    const blocked = blockedCells(this.world, this.viewer.scene.terrain, site);
+    drawSite(pen, camera, site, playerColour(this.world.player), blocked);
+  }
+
+  #drawSign(pen, camera) {
+    const { type, point, site } = this.#sign;
+    const [x, y] = camera.toScreen(point);
+    if (site) this.#drawSite(pen, camera, site);
+    paint(pen, { stroke: type === "given" ? ROUTE : ALARM, width: 2, halo: true }, () => {
+      if (type === "given") circle(pen, x, y, 3 + 14 * this.#signLeft);
+      else
+        for (const dy of [-7, 7])
+          trace(pen, [
+            [x - 7, y - dy],
+            [x + 7, y + dy],
+          ]);
     });
-  }
-
-  #canAfford({ gold, lumber }) {
-    const stock = this.world.stocks[this.world.player];
-    return gold <= (stock?.gold ?? 0) && lumber <= (stock?.lumber ?? 0);
-  }
-
-  #product(verb, kind, onclick) {
-    const costs = ["gold", "lumber", "food"]
-      .filter((each) => kind[each])
-      .map((each) => `${kind[each]} ${each}`);
-    const properties = {
-      onclick,
-      ariaLabel: `${verb} ${spaced(kind.name)}`,
-      title: costs.join(", "),
-    };
-    const button = el(
-      "button.product",
-      properties,
-      titled(kind.name),
-      el("small", {}, costs.slice(0, 2).join(", ")),
-    );
-    button.classList.toggle("dear", !this.#canAfford(kind));
-    return button;
   }
 
   #selectIdleWorker() {
     const { world, viewer } = this;
-    const { flags, id } = world.table;
     const idle = world.units.filter(
-      (row) => world.isOurs(row) && world.kindOf(row).isWorker && flags[row] & FLAG.IDLE,
+      (unit) => unit.isOurs && unit.kind.isWorker && unit.has(FLAGS.IDLE),
     );
-    const next = id[idle.find((row) => id[row] > viewer.selection.ids[0]) ?? idle[0]];
+    const next = idle.find(({ id }) => id > viewer.selection.ids[0]) ?? idle[0];
     if (!next) return viewer.shell.toast("No worker is idle.");
-    viewer.selection.set([next]);
-    return viewer.lookAt(next);
+    viewer.selection.set([next.id]);
+    return viewer.lookAt(next.id);
   }
 }

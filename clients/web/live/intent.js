@@ -1,34 +1,32 @@
-// What a right click means for each selected unit.
+// What a right click means for each selected entity.
 
-import { FLAG, RESOURCES } from "../codes.js";
-
-/** The orders for these rows, given a click on a point and perhaps an entity. */
-export function ordersFor(world, rows, { point, target }) {
-  const { table } = world;
-  const other = table.rowOf(target);
-  const byType = Map.groupBy(rows, (row) => intent(world, row, other));
+/** The orders for these entities, given a click on a point and perhaps an entity. */
+export function ordersFor(world, entities, { point, target }) {
+  const other = world.get(target);
+  const byType = Map.groupBy(entities, (entity) => intent(entity, entity === other ? null : other));
   byType.delete(null);
   return [...byType].map(([type, group]) => {
-    const order = { type, units: group.map((row) => table.id[row]) };
-    if (type === "move" || type === "rally") return { ...order, to: point };
-    return type === "return_resources" ? order : { ...order, target };
+    const units = group.map(({ id }) => id);
+    if (type === "rally_on") return { type: "rally", units, target };
+    if (type === "move" || type === "rally") return { type, units, to: point };
+    return type === "return_resources" ? { type, units } : { type, units, target };
   });
 }
 
-function intent(world, row, other) {
-  const { table } = world;
-  const kind = world.kindOf(row);
-  const plain = kind.movement ? "move" : kind.trains.length ? "rally" : null;
-  if (other < 0 || other === row) return plain;
-  const its = world.kindOf(other);
-  const isFriend = world.isFriend(other);
-  if (kind.movement && its.gate_reach) return "use_gate";
-  if (its.resource) return kind[`${its.resource}_load`] ? "harvest" : plain;
-  if (!isFriend) return table.owner[other] >= 0 && kind.damage ? "attack" : plain;
-  if (!kind.movement) return plain;
+function intent(entity, other) {
+  const isEnemy = other && other.owner >= 0 && !other.isFriend && !other.kind.resource;
+  if (isEnemy && entity.kind.damage) return "attack";
+  if (entity.kind.movement) return (other && unitIntent(entity, other)) || "move";
+  if (!entity.kind.trains.length) return null;
+  return other?.kind.resource || (other?.isFriend && other.kind.movement) ? "rally_on" : "rally";
+}
+
+function unitIntent({ kind, cargo }, other) {
+  const its = other.kind;
+  if (its.gate_reach) return "use_gate";
+  if (its.resource) return Object.hasOwn(kind.carries, its.resource) && "harvest";
+  if (!other.isFriend) return null;
   if (its.movement) return "follow";
-  const isUnfinished = table.flags[other] & FLAG.UNFINISHED;
-  if (!isUnfinished && its.accepts.includes(RESOURCES[table.carrying[row]]))
-    return "return_resources";
-  return kind.builds.length && (isUnfinished || table.hp[other] < its.hp) ? "repair" : plain;
+  if (!other.isUnfinished && its.accepts.includes(cargo?.name)) return "return_resources";
+  return kind.builds.length > 0 && (other.isUnfinished || other.row.hp < other.hpMax) && "repair";
 }

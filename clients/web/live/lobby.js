@@ -1,165 +1,111 @@
 // The list of matches, and the form that makes one.
 
-import { el, refill, swatch } from "../dom.js";
-import { playerColour } from "../palette.js";
-import { clockTime, titled } from "../words.js";
+import { LIMITS } from "../client.js";
+import { SECRET_MAX } from "../dialogs.js";
+import { el, field } from "../dom.js";
+import { sentence } from "../words.js";
+import { CreateForm } from "./create-form.js";
+import { MatchCard } from "./match-card.js";
+import { remember } from "./seats.js";
+import { sleep } from "./server.js";
 
 const REFRESH_MS = 1000;
-const NAME_MAX = 64;
-
-const field = (text, input) => el("label.field", {}, el("span", {}, text), input);
-
-export function seatList(seats) {
-  const seat = ({ name, state }, player) =>
-    el(
-      state === "free" ? "li.free" : "li",
-      {},
-      swatch(playerColour(player), "round"),
-      el("bdi.name", {}, state === "free" ? "free seat" : name || `Player ${player}`),
-      ["away", "gone"].includes(state) && el("span.you", {}, state),
-    );
-  return el("ul.seats", {}, seats.map(seat));
-}
 
 export class Lobby {
-  #name = el("input", {
-    maxLength: NAME_MAX,
-    placeholder: "Optional",
-    value: localStorage.getItem("name") ?? "",
-  });
-  #matches = el("ul.matches");
-  #maps = el("select");
-  #timer = 0;
+  #list = el("ul.matches");
+  #cards = new Map(); // by id. A card lasts as long as its match, and so does what is typed in it
+  #form = new CreateForm((map, terms) => this.#alone(() => this.#create(map, terms)));
+  #invited = null;
+  #isShown = false;
+  #isBusy = false;
 
-  /** `enter` is given the request that joins or watches. */
-  constructor(shell, connection, enter) {
-    Object.assign(this, { shell, connection, enter });
-    this.#name.oninput = () => localStorage.setItem("name", this.name);
-    const heading = el("header", {}, el("h1", {}, "Matches"), field("Your name", this.#name));
+  /** `enter` is given `connect`'s options, and resolves with whether it got in. */
+  constructor(shell, server, enter) {
+    Object.assign(this, { shell, server, enter });
+    const name = el("input", {
+      maxLength: LIMITS.NAME_MAX,
+      placeholder: "Optional",
+      value: server.name,
+    });
+    name.oninput = () => (server.name = name.value);
+    const token = el("input", {
+      type: "password",
+      maxLength: SECRET_MAX,
+      autocomplete: "off",
+      value: server.adminToken,
+    });
+    token.oninput = () => (server.adminToken = token.value);
     this.node = el(
       "div.lobby",
       {},
-      heading,
-      this.#matches,
+      el("header", {}, el("h1", {}, "Matches"), field("Your name", name)),
+      this.#list,
       el("h1", {}, "New match"),
-      this.#form(),
+      this.#form.node,
+      el("details", {}, el("summary", {}, "For this server's admin"), field("Admin token", token)),
     );
   }
 
-  get name() {
-    return this.#name.value.trim().toWellFormed();
-  }
-
-  show() {
-    this.hide();
-    if (!this.node.isConnected) this.shell.show(this.node);
-    this.#timer = setInterval(() => this.#refresh(), REFRESH_MS);
-    this.#refresh();
+  /** The match that a link invites to comes first. */
+  async show(invited) {
+    [this.#invited, this.#isShown] = [invited, true];
+    this.shell.show(this.node);
+    while (this.#isShown) {
+      const connection = await this.server.lobby();
+      const listing = await connection.request({ type: "list" }).catch(() => null);
+      if (listing) this.#refresh(listing);
+      await sleep(REFRESH_MS);
+    }
   }
 
   hide() {
-    clearInterval(this.#timer);
+    this.#isShown = false;
+    this.server.closeLobby();
   }
 
-  async #refresh() {
-    const listing = await this.connection.ask({ type: "list" }).catch(() => null);
-    if (!listing) return;
-    const { matches, maps } = listing;
-    const sorted = matches.toSorted((one, other) => one.open - other.open);
-    refill(this.#maps, maps, () => [
-      el("option", { value: "" }, "The server's own"),
-      maps.map((name) => el("option", { value: name }, name)),
-    ]);
-    refill(
-      this.#matches,
-      sorted.map((match) => ({ ...match, tick: 0 })),
-      () => sorted.map((match) => this.#row(match)),
-    );
-    sorted.forEach(({ map, state, tick }, place) => {
-      const stage = state === "lobby" ? "waiting for players" : `${state}, ${clockTime(tick)}`;
-      this.#matches.children[place].querySelector(".about").textContent = `${map} · ${stage}`;
-    });
+  /** One request at a time, however often a button is pressed and however slow the answer is. */
+  async #alone(work) {
+    if (this.#isBusy) return;
+    this.node.ariaBusy = this.#isBusy = true;
+    try {
+      await work();
+    } finally {
+      this.node.ariaBusy = this.#isBusy = false;
+    }
   }
 
-  #row(match) {
-    const password = el("input", {
-      type: "password",
-      placeholder: "Password",
-      ariaLabel: "Match password",
-    });
-    const button = (name, type, text, disabled, title) =>
-      el(
-        name,
-        {
-          disabled,
-          title: disabled ? title : "",
-          onclick: () => this.enter({ type, match: match.id, password: password.value }),
-        },
-        text,
-      );
-    const isFull = match.state !== "lobby" || match.seats.every((seat) => seat.state !== "free");
-    return el(
-      "li.card",
-      {},
-      el(
-        "div.what",
-        {},
-        el("h3", {}, el("bdi", {}, match.name || `Match ${match.id}`)),
-        el("p.about"),
-        seatList(match.seats),
-      ),
-      match.locked && password,
-      button(
-        "button",
-        "spectate",
-        "Watch",
-        !match.observers,
-        "This match does not allow observers",
-      ),
-      button("button.primary", "join", "Take a seat", isFull, "No seat is free"),
-    );
+  async #create(map, terms) {
+    const connection = await this.server.lobby();
+    const admin = await connection
+      .create(map, { ...terms, admin_token: this.server.adminToken })
+      .catch(({ text }) => this.shell.toast(sentence(text)));
+    if (!admin) return;
+    remember(admin.id, { adminToken: admin.adminToken });
+    const listed = (await connection.matches().catch(() => [])).find(({ id }) => id === admin.id);
+    const spectate = listed?.seats.every(({ computer }) => computer);
+    await this.enter({ match: admin.id, matchPassword: terms.password, spectate });
   }
 
-  #form() {
-    const name = el("input", { maxLength: NAME_MAX, placeholder: "Optional" });
-    const seats = el("input", { type: "number", min: 1, max: 24, placeholder: "All" });
-    const password = el("input", {
-      type: "password",
-      maxLength: 256,
-      placeholder: "Optional",
-      autocomplete: "new-password",
-    });
-    const observers = el("input", { type: "checkbox" });
-    const onsubmit = async (event) => {
-      event.preventDefault();
-      const terms = {
-        name: name.value,
-        map: this.#maps.value,
-        players: Number(seats.value) || null,
-      };
-      try {
-        const { match } = await this.connection.ask({
-          type: "create",
-          ...terms,
-          password: password.value,
-          observers: observers.checked,
-        });
-        this.enter({ type: "join", match: match.id, password: password.value });
-      } catch (refusal) {
-        this.shell.toast(`${titled(refusal.message)}.`);
-      }
-    };
-    return el(
-      "form.card.create",
-      { onsubmit },
-      [
-        field("Match name", name),
-        field("Map", this.#maps),
-        field("Seats", seats),
-        field("Password", password),
-      ],
-      el("label.switch", {}, observers, "Allow observers, who see through fog"),
-      el("button.primary", {}, "Create and join"),
-    );
+  #refresh({ matches, maps }) {
+    this.#form.offer(maps);
+    for (const [id, card] of this.#cards) {
+      if (matches.some((match) => match.id === id)) continue;
+      card.node.remove();
+      this.#cards.delete(id);
+    }
+    for (const match of matches) {
+      const isNew = !this.#cards.has(match.id);
+      if (isNew) this.#add(match);
+      const card = this.#cards.get(match.id);
+      card.update(match, Boolean(this.server.adminTokenFor(match.id)));
+      if (isNew && match.id === this.#invited) card.highlight();
+    }
+  }
+
+  /** A new card goes last, so that none moves from under the mouse. */
+  #add(match) {
+    const card = new MatchCard(match, (options) => this.#alone(() => this.enter(options)));
+    this.#cards.set(match.id, card);
+    this.#list[match.id === this.#invited ? "prepend" : "append"](card.node);
   }
 }

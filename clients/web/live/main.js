@@ -1,134 +1,78 @@
 // The page of `wayfield serve` and `demo`: the lobby, and then one match.
+// Its address ends in `#play=ID` or `#watch=ID` while it is in one.
 
+import { askForPassword } from "../dialogs.js";
 import { el } from "../dom.js";
 import { Shell, address, setAddress } from "../shell.js";
-import { titled } from "../words.js";
-import { Connection } from "./connection.js";
+import { sentence } from "../words.js";
 import { Lobby } from "./lobby.js";
 import { Match } from "./match.js";
+import { forgetOld, heldSeat, ownToken, recordOf } from "./seats.js";
+import { Server, sleep } from "./server.js";
 
 const RETRY_MS = 1000;
-
-// This tab's ticket outlives a reload, so that reloading keeps the seat.
-const remembered = (key) => JSON.parse(sessionStorage.getItem(key));
-const remember = (key, value) => sessionStorage.setItem(key, JSON.stringify(value));
+const WORTH_RETRYING = ["try_again", "connection_lost"];
 
 const shell = new Shell();
-const connection = new Connection({ opened, lost, heard: (message) => match?.hear(message) });
-const lobby = new Lobby(shell, connection, enter);
-const watched = address().get("watch");
-let ticket =
-  watched && watched !== remembered("ticket")?.match
-    ? { type: "spectate", match: watched }
-    : remembered("ticket");
-let match = null;
+const server = new Server(shell);
+const lobby = new Lobby(shell, server, enter);
 
-connection.name = lobby.name;
-connection.password = remembered("password") ?? "";
-shell.state("Connecting", "waiting");
-shell.banner("Connecting…", `To ${location.host}`);
-connection.open();
-addEventListener("hashchange", () => location.reload());
-
-function opened() {
-  shell.clearBanner();
-  shell.state("Connected", "good");
-  if (ticket) present(ticket);
-  else lobby.show();
-}
-
-/** Join or watch from the lobby. A name is given in the greeting, so a new one needs another. */
-function enter(request) {
-  ticket = request;
-  if (connection.name === lobby.name) return present(request);
-  connection.name = lobby.name;
-  return connection.open();
-}
-
-async function present(request) {
-  let joined;
+/** Join or watch, with `connect`'s options. Resolves with whether the page is now in the match. */
+async function enter(options) {
+  const adminToken = server.adminTokenFor(options.match);
   try {
-    joined = await connection.ask(request);
+    const game = await server.connect({ adminToken, ...options });
+    lobby.hide();
+    setAddress({ [options.spectate ? "watch" : "play"]: options.match });
+    new Match(shell, server, game, options.matchPassword).play();
+    return true;
   } catch (refusal) {
-    return refused(request, refusal);
-  }
-  const isPlayer = joined.player !== null;
-  keep({ ...request, match: joined.match.id, ...(isPlayer && { token: joined.token }) });
-  if (!isPlayer) setAddress({ watch: joined.match.id });
-  lobby.hide();
-  match ??= new Match(shell, connection, joined, { leave, ended });
-  return match.resume(joined);
-}
-
-function refused(request, { code, message }) {
-  if (code === "disconnected" || match?.isOver) return;
-  if (code === "try_again") {
-    setTimeout(() => ticket === request && present(request), RETRY_MS);
-  } else if (code === "bad_token" && !match?.hasStarted) {
-    present({ ...request, token: "", ...(match && { seat: match.world.player }) }); // a lobby frees a dropped seat
-  } else if (match) {
-    ended();
-    match.stop("The match is gone", `${titled(message)}.`);
-  } else {
-    keep(null);
-    setAddress({});
-    lobby.show();
-    shell.toast(`${titled(message)}.`);
+    if (!refusal.code) throw refusal;
+    const next = await nextTry(options, refusal);
+    return next ? enter(next) : false;
   }
 }
 
-function keep(next) {
-  if ((next ?? ticket)?.type === "join") remember("ticket", next); // watching forfeits no seat
-  ticket = next;
+/** The options to try after a refusal, or null if there is no use in it. */
+async function nextTry(options, { code, text }) {
+  if (WORTH_RETRYING.includes(code)) {
+    await sleep(RETRY_MS);
+    await server.lobby();
+    return options;
+  }
+  if (code === "bad_password") {
+    const why = options.matchPassword ? "That password is wrong." : "This match has a password.";
+    const matchPassword = await askForPassword("Match password", why);
+    return matchPassword === null ? null : { ...options, matchPassword };
+  }
+  // A lobby frees the seat of a page that is reloaded.
+  if (code === "bad_token" && options.token) return { ...options, token: undefined };
+  const { replay } = recordOf(options.match);
+  if (code === "match_over" && replay)
+    shell.label("That match is over. ", el("a", { href: replay }, "Open its replay"));
+  else shell.toast(sentence(text));
+  return null;
 }
 
-function ended() {
-  keep(null);
-  setAddress({});
-  connection.close();
+/** What the address asks for, if that needs no choice from the visitor. */
+async function wanted() {
+  const [watch, match] = [address().get("watch"), address().get("play")];
+  const connection = await server.lobby();
+  if (watch) return { match: watch, spectate: true };
+  if (!match) return null;
+  if (ownToken(match)) return { match, token: ownToken(match) };
+  const listed = (await connection.matches().catch(() => [])).find(({ id }) => id === match);
+  if (!listed) return { match, token: Object.values(recordOf(match).tokens)[0] };
+  const seat = heldSeat(listed);
+  return seat?.isEmpty ? { match, token: seat.token } : null;
 }
 
-async function leave() {
-  await connection.ask({ type: "leave" }).catch(() => null); // we go whether or not it hears
-  ended();
-  const isUp = await fetch("healthz").then(
-    (response) => response.ok,
-    () => false,
-  );
-  if (isUp) return location.reload();
-  const retry = el("button", { onclick: leave }, "Try again");
-  return shell.banner(
-    "The server has stopped",
-    "Its replay opens with `wayfield replay view`.",
-    retry,
-  );
-}
-
-function lost(goodbye, willRetry) {
-  shell.state(willRetry ? "Reconnecting" : "Disconnected", "bad");
-  const cause = goodbye ? `${titled(goodbye.message)}.` : "The server is not answering.";
-  if (goodbye?.code === "bad_password") askForPassword();
-  else if (willRetry) shell.banner("Disconnected", `${cause} Trying again…`);
-  else
-    shell.banner(
-      "Disconnected",
-      cause,
-      el("button", { onclick: () => connection.open() }, "Connect again"),
-    );
-}
-
-function askForPassword() {
-  const field = el("input", { type: "password", ariaLabel: "Server password", maxLength: 256 });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    remember("password", (connection.password = field.value));
-    connection.open();
-  };
-  const text = connection.password ? "That password is wrong." : "This server needs its password.";
-  shell.banner(
-    "Password",
-    text,
-    el("form.row", { onsubmit }, field, el("button.primary", {}, "Connect")),
-  );
-  field.focus();
+forgetOld();
+shell.state("Connecting", "waiting");
+addEventListener("hashchange", () => location.reload());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+const options = await wanted();
+if (!options || !(await enter(options))) {
+  if (options) setAddress({});
+  lobby.show(address().get("play"));
 }

@@ -1,91 +1,113 @@
 // The match that this page plays in or watches: its views, our orders and how it stands.
 
-import { TICKS_PER_SECOND } from "../codes.js";
+import { TICKS_PER_SECOND } from "../client.js";
+import { choose } from "../dialogs.js";
 import { el } from "../dom.js";
+import { setAddress } from "../shell.js";
 import { Viewer } from "../viewer.js";
-import { number, spaced, titled } from "../words.js";
+import { number, sentence, spaced, titled, verdict } from "../words.js";
 import { World } from "../world.js";
-import { seatList } from "./lobby.js";
+import { AdminBar } from "./admin-bar.js";
+import { seatList } from "./match-card.js";
+import { forgetSeat, remember, rememberSeat } from "./seats.js";
+import { sleep } from "./server.js";
+import { invitations } from "./waiting.js";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
 const GLIDE = 1.25; // of a tick, so that a view which is a little late finds units still moving
-const ENDINGS = {
-  tick_limit: "Time ran out.",
-  ended: "An admin ended it.",
-  abandoned: "Every player left.",
-};
+const RESIGN_MS = 3000; // the longest wait for a resignation, which needs a tick
+const [RESIGN_AND_LEAVE, KEEP_SEAT] = ["Resign and leave", "Keep my seat"];
 
 export class Match {
-  hasStarted = false;
-  isOver = false;
-  #unanswered = new Map();
-  #seq = 0;
+  #about = null; // the server's TCP port and the replay's key
   #viewAt = 0;
-  #doneTimer = 0;
+  #isOut = false;
+  #isOver = false;
+  #resign = el("button", { onclick: () => this.#confirmResigning(), hidden: true }, "Resign");
 
-  constructor(shell, connection, { match, scenario, player }, { leave, ended }) {
-    Object.assign(this, { shell, connection, leave, ended, info: match });
-    const world = (this.world = new World(
-      scenario,
-      match.seats.map((seat) => seat.team),
-      [],
-      player,
-    ));
+  constructor(shell, server, game, matchPassword) {
+    Object.assign(this, { shell, server, game, matchPassword });
+    const { match, scenario, player } = game;
+    const teams = match.seats.map((seat) => seat.team);
+    const world = (this.world = new World(scenario, teams, [], player));
     const viewer = (this.viewer = new Viewer(shell, world, {
       inspect: (query) => this.#inspect(query),
       advance: () => this.#glide(),
     }));
-    if (player !== null) viewer.commander = new world.ruleset.Commander(viewer, this);
+    if (player !== null) {
+      viewer.commander = new world.ruleset.Commander(viewer, this);
+      viewer.chat.open(viewer.keys, (order) => this.order(order));
+    }
+    const adminToken = server.adminTokenFor(match.id);
+    this.adminBar = adminToken ? new AdminBar(viewer, game, adminToken) : null;
     shell.title = match.name || match.map;
-    shell.tools.append(el("button", { onclick: () => this.#confirmLeaving() }, "Leave"));
-    viewer.start();
+    shell.tools.append(
+      this.#resign,
+      el("button", { onclick: () => this.#confirmLeaving() }, "Leave"),
+    );
+    viewer.start({ footer: this.adminBar?.node });
   }
 
-  /** Carry on from a `joined`, the first or a later one. */
-  resume({ match, player, last_seq: lastSeq }) {
-    this.#seq = Math.max(this.#seq, lastSeq);
-    if (player !== null) this.connection.send({ type: "ready" });
-    for (const [seq, order] of this.#unanswered)
-      this.connection.send({ type: "order", seq, order });
-    this.#showStatus(match);
+  async play() {
+    const { game } = this;
+    let fault = null;
+    game.on("joined", () => this.#settleIn());
+    game.on("status", () => this.#showStatus());
+    game.on("connection_lost", (cause) => this.#showLoss(cause));
+    this.#settleIn();
+    try {
+      for await (const view of game) {
+        this.#see(view);
+        // A person plays a stepped match at the usual pace, and within its deadline.
+        const { mode, speed, deadline_ms: deadlineMs } = game.match;
+        if (mode === "step" && game.player !== null)
+          await sleep(Math.min(TICK_MS / speed, deadlineMs / 2));
+      }
+    } catch (error) {
+      if (!error.code) throw error;
+      fault = error;
+    }
+    if (game.result) this.#showEnd(fault);
+    else if (fault) this.#showFault(fault);
   }
 
-  order(order) {
-    if (this.isOver) return;
-    this.#unanswered.set(++this.#seq, order);
-    this.connection.send({ type: "order", seq: this.#seq, order });
+  /** Resolves with whether the game took it. */
+  async order(order) {
+    const answer = await this.game.send(order);
+    if (answer?.type === "refused")
+      this.shell.toast(`Refused: ${answer.message ?? spaced(answer.reason)}.`);
+    return answer?.type === "ack";
   }
 
-  hear(message) {
-    if (message.type === "view") this.#see(message);
-    else if (message.type === "status") this.#showStatus(message.match);
-    else if (message.type === "over") this.#showEnd(message);
-    else if (message.type === "refused")
-      this.shell.toast(`Refused: ${message.message ?? spaced(message.reason)}.`);
-    if (message.seq) this.#unanswered.delete(message.seq);
+  /** After each `joined`: the first, or one that follows a lost connection. */
+  async #settleIn() {
+    const { game, world, viewer } = this;
+    if (game.player !== null) rememberSeat(game);
+    if (game.player !== world.player) location.reload(); // a lobby gave our seat to another
+    viewer.inspector.absence = null;
+    this.#showStatus();
+    this.#about = await game.request({ type: "about" }).catch(() => this.#about);
+    if (this.#replay) remember(game.match.id, { replay: this.#replay });
+    game.ready();
+    if (game.match.state === "lobby") this.#showStatus();
   }
 
-  stop(heading, text) {
-    this.isOver = true;
-    this.shell.state("Match over", "plain");
-    const buttons = [
-      el("button", { onclick: () => this.shell.clearBanner() }, "Look around"),
-      el("button.primary", { onclick: this.leave }, "Back to the lobby"),
-    ];
-    this.shell.banner(heading, text, el("div.row", {}, buttons));
+  get #replay() {
+    return this.#about?.replay_key ? `replays?key=${this.#about.replay_key}` : null;
+  }
+
+  get #isContending() {
+    const { player, match } = this.game;
+    return player !== null && match.state !== "lobby" && !this.#isOut && !this.#isOver;
   }
 
   async #inspect(query) {
-    if (this.isOver)
-      throw new Error("The match is over. Its replay has every explanation and overlay.");
-    return (await this.connection.ask(query)).answer;
+    return (await this.game.request(query)).answer;
   }
 
   #glide() {
-    this.world.blend = Math.min(
-      (performance.now() - this.#viewAt) / ((GLIDE * TICK_MS) / this.info.speed),
-      1,
-    );
+    const tickMs = (GLIDE * TICK_MS) / this.game.match.speed;
+    this.world.blend = Math.min((performance.now() - this.#viewAt) / tickMs, 1);
   }
 
   #see(view) {
@@ -95,87 +117,138 @@ export class Match {
     world.apply(view);
     this.#viewAt = performance.now();
     if (isFirst) this.#arrive();
-    if (view.entities.keyframe) this.#askForShapes();
-    for (const event of view.events ?? []) this.#announce(event);
-    if (this.info.mode === "step" && world.player !== null) {
-      clearTimeout(this.#doneTimer); // a person plays a stepped match at the usual pace
-      this.#doneTimer = setTimeout(
-        () => this.connection.send({ type: "done", tick: view.tick }),
-        TICK_MS,
-      );
-    }
+    for (const event of view.events) this.#announce(event);
   }
 
-  #arrive() {
-    const { world } = this;
-    const home = world.table.owner.indexOf(world.player);
-    if (home >= 0 && world.ruleset.isLarge) this.viewer.lookAt(world.table.id[home]);
-  }
-
-  /** This first query also makes the server begin to keep the history that `why` tells. */
-  async #askForShapes() {
+  async #arrive() {
+    const { world, viewer } = this;
+    const home = [...world.entities.values()].find(({ isOurs }) => isOurs);
+    if (home && world.ruleset.isLarge) viewer.lookAt(home.id);
+    // This first query also makes the server begin to keep the history that `why` tells.
     const answer = await this.#inspect({ type: "inspect", layers: ["shapes"] }).catch(() => null);
-    if (answer?.shapes) this.world.useShapes(answer.shapes);
+    if (answer?.shapes) world.useShapes(answer.shapes);
   }
 
-  #announce({ type, player, order, reason }) {
-    if (type === "defeated") this.shell.toast(`${this.world.nameOf(player)} is defeated.`);
-    if (player !== this.world.player) return;
-    if (type === "order_failed")
-      this.shell.toast(`${titled(order ?? "order")} failed: ${spaced(reason ?? "no reason")}.`);
-    if (type === "no_depot") this.shell.toast(`A worker has nowhere to deliver its ${reason}.`);
+  #announce(event) {
+    const { shell, world, viewer } = this;
+    const { type, tick, player, order, reason, name, data } = event;
+    if (type === "chat") viewer.chat.add([event]);
+    if (type === "told" && typeof data === "string") viewer.chat.add([{ tick, text: data }]);
+    if (type === "defeated") shell.toast(`${world.nameOf(player)} is defeated.`);
+    if (player !== world.player) return;
+    if (type === "defeated") this.#isOut = this.#resign.hidden = true;
+    if (type === "researched") shell.toast(`${titled(name)} is researched.`);
+    if (type === "no_depot") shell.toast(`A worker has nowhere to deliver its ${spaced(reason)}.`);
+    if (type === "order_failed" && reason !== "cancelled")
+      shell.toast(`${titled(order ?? "order")} failed: ${spaced(reason ?? "no reason")}.`);
   }
 
-  #showStatus(match) {
-    const { shell, world } = this;
-    this.info = match;
-    this.hasStarted = match.state !== "lobby";
-    world.names = match.seats.map(({ name, state }, player) =>
+  #showStatus() {
+    const { shell, world, game } = this;
+    const { state, seats } = game.match;
+    if (this.#isOver) return;
+    world.names = seats.map(({ name, state }, player) =>
       ["away", "gone"].includes(state) ? `${name || `Player ${player}`} (${state})` : name,
     );
-    world.revision++;
-    if (match.state === "lobby") {
+    this.viewer.refresh();
+    this.adminBar?.update(game.match);
+    this.#resign.hidden = !this.#isContending;
+    if (state === "lobby") {
       shell.state("In the lobby", "waiting");
-      const bot = el("code", {}, `wayfield bot HOST:PORT --match ${match.id}`);
-      shell.banner(
-        "Waiting for players",
-        seatList(match.seats),
-        "To seat a bot, give it the server's TCP address:",
-        bot,
-      );
-    } else if (match.state === "starting") {
+      shell.banner("Waiting for players", seatList(seats), ...this.#invitations());
+    } else if (state === "starting") {
       shell.state("Starting", "waiting");
       shell.banner(
         "Starting…",
         "A server's first match compiles the rules, which can take a minute.",
       );
     } else {
-      const [text, tone] =
-        match.state === "paused"
-          ? ["Paused", "waiting"]
-          : [world.player === null ? "Watching" : "Playing", "good"];
-      shell.state(text, tone);
+      if (state === "paused") shell.state("Paused", "waiting");
+      else shell.state(game.player === null ? "Watching" : "Playing", "good");
       shell.clearBanner();
     }
   }
 
-  #showEnd({ tick, reason, winners = [], message }) {
-    const { world } = this;
-    const verdict = winners.length
-      ? `Won by ${winners.map(world.nameOf).join(", ")}.`
-      : "It is a draw.";
-    const cause =
-      reason === "decided" ? verdict : (ENDINGS[reason] ?? `${titled(message ?? reason)}.`);
-    const ours = winners.includes(world.player) ? "Victory" : "Defeat";
-    this.stop(
-      winners.length && world.player !== null ? ours : "Match over",
-      `${cause} The last tick was ${number(tick)}.`,
-    );
-    this.ended();
+  #invitations() {
+    const { game, server, matchPassword } = this;
+    const tcpPort = this.#about?.tcp_port;
+    return tcpPort
+      ? invitations({ match: game.match.id, tcpPort, password: server.password, matchPassword })
+      : [];
   }
 
-  #confirmLeaving() {
-    const losesSeat = this.world.player !== null && this.hasStarted && !this.isOver;
-    if (!losesSeat || confirm("Give up your seat for good?")) this.leave();
+  #showLoss({ text }) {
+    this.viewer.inspector.absence = "Disconnected.";
+    this.shell.state("Reconnecting", "bad");
+    this.shell.banner("Disconnected", `${sentence(text)} Trying again…`);
+  }
+
+  #showFault({ code, text }) {
+    const isGone = ["no_such_match", "bad_token", "already_started", "no_free_seat"].includes(code);
+    const again = el("button", { onclick: () => location.reload() }, "Connect again");
+    this.#stop("Disconnected.");
+    this.shell.state("Disconnected", "bad");
+    this.shell.banner(
+      isGone ? "The match is gone" : "Disconnected",
+      sentence(text),
+      el("div.row", {}, !isGone && again, this.#lobbyButton()),
+    );
+  }
+
+  #showEnd(fault) {
+    const { shell, world, game } = this;
+    const { tick, reason, winners } = game.result;
+    const ours = winners.includes(game.player) ? "Victory" : "Defeat";
+    const heading =
+      reason === "decided" && winners.length && game.player !== null ? ours : "Match over";
+    world.names = game.match.seats.map(({ name }) => name);
+    const cause = verdict(world, reason, winners) ?? sentence(fault?.text ?? spaced(reason));
+    const text = `${cause} The last tick was ${number(tick)}.`;
+    const replay = (name) =>
+      this.#replay && world.view && el(name, { href: this.#replay }, "Open the replay");
+    const look = el("button", { onclick: () => shell.clearBanner() }, "Look around");
+    this.#stop("The match is over. Its replay has every explanation and overlay.");
+    shell.state("Match over", "plain");
+    shell.label(el("b", {}, heading), el("bdi", {}, text), replay("a"));
+    shell.banner(heading, text, el("div.row", {}, look, replay("a.button"), this.#lobbyButton()));
+  }
+
+  #stop(note) {
+    this.#isOver = this.#resign.hidden = true;
+    this.viewer.inspector.absence = note;
+    this.adminBar?.node.remove();
+  }
+
+  #lobbyButton() {
+    return el("button.primary", { onclick: () => this.#goToLobby() }, "Back to the lobby");
+  }
+
+  async #confirmResigning() {
+    if (await choose("Resign?", "You lose the match, and may stay to see its end.", ["Resign"]))
+      this.order({ type: "resign" });
+  }
+
+  async #confirmLeaving() {
+    const { game } = this;
+    if (this.#isContending) {
+      const text = "If you keep your seat, the match goes on and you can rejoin it from the lobby.";
+      const choice = await choose("Leave the match?", text, [RESIGN_AND_LEAVE, KEEP_SEAT]);
+      if (choice === null) return;
+      if (choice === KEEP_SEAT) return this.#goToLobby();
+      await Promise.race([game.send({ type: "resign" }), sleep(RESIGN_MS)]);
+    }
+    await Promise.race([game.leave(), sleep(RESIGN_MS)]);
+    forgetSeat(game.match.id, game.player);
+    return this.#goToLobby();
+  }
+
+  /** The lobby is this page afresh, which only a running server can give. */
+  async #goToLobby() {
+    this.game.close();
+    setAddress({});
+    const response = await fetch("healthz").catch(() => null);
+    if (response?.ok) return location.reload();
+    const text = "Its replay opens with `wayfield replay view`.";
+    return this.shell.banner("The server has stopped", text, this.#lobbyButton());
   }
 }

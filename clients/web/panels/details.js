@@ -1,99 +1,129 @@
 // The selection, and the server's account of why its first entity does what it does.
 
-import { FLAG, PHASES, RESOURCES } from "../codes.js";
+import { FLAGS } from "../client.js";
 import { el, refill, section, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
-import { number, spaced, titled } from "../words.js";
+import { counted, number, spaced, titled } from "../words.js";
+
+const NOTHING_SELECTED = "A selected unit explains here what it is doing, and what it waits for.";
 
 export class Details {
-  #summary = el("div.summary");
-  #why = el("div.why");
-  summary = section("Selection", this.#summary);
-  why = section("Why", this.#why);
+  #card = el("div.summary");
+  #kinds = el("div.chips");
+  #groups = el("div.chips");
+  #sentences = el("div.why");
+  #history = el("ol.history");
+  summary = section("Selection", this.#card, this.#kinds, this.#groups);
+  why = section("Why", this.#sentences, this.#history);
   goToTick = null; // in a replay, what a click on a moment of the history does
 
   constructor(viewer) {
     this.viewer = viewer;
   }
 
+  // Each part is rebuilt only when it changes, so that a tick does not take a button from a click.
   update() {
-    const { focus, inspector } = this.viewer;
-    const [lead, groups] = [this.#lead(focus[0]), focus.length > 1 ? this.#groups(focus) : []];
-    refill(this.#summary, [lead, groups.map(([name, ids]) => [name, ids.length])], () => [
-      lead ? this.#card(lead) : el("p.note", {}, "Click a unit, or drag a box round several."),
-      groups.length > 0 &&
-        el(
-          "div.chips",
-          {},
-          groups.map(([name, ids]) => this.#chip(name, ids)),
-        ),
-    ]);
-    const { why, note = "Asking…" } = inspector.answers;
-    const instead = focus.length
-      ? note
-      : "A selected unit explains here what it is doing, and what it waits for.";
-    refill(this.#why, why ?? instead, () => (why ? this.#account(why) : el("p.note", {}, instead)));
+    const { focus, inspector, groups } = this.viewer;
+    const lead = focus.length ? this.#describe(focus[0]) : null;
+    refill(this.#card, lead, () =>
+      lead ? card(lead) : el("p.note", {}, "Click a unit, or drag a box round several."),
+    );
+    const counts =
+      focus.length > 1 ? [...this.#byKind()].map(([name, all]) => [name, all.length]) : [];
+    refill(this.#kinds, counts, () => counts.map(([name, count]) => this.#kindChip(name, count)));
+    const { sizes } = groups;
+    refill(this.#groups, sizes, () => sizes.map(([digit, size]) => this.#groupChip(digit, size)));
+
+    const { sentences, history = [] } = inspector.answers.why ?? {};
+    const instead = focus.length ? (inspector.noteOn("why") ?? "Asking…") : NOTHING_SELECTED;
+    refill(
+      this.#sentences,
+      sentences ?? instead,
+      () =>
+        sentences?.map((text) => el(text.startsWith(" ") ? "p.step" : "p", {}, text)) ??
+        el("p.note", {}, instead),
+    );
+    refill(this.#history, history, () => history.toReversed().map((each) => this.#moment(each)));
   }
 
-  #lead(id) {
+  #describe(id) {
     const { world } = this.viewer;
-    const { table } = world;
-    const row = table.rowOf(id);
-    if (row < 0) return id ? { title: `Entity ${id}`, owner: -1, facts: ["Not in view"] } : null;
-    const [kind, owner, amount] = [world.kindOf(row), table.owner[row], table.amount[row]];
+    const entity = world.get(id);
+    const { kind, owner = -1, facts } = entity ? this.#present(entity) : this.#absent(id);
+    const whose = kind && (owner < 0 ? "Neutral" : world.nameOf(owner));
+    const title = `${titled(kind?.name ?? "entity")} ${id}`;
+    return { title, owner, facts: [whose, ...facts].filter(Boolean) };
+  }
+
+  #present(entity) {
+    const { kind, owner, phase } = entity;
     const facts = [
-      owner < 0 ? "Neutral" : world.nameOf(owner),
-      ...world.ruleset.facts(kind, table.hp[row], amount),
-      kind.resource && `${number(amount)} ${kind.resource}`,
-      table.carrying[row] && `carrying ${amount} ${RESOURCES[table.carrying[row]]}`,
-      table.phase[row] && spaced(PHASES[table.phase[row]] ?? ""),
-      table.flags[row] & FLAG.UNFINISHED && "unfinished",
-      table.flags[row] & FLAG.REMEMBERED && "as last seen",
+      ...this.viewer.world.ruleset.facts(entity),
+      phase && phase !== "none" && spaced(phase),
+      entity.isUnfinished && "unfinished",
+      entity.has(FLAGS.REMEMBERED) && "as last seen",
     ];
-    return { title: `${titled(kind.name)} ${id}`, owner, facts: facts.filter(Boolean) };
+    return { kind, owner, facts };
   }
 
-  #card({ title, owner, facts }) {
-    return [
-      el("h3", {}, swatch(playerColour(owner), "round"), title),
-      el(
-        "p.facts",
-        {},
-        facts.map((each) => el("bdi", {}, each)),
-      ),
-    ];
+  /** What it was, or will be: a replay's server knows, and live the page remembers. */
+  #absent(id) {
+    const { world, inspector } = this.viewer;
+    const { life } = inspector.answers;
+    if (life) {
+      const fact =
+        world.tick < life.first_tick
+          ? `appears at tick ${number(life.first_tick)}`
+          : `gone since tick ${number(life.last_tick + 1)}`;
+      return { kind: world.kinds[life.kind], owner: life.owner, facts: [fact] };
+    }
+    const { entity, tick, died } = world.gone.get(id) ?? {};
+    if (!entity) return { facts: [inspector.hasAnswered("why") && "No entity has this id"] };
+    const fact = died ? `gone since tick ${number(tick + 1)}` : `last seen at tick ${number(tick)}`;
+    return { kind: entity.kind, owner: entity.owner, facts: [fact] };
   }
 
-  #groups(ids) {
-    const { world } = this.viewer;
-    const living = ids.filter((id) => world.table.rowOf(id) >= 0);
-    return [...Map.groupBy(living, (id) => world.kindOf(world.table.rowOf(id)).name)];
+  #byKind() {
+    return Map.groupBy(this.viewer.selection.entities, ({ kind }) => kind.name);
   }
 
-  #chip(name, ids) {
-    const narrow = () =>
-      this.viewer.selection.set(new Map(this.#groups(this.viewer.focus)).get(name));
+  #kindChip(name, count) {
+    const onclick = () =>
+      this.viewer.selection.set(
+        this.#byKind()
+          .get(name)
+          ?.map(({ id }) => id),
+      );
     return el(
       "button",
-      { onclick: narrow, title: "Select only these" },
-      `${number(ids.length)} × ${spaced(name)}`,
+      { onclick, title: "Select only these" },
+      `${number(count)} × ${spaced(name)}`,
     );
   }
 
-  #account({ sentences, history = [] }) {
-    const when = (tick) =>
-      this.goToTick
-        ? el("button.link", { onclick: () => this.goToTick(tick) }, tick)
-        : el("span", {}, tick);
-    return [
-      sentences.map((text) => el(text.startsWith(" ") ? "p.step" : "p", {}, text)),
-      el(
-        "ol.history",
-        {},
-        history
-          .toReversed()
-          .map(({ tick, text }) => el("li", {}, when(tick), el("span", {}, text))),
-      ),
-    ];
+  #groupChip(digit, size) {
+    const properties = {
+      onclick: () => this.viewer.groups.select(digit),
+      title: `Select group ${digit}`,
+    };
+    return el("button", properties, el("kbd", {}, digit), ` ${counted(size, "unit")}`);
   }
+
+  #moment({ tick, text }) {
+    const when = this.goToTick
+      ? el("button.link", { onclick: () => this.goToTick(tick) }, tick)
+      : el("span", {}, tick);
+    return el("li", {}, when, el("span", {}, text));
+  }
+}
+
+function card({ title, owner, facts }) {
+  return [
+    el("h3", {}, swatch(playerColour(owner), "round"), title),
+    el(
+      "p.facts",
+      {},
+      facts.map((each) => el("bdi", {}, each)),
+    ),
+  ];
 }

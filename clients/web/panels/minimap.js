@@ -35,9 +35,10 @@ export class Minimap {
     this.#canvas.onpointermove = (event) => event.buttons === 1 && this.#look(event);
     this.#canvas.onpointerdown = (event) => {
       this.#canvas.setPointerCapture(event.pointerId);
-      if (event.button !== RIGHT) this.#look(event);
-      else
-        viewer.commander?.command({ point: this.#point(event), target: 0, queue: event.shiftKey });
+      const click = { point: this.#point(event), target: 0, queue: event.shiftKey };
+      if (event.button === RIGHT) viewer.commander?.command(click);
+      else if (viewer.commander?.isAiming) viewer.commander.aim(click);
+      else this.#look(event);
     };
   }
 
@@ -57,15 +58,9 @@ export class Minimap {
     if (!this.#changed(world.revision, viewer.camera.key)) return;
     const pen = fitted(this.#canvas, camera.width, camera.height);
     let owner = null;
-    for (const row of world.units) {
-      if (owner !== world.table.owner[row])
-        pen.fillStyle = playerColour((owner = world.table.owner[row]));
-      pen.fillRect(
-        Math.round(camera.left(world.drawnX(row))) - 1,
-        Math.round(camera.top(world.drawnY(row))) - 1,
-        2,
-        2,
-      );
+    for (const unit of world.units) {
+      if (owner !== unit.owner) pen.fillStyle = playerColour((owner = unit.owner));
+      pen.fillRect(Math.round(camera.left(unit.x)) - 1, Math.round(camera.top(unit.y)) - 1, 2, 2);
     }
     paint(pen, { stroke: INK, halo: true }, () => pen.rect(...camera.rect(viewer.camera.area)));
   }

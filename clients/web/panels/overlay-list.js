@@ -1,29 +1,23 @@
 // The overlays' switches, and the kind of unit that pathing and portals are shown for.
 
-import { el, section, swatch } from "../dom.js";
+import { el, section } from "../dom.js";
+import { MARKS, sample } from "../draw/marks.js";
 import { titled } from "../words.js";
 
 export class OverlayList {
   #boxes = new Map();
-  #note = el("p.note");
   #leadKind = null;
 
   constructor(viewer) {
     this.viewer = viewer;
-    const switches = viewer.layers.map(({ name, title, colour, hint }, place) => {
+    const switches = viewer.layers.map(({ name, title, meaning }, place) => {
       const box = el("input", {
         type: "checkbox",
         onchange: () => viewer.showLayer(name, box.checked),
       });
       this.#boxes.set(name, box);
-      return el(
-        "label.switch",
-        { title: hint },
-        box,
-        swatch(colour, "line"),
-        title,
-        el("kbd", {}, place + 1),
-      );
+      const key = el("kbd", {}, place + 1);
+      return el("label.switch", { title: meaning }, box, sample(MARKS[name]), title, key);
     });
     const movers = viewer.world.kinds.filter((kind) => kind.movement);
     this.picker = el(
@@ -36,23 +30,16 @@ export class OverlayList {
         el("option", { value: name }, `${titled(name)}: ${movement}, ${radius}`),
       ),
     );
-    this.node = section("Overlays", switches, this.picker, this.#note);
+    this.node = section("Overlays", switches, this.picker);
   }
 
   update() {
-    const { world, shown, focus, inspector } = this.viewer;
+    const { world, shown, focus } = this.viewer;
     for (const [name, box] of this.#boxes) box.checked = shown.has(name);
     this.picker.hidden = !shown.has("pathing") && !shown.has("sectors");
-    const row = world.table.rowOf(focus[0]);
-    const kind = row < 0 ? null : world.kindOf(row);
+    const kind = world.get(focus[0])?.kind;
     if (kind?.movement && kind !== this.#leadKind)
       this.picker.value = this.viewer.pathingKind = kind.name;
     this.#leadKind = kind;
-    const lacksField = shown.has("flow") && !inspector.answers.flow;
-    this.#note.textContent =
-      inspector.answers.note ??
-      (lacksField
-        ? "Flow arrows need a selected unit that follows a field, as large groups do."
-        : "");
   }
 }

@@ -2,7 +2,8 @@
 
 import { el, refill, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
-import { clockTime, number } from "../words.js";
+import { amountOf } from "../tables.js";
+import { clockTime, number, spaced } from "../words.js";
 
 export class Standings {
   #clock = el("span.clock");
@@ -23,7 +24,7 @@ export class Standings {
   #entry(player) {
     const { world } = this;
     const stock = world.ruleset.hasEconomy ? world.stocks[player] : null;
-    const figure = (name, text) => el(`span.figure.${name}`, {}, el("b", {}, text), ` ${name}`);
+    const figure = (name, text) => el("span.figure", {}, el("b", {}, text), ` ${spaced(name)}`);
     return el(
       "li",
       { title: `Player ${player}, team ${world.teams[player]}` },
@@ -31,9 +32,9 @@ export class Standings {
       el("bdi.name", {}, world.nameOf(player)),
       player === world.player && el("span.you", {}, "you"),
       stock && [
-        figure("gold", number(stock.gold)),
-        figure("lumber", number(stock.lumber)),
-        figure("food", `${number(stock.food_used)}/${number(stock.food_cap)}`),
+        world.tables.resources.map(({ name }) => figure(name, number(amountOf(stock, name)))),
+        stock.food_used + stock.food_cap > 0 &&
+          figure("food", `${number(stock.food_used)}/${number(stock.food_cap)}`),
       ],
     );
   }

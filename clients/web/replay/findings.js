@@ -46,15 +46,25 @@ export class Findings {
   }
 
   fail(error) {
-    fill(this.#body, el("p.note", {}, `The doctor could not read the replay: ${error.message}`));
+    fill(this.#body, el("p.note", {}, `The doctor could not read the replay: ${error.text}`));
   }
 
   visit(finding) {
     this.#current = this.#all.indexOf(finding);
     if (this.#current >= this.#buttons.length) this.show(this.#all, this.#current + PAGE);
-    this.#buttons.forEach((button, place) => (button.ariaCurrent = place === this.#current));
+    this.#markCurrent();
     this.#buttons[this.#current].scrollIntoView({ block: "nearest" });
     this.go(finding);
+  }
+
+  /** Mark the finding, if any, of a moment that was reached some other way. */
+  point(tick, entity) {
+    this.#current = this.#all.findIndex((each) => each.tick === tick && each.entity === entity);
+    this.#markCurrent();
+  }
+
+  #markCurrent() {
+    this.#buttons.forEach((button, place) => (button.ariaCurrent = place === this.#current));
   }
 
   #step(way) {

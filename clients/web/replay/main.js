@@ -1,113 +1,161 @@
-// The page of `wayfield replay view`. Its address holds the tick and unit on show.
+// The page of a replay. Its address holds the tick and unit on show.
 
+import { el } from "../dom.js";
 import { changeWatcher } from "../screen.js";
 import { Shell, address, setAddress } from "../shell.js";
 import { Viewer } from "../viewer.js";
+import { number, sentence, verdict } from "../words.js";
 import { World } from "../world.js";
 import { Findings } from "./findings.js";
 import { Playback } from "./playback.js";
-import { fetched } from "./source.js";
+import { Source } from "./source.js";
 import { Timeline } from "./timeline.js";
 
 const ADDRESS_MS = 400; // browsers limit how often a page may change its address
+const WATCH_MS = 1000;
 const CLOSE_SCALE = 0.7;
 const ID_MAX = 2 ** 32 - 1;
 
 class ReplayPage {
   #sought = 0; // the unit to look at, once its tick has come
-  #askedForShapes = false;
+  #fault = null; // why the replay cannot be reached or read
   #clockChanged = changeWatcher();
   #stateChanged = changeWatcher();
-  #addressChanged = changeWatcher();
+  #placeChanged = changeWatcher();
   #addressAt = 0;
 
-  constructor(shell, replay) {
+  constructor(shell, source, replay) {
     const world = new World(replay.scenario, replay.teams, replay.names, null);
     const viewer = new Viewer(shell, world, {
-      inspect: (query) => fetched("replay/inspect", query),
+      inspect: (query) => source.get("/inspect", query),
       advance: (now, elapsed) => this.#advance(now, elapsed),
     });
-    const playback = new Playback(world, replay);
-    Object.assign(this, { shell, world, viewer, playback });
+    const playback = new Playback(world, source, replay);
+    Object.assign(this, { shell, source, world, viewer, playback });
     this.timeline = new Timeline(playback, viewer.keys);
-    this.findings = new Findings(viewer.keys, ({ tick, entity }) => this.#visit(tick, entity));
-    viewer.details.goToTick = (tick) => this.#visit(tick, viewer.focus[0]);
+    this.findings = new Findings(viewer.keys, ({ tick, entity }) => this.#jump(tick, entity));
+    viewer.details.goToTick = (tick) => this.#jump(tick, viewer.focus[0]);
     viewer.start({ panel: this.findings.node, footer: this.timeline.node });
 
-    shell.title = replay.file;
-    if (replay.truncated) shell.toast("This replay is cut short. It plays to its last whole tick.");
-    if (!replay.same_rules)
-      shell.toast("Recorded under other rules, so it has no waypoints or flow arrows.");
+    this.#label(replay);
     addEventListener("hashchange", () => this.#readAddress());
     this.#readAddress();
-    this.#diagnose();
+    this.#load();
+    this.#watch();
   }
 
-  async #diagnose() {
+  #label({ file, truncated, end, last_tick: last, same_rules: sameRules }) {
+    const { shell, world } = this;
+    shell.title = file;
+    if (location.search) shell.tools.append(el("a.button", { href: "./" }, "Lobby"));
+    if (truncated)
+      shell.label(el("b", {}, "Cut short"), `It plays to its last whole tick, ${number(last)}.`);
+    const result =
+      end && verdict(world, end.outcome ? "decided" : end.reason, end.outcome?.winners);
+    if (result) shell.label(el("b", {}, "Finished"), el("bdi", {}, result));
+    if (!sameRules) shell.label(el("b", {}, "Other rules"), "It has no waypoints or flow arrows.");
+  }
+
+  /** What takes a pass over all of the file. */
+  async #load() {
+    const { source, viewer, world, findings } = this;
     try {
-      const findings = await fetched("replay/findings");
-      this.findings.show(findings);
-      this.timeline.mark(findings, (finding) => this.findings.visit(finding));
+      const query = { type: "inspect", layers: ["shapes"], tick: this.playback.first };
+      const { shapes } = await source.get("/inspect", query);
+      if (shapes) world.useShapes(shapes);
+      const found = await source.get("/findings");
+      findings.show(found);
+      this.timeline.mark(found, (finding) => findings.visit(finding));
+      viewer.chat.add(await source.get("/chat"));
+      viewer.refresh();
     } catch (error) {
-      this.findings.fail(error);
+      if (!error.code) throw error;
+      if (error.code === "connection_lost") setTimeout(() => this.#load(), WATCH_MS);
+      else findings.fail(error);
     }
+  }
+
+  /** Notice the server stop or come back, and start over if the file is recorded again. */
+  async #watch() {
+    try {
+      if (await this.source.isStale()) {
+        this.#writeAddress();
+        return location.reload();
+      }
+      this.#fault = null;
+    } catch (error) {
+      if (error.message !== this.#fault?.message) this.#fault = error;
+    }
+    return setTimeout(() => this.#watch(), WATCH_MS);
   }
 
   #readAddress() {
     const whole = (name) => Math.trunc(Number(address().get(name))) || 0;
-    this.#visit(whole("tick"), whole("unit") > 0 && whole("unit") <= ID_MAX ? whole("unit") : 0);
+    const [tick, unit] = [whole("tick"), whole("unit")];
+    this.#visit(tick, unit > 0 && unit <= ID_MAX ? unit : 0);
+    this.findings.point(tick, unit);
+  }
+
+  #writeAddress(options) {
+    const [unit] = this.viewer.selection.ids;
+    setAddress({ tick: this.playback.tick, ...(unit && { unit }) }, options);
+  }
+
+  /** A visit that the browser's Back undoes. */
+  #jump(tick, unit) {
+    this.#writeAddress();
+    this.#visit(tick, unit);
+    this.#writeAddress({ isNewEntry: true });
   }
 
   #visit(tick, unit) {
     this.playback.pauseAt(tick);
     this.viewer.selection.set([unit]);
     this.#sought = unit;
-    this.#addressAt = 0;
   }
 
   #advance(now, elapsed) {
     const { playback, viewer } = this;
     playback.advance(elapsed);
-    if (this.#clockChanged(playback.tick, playback.isPlaying, playback.speed))
-      this.timeline.update();
-    if (this.#stateChanged(playback.isPlaying, playback.isLoading, playback.fault))
-      this.#showState();
-    const [unit] = viewer.selection.ids;
-    if (now >= this.#addressAt && this.#addressChanged(playback.tick, unit)) {
-      setAddress({ tick: playback.tick, ...(unit && { unit }) });
+    const { tick, speed, isPlaying, isLoading } = playback;
+    const fault = this.#fault ?? (isLoading ? playback.fault : null);
+    if (this.#clockChanged(tick, isPlaying, speed)) this.timeline.update();
+    if (this.#stateChanged(isPlaying, isLoading, fault)) this.#showState(fault);
+    if (now >= this.#addressAt && this.#placeChanged(tick, viewer.selection.ids[0])) {
+      this.#writeAddress();
       this.#addressAt = now + ADDRESS_MS;
     }
-    if (playback.isLoading) return;
+    if (isLoading) return;
     if (this.#sought) viewer.lookAt(this.#sought, CLOSE_SCALE);
     this.#sought = 0;
-    if (!this.#askedForShapes) this.#askForShapes();
   }
 
-  async #askForShapes() {
-    this.#askedForShapes = true;
-    const query = { type: "inspect", layers: ["shapes"], tick: this.playback.first };
-    const answer = await fetched("replay/inspect", query).catch(() => null);
-    if (answer?.shapes) this.world.useShapes(answer.shapes);
-  }
-
-  #showState() {
-    const { isPlaying, isLoading, fault } = this.playback;
-    if (fault && isLoading) return showFault(this.shell, fault);
-    this.shell.clearBanner();
-    if (isLoading) return this.shell.state("Loading", "waiting");
-    return this.shell.state(isPlaying ? "Playing" : "Paused", isPlaying ? "good" : "plain");
+  #showState(fault) {
+    const { shell, playback, viewer } = this;
+    viewer.inspector.absence = fault && sentence(fault.text);
+    if (fault) return showFault(shell, fault);
+    shell.clearBanner();
+    if (playback.isLoading) return shell.state("Loading", "waiting");
+    return playback.isPlaying ? shell.state("Playing", "good") : shell.state("Paused", "plain");
   }
 }
 
-function showFault(shell, { isPassing, message }) {
-  const heading = isPassing ? "Disconnected" : "Cannot read the replay";
+function showFault(shell, { code, text }) {
+  const heading = code === "connection_lost" ? "Disconnected" : "Cannot read the replay";
   shell.state(heading, "bad");
-  shell.banner(heading, message);
+  shell.banner(heading, sentence(text));
+}
+
+function open(shell, source) {
+  source.open().then(
+    (replay) => new ReplayPage(shell, source, replay),
+    (error) => {
+      showFault(shell, error);
+      setTimeout(() => open(shell, source), WATCH_MS);
+    },
+  );
 }
 
 const shell = new Shell();
 shell.state("Loading", "waiting");
-fetched("replay").then(
-  (replay) => new ReplayPage(shell, replay),
-  (error) => showFault(shell, error),
-);
+open(shell, new Source());

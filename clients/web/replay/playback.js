@@ -1,10 +1,9 @@
 // The replay's clock. It fetches runs of views, each from a keyframe, and applies them to the world.
 
 import { clamp } from "../camera.js";
-import { TICKS_PER_SECOND } from "../codes.js";
-import { fetched } from "./source.js";
+import { TICKS_PER_SECOND, ViewReader } from "../client.js";
+import { RECENT_TICKS } from "../world.js";
 
-export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 const RUNS_KEPT = 6;
 const RETRY_MS = 2000;
 
@@ -13,10 +12,12 @@ export class Playback {
   speed = 1;
   fault = null; // why the run that is needed cannot be had
   #runs = new Map(); // by first tick, the last used last; null while on its way
+  #reader;
   #position; // in ticks; between two, units are on their way to the later
 
-  constructor(world, { first_tick: first, last_tick: last, run_ticks: runTicks }) {
-    Object.assign(this, { world, first, last, runTicks });
+  constructor(world, source, { first_tick: first, last_tick: last, run_ticks: runTicks }) {
+    Object.assign(this, { world, source, first, last, runTicks });
+    this.#reader = new ViewReader(world.scenario);
     this.#position = first;
   }
 
@@ -44,10 +45,6 @@ export class Playback {
     return this.seek(this.tick === this.last ? this.first : this.tick);
   }
 
-  changeSpeed(steps) {
-    this.speed = SPEEDS[clamp(SPEEDS.indexOf(this.speed) + steps, 0, SPEEDS.length - 1)];
-  }
-
   advance(elapsedMs) {
     if (this.isPlaying && !this.isLoading) {
       this.#position = Math.min(
@@ -65,8 +62,10 @@ export class Playback {
     if (this.isPlaying && start + this.runTicks < this.last) this.#run(start + this.runTicks);
     const canGoOn = world.tick !== null && world.tick >= start && world.tick <= tick;
     world.blend = 1;
-    for (let next = canGoOn ? world.tick + 1 : start; next <= tick; next++)
-      world.apply(views[next - start]);
+    for (let next = canGoOn ? world.tick + 1 : start; next <= tick; next++) {
+      const view = this.#reader.read(views[next - start]);
+      if (next > tick - RECENT_TICKS) world.apply(view); // earlier ones leave nothing to draw
+    }
     world.blend = 1 - (tick - this.#position);
   }
 
@@ -81,7 +80,7 @@ export class Playback {
   async #load(start) {
     this.#runs.set(start, null);
     try {
-      this.#runs.set(start, await fetched(`replay/views/${start}`));
+      this.#runs.set(start, await this.source.get(`/views/${start}`));
       this.fault = null;
     } catch (error) {
       this.fault = error;

@@ -1,8 +1,8 @@
 // The controls under a replay, and its timeline with a mark for each finding.
 
+import { ClockControls, iconButton } from "../clock-controls.js";
 import { el, fill } from "../dom.js";
 import { counted, number, spaced } from "../words.js";
-import { SPEEDS } from "./playback.js";
 
 const MARK_PLACES = 150; // findings nearer than one of these share a mark
 
@@ -13,9 +13,11 @@ export class Timeline {
   constructor(playback, keys) {
     this.playback = playback;
     const step = (ticks) => playback.pauseAt(playback.tick + ticks);
-    const button = (name, title, onclick) =>
-      el(`button.icon.${name}`, { title, ariaLabel: title, onclick });
-    this.play = button("play", "Play", () => playback.toggle());
+    this.controls = new ClockControls(keys, "Replay", {
+      toggle: () => playback.toggle(),
+      step: () => step(1),
+      setSpeed: (speed) => (playback.speed = speed),
+    });
     this.slider = el("input", {
       type: "range",
       ariaLabel: "Tick",
@@ -23,39 +25,18 @@ export class Timeline {
       max: playback.last,
     });
     this.slider.oninput = () => playback.seek(this.slider.valueAsNumber);
-    this.speeds = el(
-      "select",
-      { ariaLabel: "Speed" },
-      SPEEDS.map((speed) => el("option", { value: speed }, `${speed}×`)),
-    );
-    this.speeds.onchange = () => {
-      playback.speed = Number(this.speeds.value);
-      this.speeds.blur();
-    };
     this.node = el(
       "footer.timeline",
       {},
-      [
-        button("back", "Step back", () => step(-1)),
-        this.play,
-        button("forward", "Step forward", () => step(1)),
-      ],
-      this.speeds,
+      iconButton("back", "Step back", () => step(-1)),
+      this.controls.nodes,
       el("div.track", {}, this.#marks, this.slider),
       this.#place,
     );
-    keys.add("Replay", ["Space"], "Play or pause", { " ": () => playback.toggle() });
-    keys.add("Replay", [",", "."], "One tick back or on", {
-      ",": () => step(-1),
-      ".": () => step(1),
-    });
+    keys.add("Replay", [","], "One tick back", { ",": () => step(-1) });
     keys.add("Replay", ["<", ">"], "Ten ticks back or on", {
       "<": () => step(-10),
       ">": () => step(10),
-    });
-    keys.add("Replay", ["[", "]"], "Slower or faster", {
-      "[": () => playback.changeSpeed(-1),
-      "]": () => playback.changeSpeed(1),
     });
     keys.add("Replay", ["Home", "End"], "The first or last tick", {
       home: () => playback.seek(playback.first),
@@ -82,9 +63,7 @@ export class Timeline {
   update() {
     const { tick, last, speed, isPlaying } = this.playback;
     this.slider.value = tick;
-    this.speeds.value = speed;
-    this.play.classList.toggle("pause", isPlaying);
-    this.play.title = this.play.ariaLabel = isPlaying ? "Pause" : "Play";
+    this.controls.update(isPlaying, speed);
     this.#place.textContent = `${number(tick)} / ${number(last)}`;
   }
 }

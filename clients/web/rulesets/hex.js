@@ -1,20 +1,48 @@
 // How the viewer shows and plays the hex battle.
 
-import { CREATURE_DEFAULTS, FEATURES, PHASE } from "../codes.js";
+import { DEFAULTS, HEX_FEATURES } from "../client.js";
 import { Board, FEATURE_COLOURS, drawMove, drawNumbers, drawRange } from "../draw/board.js";
+import { boxBetween } from "../footprints.js";
 import { BOARD, tailOf } from "../hexes.js";
-import { kindsOf } from "../kinds.js";
-import { layer } from "../layers.js";
 import { BoardCommander } from "../live/board-commander.js";
-import { GOLD, INK, PAPER, ROUTE, TEAL } from "../palette.js";
+import { GOLD, PAPER } from "../palette.js";
+import { kindsOf } from "../tables.js";
 import { counted, number, titled } from "../words.js";
 
 const STACK_RADIUS = 24;
 
 const LAYERS = [
-  layer("route", "Route", ROUTE, -1, drawMove, "The stack's present or last move"),
-  layer("range", "Range", TEAL, -3, drawRange, "Where the stack could end a move"),
-  layer("numbers", "Hex numbers", INK, -2, drawNumbers, "As orders and explanations give them"),
+  {
+    name: "route",
+    title: "Route",
+    meaning: "The stack's present or last move",
+    depth: -1,
+    atFirst: true,
+    draw: drawMove,
+    needsUnit: true,
+    isEmpty: ({ move }) => !move,
+    empty: "It has no move to show.",
+  },
+  {
+    name: "range",
+    title: "Range",
+    meaning: "Where the stack could end its move",
+    depth: -3,
+    atFirst: true,
+    draw: drawRange,
+    needsUnit: true,
+    isEmpty: ({ range }) => !range,
+    empty: "It has no range to show.",
+  },
+  {
+    name: "numbers",
+    title: "Hex numbers",
+    meaning: "As orders and explanations give them",
+    depth: -2,
+    atFirst: true,
+    draw: drawNumbers,
+    isEmpty: () => false,
+  },
 ];
 
 function legend() {
@@ -25,13 +53,14 @@ function legend() {
 function kinds({ creatures }) {
   const stacks = Object.entries(creatures).map(([name, fields]) => [
     name,
-    { ...CREATURE_DEFAULTS, ...fields, movement: "ground", radius: STACK_RADIUS },
+    { ...DEFAULTS.Creature, ...fields, movement: "ground", radius: STACK_RADIUS },
   ]);
-  return kindsOf(Object.fromEntries([...stacks, ...FEATURES.map((name) => [name, {}])]));
+  return kindsOf(Object.fromEntries([...stacks, ...HEX_FEATURES.map((name) => [name, {}])]));
 }
 
-function activeUnit({ table: { phase, id }, units }) {
-  return id[units.find((row) => [PHASE.CHOOSING, PHASE.MOVING].includes(phase[row]))] ?? 0;
+function facts({ kind, row }) {
+  if (!kind.movement) return ["part of the battlefield"];
+  return [`${number(row.hp)} hp`, `${counted(row.amount, "creature")}, speed ${kind.speed}`];
 }
 
 export const hex = {
@@ -45,11 +74,11 @@ export const hex = {
   kinds,
   bounds: () => BOARD,
   hasFog: () => false,
-  activeUnit,
+  activeUnit: ({ units }) =>
+    units.find(({ phase }) => ["choosing", "moving"].includes(phase))?.id ?? 0,
   tailOf,
-  cells: () => undefined,
-  facts: (kind, hp, amount) => [
-    `${number(hp)} hp`,
-    `${counted(amount, "creature")}, speed ${kind.speed}`,
-  ],
+  cells: (_footprint, _degrees, [x, y]) => ({
+    core: boxBetween([x - STACK_RADIUS, y - STACK_RADIUS], [x + STACK_RADIUS, y + STACK_RADIUS]),
+  }),
+  facts,
 };

@@ -4,6 +4,7 @@ import msgspec
 
 from wayfield_lab.rulesets import tools_for
 from wayfield_lab.viewer.plans import Plans
+from wayfield_lab.viewer.replay_index import Life
 from wayfield_lab.viewer.sight import Sight
 from wayfield_lab.viewer.window import NodeGrid
 from wayfield_lab.why.history import Moment
@@ -28,6 +29,7 @@ class Answer(msgspec.Struct, omit_defaults=True):
     tick: int
     note: str = ""  # why a layer is missing
     why: Why | None = None
+    life: Life | None = None  # in a replay, of a first unit that is not there at this tick
     routes: dict[int, list[Point]] = {}  # the waypoints that each unit has left
     goals: dict[int, Point] = {}
     flow: NodeGrid | None = None

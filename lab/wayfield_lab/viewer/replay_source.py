@@ -1,14 +1,18 @@
 """A replay as the viewer reads it: a description, runs of views, findings and answers."""
 
+from collections.abc import Callable
+from functools import cache
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
-from wayfield_lab.doctor.diagnosis import Finding, diagnose
+from wayfield_lab.doctor.diagnosis import diagnose
 from wayfield_lab.replays.frames import frames_of, played_to
 from wayfield_lab.rulesets import tools_for
 from wayfield_lab.viewer import plans
 from wayfield_lab.viewer.answers import Answer, answer
+from wayfield_lab.viewer.replay_index import index_of
 from wayfield_lab.viewer.sight import Sight, observer_sight
+from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Update
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.text import printable
@@ -18,7 +22,20 @@ from wayfield_server.recording import require_same_rules
 from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import rules_version
 
+T = TypeVar("T")
+
 RUN_TICKS = 100
+
+
+def _once(work: Callable[[], T]) -> Callable[[], T]:
+    """Threads that ask together wait for one result."""
+    lock, cached = Lock(), cache(work)
+
+    def result() -> T:
+        with lock:
+            return cached()
+
+    return result
 
 
 class ReplaySource:
@@ -34,6 +51,9 @@ class ReplaySource:
         self._same_rules = replay.header.rules_version == rules_version(self._scenario)
         self._game: GameEngine | None = None
         self._game_lock = Lock()
+        self.truncated = replay.truncated
+        self.findings = _once(lambda: diagnose(self._scenario, frames_of(replay)))
+        self._index = _once(lambda: index_of(frames_of(replay)))
 
     def description(self) -> dict[str, Any]:
         replay, names = self._replay, self._replay.header.meta.get("players")
@@ -46,6 +66,7 @@ class ReplaySource:
             "last_tick": replay.last_tick,
             "run_ticks": RUN_TICKS,
             "truncated": replay.truncated,
+            "end": replay.end,
             "same_rules": self._same_rules,
         }
 
@@ -60,20 +81,24 @@ class ReplaySource:
             )
         return views
 
-    def findings(self) -> list[Finding]:
-        return diagnose(self._scenario, frames_of(self._replay))
+    def chat(self) -> list[Event]:
+        return self._index().chat
 
     def inspect(self, query: Query) -> Answer:
         tick = self._replay.checked_tick(query.tick)
         frame = next(frames_of(self._replay, tick, tick))
+        absent = "why" in query.layers and query.units and query.units[0] not in frame.rows["id"]
+        life = self._index().lives.get(query.units[0]) if absent else None
+        # However long ago an entity went, its history is that of its last ticks.
+        told_at = tick if life is None or life.last_tick is None else min(tick, life.last_tick + 1)
         sight = observer_sight(
-            self._scenario, frame, lambda: self._tools.history(self._replay, tick)
+            self._scenario, frame, lambda: self._tools.history(self._replay, told_at)
         )
         read, note = plans.Plans(), ""
         if query.layers & plans.LAYERS and any(unit["phase"] for unit in sight.ours(query.units)):
             read, note = self._plans(sight, query, frame.hash)
         found = answer(sight, query, read)
-        found.note = found.note or note
+        found.note, found.life = found.note or note, life
         return found
 
     def _plans(self, sight: Sight, query: Query, recorded_hash: str) -> tuple[plans.Plans, str]:
