@@ -6,7 +6,7 @@ from enum import IntEnum
 from types import ModuleType
 from typing import Any
 
-from wayfield_protocol import codes, entities, hex_scenario, limits, messages, queues
+from wayfield_protocol import codes, entities, game_data, hex_scenario, limits, messages, queues
 
 Schema = dict[str, Any]
 
@@ -47,9 +47,11 @@ def _defaults(definitions: Schema) -> dict[str, Schema]:
 
 def _constants(definitions: Schema) -> Iterator[tuple[str, str, object]]:
     flags = _integers(entities)
+    text_limits = {"CHAT_MAX": game_data.CHAT_MAX, "SECRET_MAX": messages.SECRET_MAX}
     yield "PROTOCOL", "The version that `hello` gives.", messages.VERSION
     yield "FACING_STEPS", "Of the `facing` column, in a turn.", flags.pop("FACING_STEPS")
-    yield "LIMITS", "World units, and the limits on input.", _integers(limits)
+    yield "LIMITS", "World units, and the limits on input.", _integers(limits) | text_limits
+    yield "LEVELS", "Of a computer player.", list(messages.LEVELS)
     yield "COLUMNS", "The entity table's columns, with their types.", _COLUMNS
     yield "EMPTY_ROW", "A row as a delta adds it.", dict.fromkeys(_COLUMNS, 0)
     yield "FLAGS", "Bits of the `flags` column.", flags

@@ -36,6 +36,10 @@ class Admin:
     async def end(self) -> int:
         return await self._control("end")
 
+    async def add_computer(self, level: wire.Level = "normal") -> int:
+        """Before the start: have the server play the last free seat."""
+        return await self._control("add_computer", level=level)
+
     async def send(self, order: Order | dict[str, Any]) -> asyncio.Future[int]:
         """Give an order as no player, without waiting, since the match may be paused.
 
@@ -45,7 +49,9 @@ class Admin:
         return asyncio.ensure_future(_tick(self._channel.request(script)))
 
     async def _control(
-        self, action: Literal["pause", "resume", "step", "speed", "end"], **values: Any
+        self,
+        action: Literal["pause", "resume", "step", "speed", "end", "add_computer"],
+        **values: Any,
     ) -> int:
         control = wire.Control(self.id, self.admin_token, action, **values)
         return await _tick(self._channel.request(control))

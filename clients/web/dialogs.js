@@ -1,8 +1,7 @@
 // Questions that wait for an answer. Esc dismisses one, and it then resolves with null.
 
+import { LIMITS } from "./client.js";
 import { el } from "./dom.js";
-
-export const SECRET_MAX = 256;
 
 function ask(heading, text, controls) {
   const form = el("form", { method: "dialog" }, el("h1", {}, heading), el("p", {}, text), controls);
@@ -30,7 +29,7 @@ export function choose(heading, text, choices) {
 }
 
 export async function askForPassword(label, text) {
-  const field = el("input", { type: "password", ariaLabel: label, maxLength: SECRET_MAX });
+  const field = el("input", { type: "password", ariaLabel: label, maxLength: LIMITS.SECRET_MAX });
   const button = el("button.primary", { value: "given" }, "Continue");
   return (await ask("Password", text, el("div.row", {}, field, button))) && field.value;
 }

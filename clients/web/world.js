@@ -24,10 +24,12 @@ export class World {
   #queues = null;
 
   /** `player` is null for someone who sees everything. */
-  constructor(scenario, teams, names, player) {
-    Object.assign(this, { scenario, teams, names, player });
+  constructor(scenario, names, player) {
+    Object.assign(this, { scenario, names, player });
     const ruleset = (this.ruleset = rulesetOf(scenario));
     this.kinds = ruleset.kinds(scenario);
+    this.sides = ruleset.sides(scenario);
+    this.teams = this.sides.map(({ team }, each) => team ?? -1 - each); // with none, it is alone
     this.tables = tablesOf(scenario);
     this.bounds = ruleset.bounds(scenario);
     this.fogged = player !== null && ruleset.hasFog(scenario);

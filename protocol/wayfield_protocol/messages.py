@@ -129,13 +129,17 @@ class AskRoute(Request, frozen=True, tag="route"):
 
 
 class Control(Request, frozen=True, tag="control"):
-    """Admin: work a match's clock. `ticks` belongs to `step`, and `speed` to `speed`."""
+    """Admin: work a match's clock, or give a free seat to a computer before the start.
+
+    `ticks` belongs to `step`, `speed` to `speed`, and `level` to `add_computer`.
+    """
 
     match: Name
     admin_token: Secret
-    action: Literal["pause", "resume", "step", "speed", "end"]
+    action: Literal["pause", "resume", "step", "speed", "end", "add_computer"]
     ticks: TickCount = 1
     speed: Speed = 1.0
+    level: Level = "normal"
 
 
 class Script(Request, frozen=True, tag="script"):

@@ -11,10 +11,12 @@ import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from wayfield_protocol.errors import ScriptError
 from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
-from wayfield_protocol.messages import Control, MatchInfo, Over, Status
+from wayfield_protocol.messages import Control, Level, MatchInfo, Over, Status
 from wayfield_server.access import Denied
 from wayfield_server.computers import Computers
 from wayfield_server.diagnostics import Diagnostics
@@ -59,9 +61,8 @@ class Match:
         self.scenario = scenario = public.scenario
         self._seed = seed
         self.roster = Roster(services, scenario.teams[: config.players], self.changed)
-        self.roster.add_computers(config.computers)
         self.tick_loop = TickLoop(services, config, self.roster, scenario)
-        self.tick_loop.computers = Computers(config.id, self.roster.seats, seed)
+        self._seat_computers()
         self.replay = services.replays.folder / replay_name(config.id)
         self._recorded: RecordedGame | None = None
         self._lock: MatchLock | None = None
@@ -174,6 +175,9 @@ class Match:
         if action == "end":
             tick_loop.end("ended")
             return None
+        if action == "add_computer":
+            self._add_computer(request.level)
+            return asyncio.ensure_future(asyncio.sleep(0))
         self.require_started()
         paused = tick_loop.paused if action == "speed" else action != "resume"
         speed = request.speed if action == "speed" else tick_loop.speed
@@ -188,6 +192,21 @@ class Match:
         if action != "speed":
             tick_loop.cancel_steps()
         return written
+
+    def _add_computer(self, level: Level) -> None:
+        """It takes the last free seat."""
+        free = [seat.player for seat in self.roster.seats if seat.free]
+        if self.roster.started:
+            raise Denied("already_started", "the match has started")
+        if not free:
+            raise Denied("no_free_seat", "the match has no seat free")
+        self.config = replace(self.config, computers={**self.config.computers, free[-1]: level})
+        self._seat_computers()
+        self.changed()
+
+    def _seat_computers(self) -> None:
+        self.roster.add_computers(self.config.computers)
+        self.tick_loop.computers = Computers(self.config.id, self.roster.seats, self._seed)
 
     def require_started(self) -> None:
         if not self.roster.started:

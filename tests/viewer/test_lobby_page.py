@@ -5,8 +5,10 @@ import shlex
 import socket
 
 import aiohttp
+import pytest
 
-from tests.server.helpers import command, only_match, saved, until
+import wayfield
+from tests.server.helpers import command, field, only_match, saved, until
 from tests.viewer.helpers import (
     CAMP,
     HOSTILE,
@@ -142,6 +144,49 @@ async def test_the_waiting_banner_has_a_link_and_a_command_that_runs(page, host)
     await button(page, "End it").click()
     await page.get_by_role("note").get_by_text("An admin ended it.").wait_for()
     assert (await bot)[0] == 0
+
+
+async def test_one_person_plays_the_computer_to_a_result(page, host, relay):
+    tower = field(("tower", 0, 512, 640), ("peasant", 1, 800, 640), rules={"victory": True})
+    tower["entity"][1]["hp"] = 1
+    server = await host(tower)
+    proxy = await relay(server)
+    await page.goto(f"http://{proxy.address}/")
+    await button(page, "Create and join").click()
+    await page.get_by_label("Level", exact=True).select_option("easy")
+    add_lag(proxy)
+    await button(page, "Add a computer").dblclick()
+    await page.get_by_role("heading", name="Victory").wait_for()
+    assert await page.locator(".players .name").all_inner_texts() == ["Player 0", "Computer (easy)"]
+
+
+async def test_the_open_match_and_the_form_offer_computers(page, host):
+    server = await host()
+    await page.goto(server.viewer_url)
+    await button(page, "Take a seat").click()
+    await button(page, "Play the computer instead").click()
+    await playing(page)
+    assert only_match(server).config.computers == {1: "normal"}
+
+    await page.goto(server.viewer_url)
+    await page.get_by_label("Computer players").fill("2")
+    await button(page, "Create and join").click()
+    await playing(page, "Watching")
+
+
+async def test_a_computer_is_added_only_to_a_free_seat_before_the_start(stack, host):
+    server = await host()
+    lobby = await stack.enter_async_context(wayfield.lobby(server.address))
+    match = await lobby.create()
+    await match.add_computer("hard")
+    game = await opponent(stack, server, match=match.id, ready=False)
+    assert [seat.computer for seat in game.match.seats] == ["", "hard"]
+    with pytest.raises(wayfield.ServerError, match="no seat free"):
+        await match.add_computer()
+    await game.ready()
+    await until(lambda: game.match.state == "running")
+    with pytest.raises(wayfield.ServerError, match="has started"):
+        await match.add_computer()
 
 
 async def test_a_seat_is_retaken_after_its_tab_closes_and_leaving_resigns(page, stack, host):

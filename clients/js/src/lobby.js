@@ -34,6 +34,10 @@ export class Admin {
     return this.#ask({ type: "control", action: "end" });
   }
 
+  addComputer(level = "normal") {
+    return this.#ask({ type: "control", action: "add_computer", level });
+  }
+
   send(order) {
     return this.#ask({ type: "script", order });
   }

@@ -28,8 +28,17 @@ export const LIMITS = {
   "SELECTION_MAX": 16384,
   "ORDER_QUEUE_MAX": 16,
   "CLIENT_FRAME_BYTES_MAX": 262144,
-  "UNPACKED_BYTES_MAX": 268435456
+  "UNPACKED_BYTES_MAX": 268435456,
+  "CHAT_MAX": 280,
+  "SECRET_MAX": 256
 };
+
+/** Of a computer player. */
+export const LEVELS = [
+  "easy",
+  "normal",
+  "hard"
+];
 
 /** The entity table's columns, with their types. */
 export const COLUMNS = {
@@ -336,6 +345,7 @@ export const DEFAULTS = {
   "Control": {
     "ticks": 1,
     "speed": 1.0,
+    "level": "normal",
     "ref": 0
   },
   "Script": {

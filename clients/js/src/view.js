@@ -14,6 +14,7 @@ export class ViewReader {
   #kindNames;
   #rows = [];
   #queueRows = [];
+  #vars = {};
 
   constructor(scenario) {
     this.#kindNames = kindNames(scenario);
@@ -21,9 +22,15 @@ export class ViewReader {
 
   read(message) {
     this.#rows = applyDelta(this.#rows, message.entities);
-    if (message.entities.keyframe) this.#queueRows = [];
+    if (message.entities.keyframe) [this.#queueRows, this.#vars] = [[], {}];
+    this.#vars = message.vars ?? this.#vars;
     if (message.queues) this.#queueRows = applyDelta(this.#queueRows, message.queues);
-    return new View(message, this.#rows, this.#kindNames, this.#queueRows);
+    return new View(message, {
+      rows: this.#rows,
+      names: this.#kindNames,
+      queueRows: this.#queueRows,
+      vars: this.#vars,
+    });
   }
 }
 
@@ -34,16 +41,18 @@ export class View {
   resources;
   stocks;
   hash;
+  vars;
   rows;
   #kindNames;
   #queueRows;
 
-  constructor(message, rows, names, queueRows) {
+  constructor(message, { rows, names, queueRows, vars }) {
     this.tick = message.tick;
     this.events = message.events ?? [];
     this.resources = withZeros(message.resources);
     this.stocks = (message.stocks ?? []).map(withZeros);
     this.hash = message.hash ?? null;
+    this.vars = vars;
     this.rows = rows;
     this.#kindNames = names;
     this.#queueRows = queueRows;

@@ -113,6 +113,8 @@ export interface View {
   readonly stocks: readonly Required<protocol.Resources>[];
   /** For an observer, the state hash. */
   readonly hash: string | null;
+  /** Those that the game's script makes public. */
+  readonly vars: Readonly<Record<string, number | string>>;
   readonly rows: readonly Readonly<protocol.Row>[];
 
   entities(kind?: string): Entity[];
@@ -149,6 +151,8 @@ export interface Admin {
   step(ticks?: number): Promise<number>;
   setSpeed(speed: number): Promise<number>;
   end(): Promise<number>;
+  /** Before the start: has the server play the last free seat. */
+  addComputer(level?: protocol.Computer["level"]): Promise<number>;
   /** Gives an order as no player. A paused match must be stepped before it resolves. */
   send(order: protocol.Order): Promise<number>;
 }

@@ -140,14 +140,15 @@ export interface AskRoute {
   ref?: number;
 }
 
-/** Admin: work a match's clock. `ticks` belongs to `step`, and `speed` to `speed`. */
+/** Admin: work a match's clock, or give a free seat to a computer before the start. */
 export interface Control {
   type: "control";
   match: string;
   admin_token: string;
-  action: "end" | "pause" | "resume" | "speed" | "step";
+  action: "add_computer" | "end" | "pause" | "resume" | "speed" | "step";
   ticks?: number;
   speed?: number;
+  level?: "easy" | "hard" | "normal";
   ref?: number;
 }
 
@@ -836,7 +837,12 @@ export const LIMITS: {
   ORDER_QUEUE_MAX: number;
   CLIENT_FRAME_BYTES_MAX: number;
   UNPACKED_BYTES_MAX: number;
+  CHAT_MAX: number;
+  SECRET_MAX: number;
 };
+
+/** Of a computer player. */
+export const LEVELS: ReadonlyArray<string>;
 
 /** The entity table's columns, with their types. */
 export const COLUMNS: {

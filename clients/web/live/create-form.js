@@ -1,15 +1,13 @@
 // The form that makes a match.
 
-import { LIMITS } from "../client.js";
-import { SECRET_MAX } from "../dialogs.js";
+import { DEFAULTS, LIMITS, protocol } from "../client.js";
 import { el, field, refill } from "../dom.js";
 import { titled } from "../words.js";
 
-const LEVELS = ["easy", "normal", "hard"];
-
 export function levelList() {
-  const option = (value) => el("option", { value, selected: value === "normal" }, titled(value));
-  return el("select", {}, LEVELS.map(option));
+  const option = (value) =>
+    el("option", { value, selected: value === DEFAULTS.Computer.level }, titled(value));
+  return el("select", {}, protocol.LEVELS.map(option));
 }
 
 export class CreateForm {
@@ -33,7 +31,7 @@ export class CreateForm {
     const level = levelList();
     const password = el("input", {
       type: "password",
-      maxLength: SECRET_MAX,
+      maxLength: LIMITS.SECRET_MAX,
       placeholder: "Optional",
       autocomplete: "new-password",
     });

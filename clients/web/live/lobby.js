@@ -1,7 +1,6 @@
 // The list of matches, and the form that makes one.
 
 import { LIMITS } from "../client.js";
-import { SECRET_MAX } from "../dialogs.js";
 import { el, field } from "../dom.js";
 import { sentence } from "../words.js";
 import { CreateForm } from "./create-form.js";
@@ -30,7 +29,7 @@ export class Lobby {
     name.oninput = () => (server.name = name.value);
     const token = el("input", {
       type: "password",
-      maxLength: SECRET_MAX,
+      maxLength: LIMITS.SECRET_MAX,
       autocomplete: "off",
       value: server.adminToken,
     });

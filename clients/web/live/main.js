@@ -62,7 +62,9 @@ async function wanted() {
   if (!match) return null;
   if (ownToken(match)) return { match, token: ownToken(match) };
   const listed = (await connection.matches().catch(() => [])).find(({ id }) => id === match);
-  if (!listed) return { match, token: Object.values(recordOf(match).tokens)[0] };
+  const { tokens, adminToken } = recordOf(match);
+  const [token] = Object.values(tokens);
+  if (!listed || (adminToken && !token)) return { match, token }; // it has ended, or we just made it
   const seat = heldSeat(listed);
   return seat?.isEmpty ? { match, token: seat.token } : null;
 }

@@ -1,6 +1,6 @@
 // One match in the lobby's list.
 
-import { SECRET_MAX } from "../dialogs.js";
+import { LIMITS } from "../client.js";
 import { el, refill, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
 import { clockTime } from "../words.js";
@@ -25,7 +25,7 @@ export class MatchCard {
     type: "password",
     placeholder: "Password",
     ariaLabel: "Match password",
-    maxLength: SECRET_MAX,
+    maxLength: LIMITS.SECRET_MAX,
   });
   #watch = el("button", { type: "button" }, "Watch");
   #join = el("button.primary", { type: "button" });

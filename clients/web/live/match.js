@@ -11,7 +11,7 @@ import { AdminBar } from "./admin-bar.js";
 import { seatList } from "./match-card.js";
 import { forgetSeat, remember, rememberSeat } from "./seats.js";
 import { sleep } from "./server.js";
-import { invitations } from "./waiting.js";
+import { computerOffer, invitations } from "./waiting.js";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
 const GLIDE = 1.25; // of a tick, so that a view which is a little late finds units still moving
@@ -28,8 +28,7 @@ export class Match {
   constructor(shell, server, game, matchPassword) {
     Object.assign(this, { shell, server, game, matchPassword });
     const { match, scenario, player } = game;
-    const teams = match.seats.map((seat) => seat.team);
-    const world = (this.world = new World(scenario, teams, [], player));
+    const world = (this.world = new World(scenario, [], player));
     const viewer = (this.viewer = new Viewer(shell, world, {
       inspect: (query) => this.#inspect(query),
       advance: () => this.#glide(),
@@ -117,6 +116,7 @@ export class Match {
     world.apply(view);
     this.#viewAt = performance.now();
     if (isFirst) this.#arrive();
+    this.viewer.chat.add(view.events);
     for (const event of view.events) this.#announce(event);
   }
 
@@ -129,11 +129,8 @@ export class Match {
     if (answer?.shapes) world.useShapes(answer.shapes);
   }
 
-  #announce(event) {
-    const { shell, world, viewer } = this;
-    const { type, tick, player, order, reason, name, data } = event;
-    if (type === "chat") viewer.chat.add([event]);
-    if (type === "told" && typeof data === "string") viewer.chat.add([{ tick, text: data }]);
+  #announce({ type, player, order, reason, name }) {
+    const { shell, world } = this;
     if (type === "defeated") shell.toast(`${world.nameOf(player)} is defeated.`);
     if (player !== world.player) return;
     if (type === "defeated") this.#isOut = this.#resign.hidden = true;
@@ -155,7 +152,12 @@ export class Match {
     this.#resign.hidden = !this.#isContending;
     if (state === "lobby") {
       shell.state("In the lobby", "waiting");
-      shell.banner("Waiting for players", seatList(seats), ...this.#invitations());
+      shell.banner(
+        "Waiting for players",
+        seatList(seats),
+        this.#computerOffer(),
+        ...this.#invitations(),
+      );
     } else if (state === "starting") {
       shell.state("Starting", "waiting");
       shell.banner(
@@ -167,6 +169,34 @@ export class Match {
       else shell.state(game.player === null ? "Watching" : "Playing", "good");
       shell.clearBanner();
     }
+  }
+
+  /** An admin fills a seat here. Someone alone in the open match is given a match of their own. */
+  #computerOffer() {
+    const { game, server, shell } = this;
+    const { id, open, seats } = game.match;
+    const free = seats.filter(({ state }) => state === "free").length;
+    const adminToken = server.adminTokenFor(id);
+    const refused = ({ text }) => shell.toast(sentence(text));
+    if (free && adminToken)
+      return computerOffer("Add a computer", (level) =>
+        game.admin(adminToken).addComputer(level).catch(refused),
+      );
+    if (free && open && game.player !== null && free === seats.length - 1)
+      return computerOffer("Play the computer instead", (level) =>
+        this.#playComputers(Array(free).fill({ level })).catch(refused),
+      );
+    return null;
+  }
+
+  async #playComputers(computers) {
+    const created = await this.game.request({
+      type: "create",
+      players: computers.length + 1,
+      computers,
+    });
+    remember(created.match.id, { adminToken: created.admin_token });
+    location.hash = `play=${created.match.id}`;
   }
 
   #invitations() {

@@ -1,6 +1,7 @@
-// What the banner offers while a match waits for players: a link, and a command for a bot.
+// What the banner offers while a match waits for players: a computer, a link, and a bot's command.
 
 import { el } from "../dom.js";
+import { levelList } from "./create-form.js";
 
 const quoted = (word) =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -29,11 +30,19 @@ function copyable(label, text) {
   return el("div.copyable", {}, code, button);
 }
 
+const level = Object.assign(levelList(), { ariaLabel: "Level" }); // kept as the banner changes
+
+/** `add` is given the level. The second click of a double click adds no second computer. */
+export function computerOffer(text, add) {
+  const onclick = ({ detail }) => void (detail < 2 && add(level.value));
+  return el("div.row", {}, level, el("button.primary", { onclick }, text));
+}
+
 export function invitations(terms) {
   return [
-    "Send a player this link:",
+    "To invite a player, send this link:",
     copyable("Link", new URL(`#play=${terms.match}`, location.href).href),
-    "Or seat a bot from a terminal:",
+    "To seat a bot, run this:",
     copyable("Command", botCommand(terms)),
   ];
 }

@@ -1,10 +1,10 @@
 // Over the map: what has been said up to the tick on show, and a player's line to say more.
 
+import { LIMITS } from "../client.js";
 import { el, refill, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
 
 const LINES_SHOWN = 50;
-const TEXT_MAX = 280;
 
 export class Chat {
   #events = [];
@@ -15,9 +15,13 @@ export class Chat {
     this.world = world;
   }
 
-  /** Take `chat` events, in order. */
+  /** Take the chat among these events, and any text that a script tells. */
   add(events) {
-    this.#events = this.#events.concat(events);
+    for (const event of events) {
+      const { type, tick, data } = event;
+      if (type === "chat") this.#events.push(event);
+      if (type === "told" && typeof data === "string") this.#events.push({ tick, text: data });
+    }
   }
 
   /** Add the line to type in. `say` is given an order, and resolves with whether it was taken. */
@@ -25,7 +29,7 @@ export class Chat {
     const field = el("input", {
       ariaLabel: "Say",
       placeholder: "Enter to chat",
-      maxLength: TEXT_MAX,
+      maxLength: LIMITS.CHAT_MAX,
       autocomplete: "off",
     });
     const team = el("input", { type: "checkbox" });

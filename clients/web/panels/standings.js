@@ -15,9 +15,10 @@ export class Standings {
   }
 
   update() {
-    const { tick, stocks, names, teams, player } = this.world;
+    const { tick, stocks, names, sides, player } = this.world;
     this.#clock.textContent = tick === null ? "" : `${clockTime(tick)} · tick ${number(tick)}`;
-    const ownFirst = [...teams.keys()].sort((one, other) => (other === player) - (one === player));
+    const seated = [...sides.keys()].filter((each) => sides[each].seat !== false);
+    const ownFirst = seated.sort((one, other) => (other === player) - (one === player));
     refill(this.#players, [stocks, names], () => ownFirst.map((each) => this.#entry(each)));
   }
 
@@ -27,7 +28,9 @@ export class Standings {
     const figure = (name, text) => el("span.figure", {}, el("b", {}, text), ` ${spaced(name)}`);
     return el(
       "li",
-      { title: `Player ${player}, team ${world.teams[player]}` },
+      {
+        title: `Player ${player}${world.teams[player] < 0 ? "" : `, team ${world.teams[player]}`}`,
+      },
       swatch(playerColour(player), "round"),
       el("bdi.name", {}, world.nameOf(player)),
       player === world.player && el("span.you", {}, "you"),

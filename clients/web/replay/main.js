@@ -25,7 +25,7 @@ class ReplayPage {
   #addressAt = 0;
 
   constructor(shell, source, replay) {
-    const world = new World(replay.scenario, replay.teams, replay.names, null);
+    const world = new World(replay.scenario, replay.names, null);
     const viewer = new Viewer(shell, world, {
       inspect: (query) => source.get("/inspect", query),
       advance: (now, elapsed) => this.#advance(now, elapsed),

@@ -72,6 +72,7 @@ export const hex = {
   hasEconomy: false,
   strideMax: Infinity,
   kinds,
+  sides: () => [{}, {}],
   bounds: () => BOARD,
   hasFog: () => false,
   activeUnit: ({ units }) =>

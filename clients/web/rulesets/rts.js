@@ -168,6 +168,7 @@ export const rts = {
   hasEconomy: true,
   strideMax: 200 * FINE, // a longer move in one tick is a jump, and is not drawn as a walk
   kinds: (scenario) => kindsOf(scenario.kinds),
+  sides: (scenario) => scenario.players ?? [{}, {}], // by player, each perhaps with `team` and `seat`
   bounds: (scenario) => boundsOf(scenario.ground),
   hasFog: (scenario) => scenario.rules?.fog === true,
   activeUnit: () => 0, // the id of the unit whose turn it is

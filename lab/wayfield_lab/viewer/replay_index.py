@@ -34,5 +34,5 @@ def index_of(frames: Iterable[Frame]) -> ReplayIndex:
             for entity in np.setdiff1d(before, ids).tolist():
                 index.lives[entity].last_tick = frame.tick - 1
             before = ids
-        index.chat.extend(event for event in frame.events if event.type == "chat")
+        index.chat.extend(event for event in frame.events if event.type in ("chat", "told"))
     return index

@@ -14,7 +14,7 @@ from wayfield_lab.viewer.replay_index import index_of
 from wayfield_lab.viewer.sight import Sight, observer_sight
 from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Update
-from wayfield_protocol.replay_file import ReplayFile
+from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.text import printable
 from wayfield_server import deltas
 from wayfield_server.inspection import Query
@@ -61,7 +61,6 @@ class ReplaySource:
             "file": printable(replay.path.name),
             "scenario": self._scenario.public(),
             "names": [str(each) for each in names] if isinstance(names, list | tuple) else [],
-            "teams": self._scenario.teams,
             "first_tick": replay.first_tick,
             "last_tick": replay.last_tick,
             "run_ticks": RUN_TICKS,
@@ -73,12 +72,14 @@ class ReplaySource:
     def run(self, start: int) -> list[Update]:
         """A keyframe and the deltas that follow it, up to the next run's first tick."""
         end = min(self._replay.checked_tick(start) + RUN_TICKS, self._replay.last_tick)
-        views, before = [], None
+        views = []
+        before: Frame | None = None
         for frame in frames_of(self._replay, start, end):
-            delta, before = deltas.encode(before, frame.rows), frame.rows
-            views.append(
-                Update(frame.tick, delta, tuple(frame.events), None, tuple(frame.resources))
-            )
+            delta = deltas.encode(before.rows if before else None, frame.rows)
+            public = None if before and before.vars == frame.vars else dict(frame.vars)
+            events, stocks = tuple(frame.events), tuple(frame.resources)
+            views.append(Update(frame.tick, delta, events, stocks=stocks, vars=public))
+            before = frame
         return views
 
     def chat(self) -> list[Event]:
