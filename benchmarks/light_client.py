@@ -109,19 +109,30 @@ def _harvest_order(player: int) -> dict:
     return {"units": list(workers), "target": mine}
 
 
-async def small_match(stack: AsyncExitStack, address: str) -> list[LightClient]:
-    """Two clients whose peasants mine gold on `MAP`, once their match has begun."""
+async def small_matches(
+    stack: AsyncExitStack, address: str, count: int, gap_seconds: float = 0.025
+) -> list[LightClient]:
+    """Two clients in each, whose peasants mine gold on `MAP`. They set off a gap apart."""
+    made = [await _paused_match(stack, address) for _ in range(count)]
+    for clients, admin in made:
+        await clients[0].ask("control", action="resume", **admin)
+        await asyncio.sleep(gap_seconds)
+    return [client for clients, _ in made for client in clients]
+
+
+async def _paused_match(stack: AsyncExitStack, address: str) -> tuple[list[LightClient], dict]:
     clients = [await LightClient.open(stack, address) for _ in range(2)]
-    created = await clients[0].ask("create", map=MAP)
+    created = await clients[0].ask("create", map=MAP, paused=True)
     if "match" not in created:
         raise RuntimeError(created["message"])
+    match, begun = created["match"]["id"], asyncio.Event()
+    clients[0].on_view = lambda _: begun.set()
     for player, client in enumerate(clients):
-        await client.ask("join", match=created["match"]["id"], seat=player)
+        await client.ask("join", match=match, seat=player)
         client.order("harvest", **_harvest_order(player))
         client.send("ready")
-    while not clients[0].arrivals:  # noqa: ASYNC110
-        await asyncio.sleep(0.005)
-    return clients
+    await begun.wait()
+    return clients, {"match": match, "admin_token": created["admin_token"]}
 
 
 def lateness(client: LightClient, start: float, end: float) -> list[float]:

@@ -14,7 +14,7 @@ import msgpack
 import numpy as np
 
 from benchmarks.hosting import ServerProcess
-from benchmarks.light_client import LightClient, lateness, small_match
+from benchmarks.light_client import LightClient, lateness, small_matches
 from benchmarks.report import Row, show
 from benchmarks.server import warm_server
 from wayfield_protocol.framing import frame
@@ -189,7 +189,7 @@ async def beside(name: str) -> list[Row]:
     everyone = "all of them", [each for _, each in NEIGHBOURS.values()]
     title, chosen = everyone if name == "all" else (NEIGHBOURS[name][0], [NEIGHBOURS[name][1]])
     async with warm_server(**maps()) as server, AsyncExitStack() as stack:
-        small = [each for _ in range(MATCHES) for each in await small_match(stack, server.address)]
+        small = await small_matches(stack, server.address, MATCHES)
         await asyncio.sleep(1)
         start = time.monotonic()
         noise = [asyncio.create_task(each(stack, server.address)) for each in chosen]

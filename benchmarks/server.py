@@ -19,7 +19,7 @@ import numpy as np
 
 import wayfield
 from benchmarks.hosting import ServerProcess
-from benchmarks.light_client import MAP, lateness, small_match
+from benchmarks.light_client import MAP, lateness, small_matches
 from benchmarks.report import Row, show
 from wayfield_client.autoplay import autoplay
 
@@ -135,9 +135,7 @@ async def many_matches(matches: int, seconds: float) -> list[Row]:
 async def light_matches(matches: int, seconds: float) -> list[Row]:
     room = "--max-matches", str(2 * matches), "--max-connections", str(4 * matches)
     async with warm_server(*room) as server, AsyncExitStack() as stack:
-        clients = [
-            each for _ in range(matches) for each in await small_match(stack, server.address)
-        ]
+        clients = await small_matches(stack, server.address, matches)
         await asyncio.sleep(2)
         start = time.monotonic()
         rise, _ = await watch(server, seconds)
