@@ -4,7 +4,7 @@ from wayfield_protocol.limits import TICKS_PER_SECOND
 
 PERIOD = 1 / TICKS_PER_SECOND
 _CATCH_UP_SECONDS_MAX = 2.0
-SLOTS = 20  # in a period. Matches that tick together find the code in the processor's cache
+SLOTS = 10  # in a period. Matches that tick together find the code in the processor's cache
 _GOLDEN = 0.6180339887498949
 
 

@@ -35,12 +35,15 @@ class LightTicks:
 
     def covers(self, recorded: RecordedGame, orders: Sequence[QueuedOrder]) -> bool:
         """Whether the coming tick, with these orders, is one."""
-        ordered = sum(len(getattr(queued.order, "units", (0,))) for queued in orders)
         return (
             self._small_map
             and self._seconds < _SECONDS_MAX
             and recorded.entities <= _ENTITIES_MAX
-            and ordered <= self._ordered_max
+            and (not orders or _units_ordered(orders) <= self._ordered_max)
             and recorded.tick not in self._scripted_ticks
             and (recorded.tick + 1) % SEGMENT_TICKS != 0  # which saves a checkpoint
         )
+
+
+def _units_ordered(orders: Sequence[QueuedOrder]) -> int:
+    return sum(len(getattr(queued.order, "units", (0,))) for queued in orders)

@@ -310,7 +310,7 @@ class Match:
         written = (self.tick_loop.tick, self._notes)
         if self._recorded and written != self._synced and self._syncing is None:
             self._synced = written
-            self._syncing = self._services.on_disk_thread(self._recorded.recorder.sync)
+            self._syncing = self._services.syncs.run(self._recorded.recorder.sync)
             self._syncing.add_done_callback(self._after_sync)
 
     def _after_sync(self, syncing: asyncio.Future[None]) -> None:

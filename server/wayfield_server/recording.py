@@ -105,8 +105,11 @@ class Recorder:
 
     def sync(self) -> None:
         """Wait until all that is written is on the disk. Any thread may, at any time."""
-        with self.path.open("r+b", buffering=0) as own:
+        own = os.open(self.path, os.O_RDWR)
+        try:
             os.fsync(own)
+        finally:
+            os.close(own)
 
     def close(self, reason: str = "finished") -> None:
         """Write the end record, unless the file is closed or has failed."""

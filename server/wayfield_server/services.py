@@ -7,6 +7,7 @@ from itertools import count
 from typing import TypeVar, TypeVarTuple
 
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
+from wayfield_server.batches import Alarms, ThreadBatches
 from wayfield_server.clock import Load
 from wayfield_server.metrics import Metrics
 from wayfield_server.recorded_game import warm_up
@@ -32,6 +33,8 @@ class Services:
         self.scheduler = Scheduler()
         self.scripts = None if settings.script is None else Scripts(settings, self.scheduler)
         self._disk = ThreadPoolExecutor(4, "disk")
+        self.alarms = Alarms(self.loop)
+        self.syncs = ThreadBatches(self.loop, self._disk)
         self._compiler = ThreadPoolExecutor(2, "compile")
         self._warming: dict[str, asyncio.Future[None]] = {}
 
@@ -55,5 +58,6 @@ class Services:
         if self.scripts:
             self.scripts.close()
         self.scheduler.close()
+        self.syncs.close()
         for pool in (self._disk, self._compiler):
             pool.shutdown(wait=False)

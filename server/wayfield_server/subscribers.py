@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from wayfield_protocol.encodings import Encoding
 from wayfield_protocol.messages import ServerMessage, Update
@@ -15,6 +16,8 @@ class _Subscriber:
     player: int | None
     in_sync: bool = False  # it was sent the last view, so a delta will do
 
+
+_IN_SYNC = attrgetter("in_sync")
 
 Deliveries = list[tuple[_Subscriber, ViewKey]]
 
@@ -60,7 +63,7 @@ class Subscribers:
 
     @property
     def in_sync(self) -> bool:
-        return all(subscriber.in_sync for subscriber in self._by_peer.values())
+        return all(map(_IN_SYNC, self._by_peer.values()))
 
     def plan_tick(self) -> Deliveries:
         """Who gets the coming tick, and in which form. A full buffer is given nothing."""

@@ -126,6 +126,10 @@ class TcpLink(asyncio.BufferedProtocol):
 
     def _next_piece(self) -> bytes:
         """A large message is cut up by reference, and so is never copied whole."""
+        if self.backlog <= _PIECE_BYTES:
+            whole = b"".join(self._unsent)
+            self._unsent.clear()
+            return whole
         parts, room = [], _PIECE_BYTES
         while self._unsent and room:
             part = self._unsent.popleft()

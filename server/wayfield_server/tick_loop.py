@@ -5,6 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from wayfield_protocol.messages import Ack, Refused
@@ -28,6 +29,9 @@ T = TypeVar("T")
 
 _BUFFER_POLL_SECONDS = 0.05
 _QUEUE_MAX = 1024
+
+_Worked = tuple[Sequence[str | None], list[bytes], float]
+"""A tick's orders' refusals, its plan's payloads, and the processor time that they took."""
 
 
 class _Job(NamedTuple):
@@ -60,6 +64,8 @@ class TickLoop:
         self._scripts: list[tuple[Order, asyncio.Future[Ack | Refused]]] = []
         self._steps: deque[tuple[int, asyncio.Future[None]]] = deque()  # ticks to reach, paused
         self._sleeper: asyncio.Future[None] | None = None
+        self._dozing: RecordedGame | None = None  # set while `play` leaves its ticks to an alarm
+        self._alarm_at: float | None = None
 
     # What the rest of the server may ask for.
 
@@ -139,7 +145,7 @@ class TickLoop:
                 await self._tick(recorded)
                 await self._let_computers_think(recorded)
             if not self.ending:
-                await self._rest()
+                await self._rest(recorded)
 
     async def _let_computers_think(self, recorded: RecordedGame) -> None:
         """In the time before the next tick, on a thread, and out of this match's own share."""
@@ -147,14 +153,58 @@ class TickLoop:
             for seat, order in await self._on_thread(self.computers.think, recorded):
                 seat.give(order)
 
-    async def _rest(self) -> None:
+    async def _rest(self, recorded: RecordedGame) -> None:
         due, now = self._due(), self._loop.time()
         if due <= now or self._jobs:
             await asyncio.sleep(0)
-        elif self._roster.subscribers.in_sync:
-            await self.sleep(due)
-        else:
+        elif not self._roster.subscribers.in_sync:
             await self.sleep(min(due, now + _BUFFER_POLL_SECONDS))
+        elif due == self._schedule.due and not self._config.computers:
+            await self._doze(recorded, due)
+        else:
+            await self.sleep(due)
+
+    async def _doze(self, recorded: RecordedGame, due: float) -> None:
+        """Sleep through the light ticks. Waking for one would cost a fifth as much as taking it."""
+        self._dozing = recorded
+        self._set_alarm(due)
+        try:
+            await self.sleep(math.inf)
+        finally:
+            self._dozing = None
+
+    def _set_alarm(self, due: float) -> None:
+        if due != self._alarm_at:
+            self._alarm_at = due
+            self._services.alarms.call_at(due, partial(self._on_alarm, due))
+
+    def _on_alarm(self, due: float) -> None:
+        """Take the tick that is due if it is light, and wake `play` for anything else."""
+        if due != self._alarm_at:  # the clock has been set since
+            return
+        recorded, sleeper, self._alarm_at = self._dozing, self._sleeper, None
+        if recorded is None or sleeper is None or sleeper.done():
+            return
+        try:
+            if self._take_light_tick(recorded, due):
+                self._set_alarm(due + self._schedule.period)
+            else:
+                self.wake()
+        except Exception as error:
+            self._dozing = None
+            sleeper.set_exception(error)
+
+    def _take_light_tick(self, recorded: RecordedGame, due: float) -> bool:
+        """Whether the match has ticked, and has nothing to do until its next tick is due."""
+        now, orders, subscribers = self._loop.time(), self._orders(), self._roster.subscribers
+        ready = self._is_at_normal_pace(due, now) and subscribers
+        if not (ready and self._is_light(recorded, orders)):
+            return False
+        self._note_lateness()
+        plan = subscribers.plan_tick()
+        self._finish_tick(recorded, orders, plan, self._work_on_loop(recorded, orders, plan))
+        self._check_end(recorded)
+        return subscribers.in_sync
 
     def _due(self) -> float:
         """When the next tick should begin. With nobody connected, the clock holds."""
@@ -186,31 +236,57 @@ class TickLoop:
             job.result.set_exception(denial)
         self._jobs.popleft()
 
+    def _is_at_normal_pace(self, due: float, now: float) -> bool:
+        return now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime"
+
     async def _may_go(self, due: float, now: float) -> bool:
         """A tick that the clock does not hold to the normal pace waits behind lighter matches'."""
-        if now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime":
+        if self._is_at_normal_pace(due, now):
             return True
         await self._services.scheduler.loop_turn(self.share)
         return not self.ending and self._due() <= self._loop.time()
 
     async def _tick(self, recorded: RecordedGame) -> None:
         self._note_lateness()
-        orders = [QueuedOrder(None, 0, order) for order, _ in self._scripts] + self._roster.orders()
-        plan = self._roster.subscribers.plan_tick()
-        light = self.script_watch is None and self._light_ticks.covers(recorded, orders)
-        if light and not self.guard.suspects(self.tick):
-            refusals, payloads, cost = self._guarded(self._work, recorded, orders, plan)
-            self.share.charge(cost, self._loop.time())
+        orders, plan = self._orders(), self._roster.subscribers.plan_tick()
+        if self._is_light(recorded, orders):
+            worked = self._work_on_loop(recorded, orders, plan)
         else:
-            refusals, payloads, cost = await self._on_thread(self._work, recorded, orders, plan)
+            worked = await self._on_thread(self._work, recorded, orders, plan)
+        self._finish_tick(recorded, orders, plan, worked)
+        while self._steps and self._steps[0][0] <= self.tick:
+            self._steps.popleft()[1].set_result(None)
+        self._check_end(recorded)
+
+    def _orders(self) -> list[QueuedOrder]:
+        orders = self._roster.orders()
+        if self._scripts:
+            orders[:0] = (QueuedOrder(None, 0, order) for order, _ in self._scripts)
+        return orders
+
+    def _is_light(self, recorded: RecordedGame, orders: list[QueuedOrder]) -> bool:
+        return (
+            self.script_watch is None
+            and self._light_ticks.covers(recorded, orders)
+            and not self.guard.suspects(self.tick)
+        )
+
+    def _work_on_loop(
+        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
+    ) -> _Worked:
+        worked = self._guarded(self._work, recorded, orders, plan)
+        self.share.charge(worked[-1], self._loop.time())
+        return worked
+
+    def _finish_tick(
+        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries, worked: _Worked
+    ) -> None:
+        refusals, payloads, cost = worked
         self._light_ticks.note(cost)
         self.tick, self._deadline = recorded.tick, None
         if orders:
             self._answer(orders, refusals)
         self._roster.subscribers.deliver(plan, payloads)
-        while self._steps and self._steps[0][0] <= self.tick:
-            self._steps.popleft()[1].set_result(None)
-        self._check_end(recorded)
 
     def _on_thread(
         self, work: Callable[..., T], recorded: RecordedGame, *args: Any
@@ -225,10 +301,7 @@ class TickLoop:
         finally:
             self.guard.leave()
 
-    def _work(
-        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
-    ) -> tuple[Sequence[str | None], list[bytes], float]:
-        """The orders' refusals, the plan's payloads, and the processor time that they took."""
+    def _work(self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries) -> _Worked:
         metrics, meter = self._services.metrics, self._services.scheduler.meter
         began, began_working = time.perf_counter(), meter()
         refusals = recorded.step(orders)

@@ -1,0 +1,74 @@
+"""Many matches' small chores, done together: each alone would cost more to start than to do."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+_ALARMS_PER_SECOND = 10_000
+_GATHERING_SECONDS = 0.1
+
+_Chore = Callable[[], None]
+
+
+class Alarms:
+    """One timer for all the callbacks that are due at one moment. None can be cancelled."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._due: dict[int, list[_Chore]] = {}
+
+    def call_at(self, when: float, callback: _Chore) -> None:
+        """The callback must not raise."""
+        moment = math.floor(when * _ALARMS_PER_SECOND) + 1
+        if moment not in self._due:
+            self._due[moment] = []
+            self._loop.call_at(moment / _ALARMS_PER_SECOND, self._ring, moment)
+        self._due[moment].append(callback)
+
+    def _ring(self, moment: int) -> None:
+        for callback in self._due.pop(moment):
+            callback()
+
+
+class ThreadBatches:
+    """Chores that can wait a tenth of a second, and then share one trip to a thread."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, threads: Executor) -> None:
+        self._loop = loop
+        self._threads = threads
+        self._waiting: list[tuple[_Chore, asyncio.Future[None]]] = []
+        self._timer: asyncio.TimerHandle | None = None
+
+    def run(self, chore: _Chore) -> asyncio.Future[None]:
+        if not self._waiting:
+            self._timer = self._loop.call_later(_GATHERING_SECONDS, self._start)
+        self._waiting.append((chore, result := self._loop.create_future()))
+        return result
+
+    def close(self) -> None:
+        """Drop the chores that have not begun."""
+        if self._timer:
+            self._timer.cancel()
+
+    def _start(self) -> None:
+        chores, results = zip(*self._waiting, strict=True)
+        self._waiting.clear()
+        running = self._loop.run_in_executor(self._threads, lambda: [*map(_error_of, chores)])
+        running.add_done_callback(partial(_settle, results))
+
+
+def _error_of(chore: _Chore) -> Exception | None:
+    try:
+        chore()
+    except Exception as error:
+        return error
+    return None
+
+
+def _settle(
+    results: Sequence[asyncio.Future[None]], running: asyncio.Future[list[Exception | None]]
+) -> None:
+    for result, error in zip(results, running.result(), strict=True):
+        result.set_exception(error) if error else result.set_result(None)
