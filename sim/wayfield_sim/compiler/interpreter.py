@@ -113,7 +113,7 @@ class _ConstantTable(np.ndarray[Any, Any]):
         return found.item() if isinstance(found, np.generic) else found
 
 
-def _store_view(store: Store) -> SimpleNamespace:
+def store_view(store: Store) -> SimpleNamespace:
     """Kept from call to call, but for any array that has grown since."""
     views = vars(_STORE_VIEWS.setdefault(store, SimpleNamespace()))
     for name, hint in members(type(store)).items():
@@ -139,7 +139,7 @@ def _converted(value: Any, hint: Any) -> Any:
     if issubclass(hint, int):
         return int(operator.index(value))
     if issubclass(hint, Store):
-        return _store_view(value)
+        return store_view(value)
     if issubclass(hint, Record) and isinstance(value, np.void):
         return _ArrayView(np.asarray(value).reshape(1), hint)[0]
     return value

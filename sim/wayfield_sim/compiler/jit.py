@@ -26,7 +26,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _register(function: Function, signature: Callable[[], Any], emit: Function) -> None:
+def register(function: Function, signature: Callable[[], Any], emit: Function) -> None:
     """Have compiled code convert the arguments of a call to `function`, and then run `emit`."""
 
     class Call(AbstractTemplate):  # type: ignore[misc]
@@ -62,7 +62,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     They may be passed by name, but none may be keyword-only or have a default.
     """
     KERNELS.add(function)
-    _register(function, partial(signature_of, function), partial(_emit_call, function))
+    register(function, partial(signature_of, function), partial(_emit_call, function))
     return function
 
 
@@ -107,7 +107,7 @@ def switch(
         return shared.return_type(types.int64, *shared.args)
 
     SWITCHES[function] = table
-    _register(function, signature, partial(_emit_switch, function))
+    register(function, signature, partial(_emit_switch, function))
     return cast(Callable[Concatenate[int, P], T], function)
 
 
