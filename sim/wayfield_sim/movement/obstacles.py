@@ -8,6 +8,7 @@ from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.crowd.walk import Activity, Goal, WalkState
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.records import Entity
+from wayfield_sim.world.space import has_only_soft_friends
 from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
 
 
@@ -22,20 +23,39 @@ def can_give_way(world: World, asker: Entity, other: Entity) -> bool:
 
 
 @kernel
+def _is_in_goal(world: World, unit: Entity, x: int, y: int, radius: int) -> bool:
+    """Whether a disc takes up some of the ground from which the unit would do its work."""
+    walk = walk_of(world, unit)
+    if not walk.range or walk.goal == Goal.LEADER or flow_of(world, unit).rest == Rest.LEAVING:
+        return False
+    return short_by(world, unit, x, y) < traits_of(world, unit).radius + radius
+
+
+@kernel
 def is_solid_to(world: World, unit: Entity, other: int) -> bool:
     """Under flow: enemies, units on hold, and friends at work in the walker's own goal.
 
     To squeeze past one of the last would be to stop inside it.
     """
-    walk, theirs, disc = walk_of(world, unit), world.walks[other], world.space.discs[other]
-    if disc.team != unit.team or max(walk.activity, theirs.activity) == Activity.HOLDING:
+    ours, disc = world.space.discs[unit.id], world.space.discs[other]
+    if disc.team != ours.team or disc.holds or ours.holds:
         return True
-    works = theirs.activity == Activity.BUSY and theirs.state == WalkState.STANDING
-    if not (works and walk.range) or walk.goal == Goal.LEADER:
+    if not _is_in_goal(world, unit, disc.x, disc.y, disc.radius):
         return False
-    if flow_of(world, unit).rest == Rest.LEAVING:  # it is on its way elsewhere
-        return False
-    return short_by(world, unit, disc.x, disc.y) < traits_of(world, unit).radius + disc.radius
+    theirs = world.walks[other]
+    return theirs.activity == Activity.BUSY and theirs.state == WalkState.STANDING
+
+
+@kernel
+def may_meet_solids(world: World, unit: Entity, x: int, y: int, reach: int) -> bool:
+    """False if no unit within `reach` of its body at (x, y) is solid to it. It reads no unit."""
+    space = world.space
+    far = space.discs[unit.id].radius + reach + 2 * space.extents.unit_radius
+    return (
+        space.discs[unit.id].holds
+        or not has_only_soft_friends(space, unit.id, x, y, reach)
+        or _is_in_goal(world, unit, x, y, far)
+    )
 
 
 @kernel

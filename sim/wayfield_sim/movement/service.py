@@ -32,6 +32,7 @@ from wayfield_sim.movement.travel import cancel, has_stepped
 from wayfield_sim.routing.service import leave_dear_ground, leave_group, share_way
 from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.records import Entity, Task
+from wayfield_sim.world.space import set_holding
 from wayfield_sim.world.store import World, traits_of, walk_of
 
 __all__ = [
@@ -79,7 +80,10 @@ _GROUND_CHECK_TICKS = 2  # how often a walker on weighted terrain looks at the g
 
 @kernel
 def set_activity(world: World, unit: Entity, activity: Activity) -> None:
-    walk_of(world, unit).activity = activity
+    walk, holds = walk_of(world, unit), activity == Activity.HOLDING
+    if holds != (walk.activity == Activity.HOLDING) and unit.alive:
+        set_holding(world.space, unit.id, holds)
+    walk.activity = activity
 
 
 @kernel

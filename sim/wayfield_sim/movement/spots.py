@@ -3,10 +3,11 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length
 from wayfield_sim.movement.collision import blocker_of, on_map
-from wayfield_sim.movement.obstacles import is_wall
+from wayfield_sim.movement.obstacles import is_wall, may_meet_solids
 from wayfield_sim.terrain.fit import leg_clear
 from wayfield_sim.terrain.lattice import nearest_indices, place_of
-from wayfield_sim.world.crowd.survey import SPOTS_MAX
+from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
+from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, traits_of
 
@@ -14,13 +15,21 @@ PIECE = 3 * FINE_CELL  # the longest step that `hits` takes without overflow
 
 
 @kernel
+def _gather_suspects(world: World, unit: Entity, x: int, y: int, reach: int) -> int:
+    """Fill `near` with the units about a point, unless none of them can be a wall."""
+    search, disc = world.survey.search, world.space.discs[unit.id]
+    if search.walls == Walls.SOLID and not may_meet_solids(world, unit, x, y, reach):
+        return 0
+    found = gather(world.space, unit.id, x, y, disc.radius, disc.domains, reach)
+    search.units += found
+    return found
+
+
+@kernel
 def walls_near(world: World, x: int, y: int, reach: int) -> int:
     """Leave in `near` only the units that the flood's unit must walk round, and count them."""
-    space, unit = world.space, world.entities[world.survey.search.unit]
-    disc, count = space.discs[unit.id], 0
-    found = gather(space, unit.id, x, y, disc.radius, disc.domains, reach)
-    world.survey.search.units += found
-    for place in range(found):
+    space, unit, count = world.space, world.entities[world.survey.search.unit], 0
+    for place in range(_gather_suspects(world, unit, x, y, reach)):
         if is_wall(world, unit, space.near[place].id):
             space.near[count] = space.near[place]
             count += 1

@@ -22,6 +22,7 @@ from wayfield_sim.terrain.layout import Terrain
 
 SLACK = FINE // 4  # what a slanting leg keeps from a corner, since steps along it are rounded
 _PIECE = 2 * FINE_CELL  # how much of a line is examined at once near a wall
+_STRIDE_MIN = FINE_CELL // 4  # shorter strides would cost more than examining a piece
 _CORNER_MARGIN = FINE  # so that the straight way to a point beside a corner may miss it
 _SLOPE_SHIFT = 30
 _ROUNDING = 2  # how far a point computed on a line may be from it
@@ -132,13 +133,14 @@ def _trace_clear(
     done, x, y = 0, x0, y0
     while done < span:
         free = leeway(terrain, body, x, y) - slack - _ROUNDING
-        done = min(done + (free if free > 0 else _PIECE), span)
+        close = free < _STRIDE_MIN
+        done = min(done + (_PIECE if close else free), span)
         if done == span:
             next_x, next_y = x0 + dx, y0 + dy
         else:
             next_x = x0 + (slope_x * done >> _SLOPE_SHIFT)
             next_y = y0 + (slope_y * done >> _SLOPE_SHIFT)
-        if free <= 0 and not _piece_clear(terrain, body, line, (x, y, next_x, next_y), slack):
+        if close and not _piece_clear(terrain, body, line, (x, y, next_x, next_y), slack):
             return False
         x, y = next_x, next_y
     return True

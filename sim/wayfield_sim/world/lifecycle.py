@@ -5,6 +5,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
 from wayfield_sim.routing.service import restamp
 from wayfield_sim.terrain.fit import on_map
+from wayfield_sim.world.crowd.walk import Activity
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.heights import ground_height
 from wayfield_sim.world.idsets import exclude, include
@@ -83,6 +84,7 @@ def index(world: World, entity: Entity) -> None:
     disc.x, disc.y, disc.team = entity.x, entity.y, entity.team
     disc.radius = traits.radius if traits.mobile else half
     disc.domains = traits.domains if is_solid(entity) else 0
+    disc.holds = world.walks[entity.id].activity == Activity.HOLDING
     note_radius(world.space, disc.radius, traits.mobile)
     if not entity.alive:
         return

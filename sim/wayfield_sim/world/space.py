@@ -29,6 +29,7 @@ class Disc(Record):
     team: Count
     next: Count
     previous: Count
+    holds: bool  # it is a unit on hold
 
 
 class Neighbour(Record):
@@ -53,6 +54,8 @@ class Space(Store):
     units: Grid[np.int32]  # each bucket's first id
     fixtures: Grid[np.int32]
     heads: Stack[np.int32]  # [team, block y, block x]: how many entities
+    block_units: Grid[np.int32]  # how many units
+    soft_units: Stack[np.int32]  # [team, block y, block x]: how many that are not on hold
     block_teams: Grid[np.int32]  # a bit for each team present
     region_teams: Grid[np.int32]
     extents: Extents
@@ -68,6 +71,8 @@ def make_space(width: int, height: int, teams: int) -> Space:
         units=grid(BUCKET_SHIFT),
         fixtures=grid(BLOCK_SHIFT),
         heads=(teams, *grid(BLOCK_SHIFT)),
+        block_units=grid(BLOCK_SHIFT),
+        soft_units=(teams, *grid(BLOCK_SHIFT)),
         block_teams=grid(BLOCK_SHIFT),
         region_teams=grid(REGION_SHIFT),
     )
@@ -118,8 +123,10 @@ def _insert_unit(space: Space, unit: int) -> None:
 
 
 @kernel
-def _count(space: Space, disc: Disc, change: int) -> None:
+def _count(space: Space, disc: Disc, mobile: bool, change: int) -> None:
     row, column = disc.y >> BLOCK_SHIFT, disc.x >> BLOCK_SHIFT
+    space.block_units[row, column] += change * mobile
+    space.soft_units[disc.team, row, column] += change * (mobile and not disc.holds)
     before = space.heads[disc.team, row, column]
     assert before + change >= 0, "_count: no disc is removed twice"
     space.heads[disc.team, row, column] = before + change
@@ -137,7 +144,7 @@ def _count(space: Space, disc: Disc, change: int) -> None:
 @kernel
 def add_disc(space: Space, entity: int, mobile: bool) -> None:
     """Index an entity whose disc has been filled in."""
-    _count(space, space.discs[entity], 1)
+    _count(space, space.discs[entity], mobile, 1)
     if mobile:
         _insert_unit(space, entity)
     else:
@@ -165,6 +172,28 @@ def set_domains(space: Space, unit: int, domains: int) -> None:
 
 
 @kernel
+def set_holding(space: Space, unit: int, holds: bool) -> None:
+    """Say whether a living unit is on hold."""
+    disc = space.discs[unit]
+    _count(space, disc, True, -1)
+    disc.holds = holds
+    _count(space, disc, True, 1)
+
+
+@kernel
+def has_only_soft_friends(space: Space, unit: int, x: int, y: int, reach: int) -> bool:
+    """True if the unit surely could hit no enemy and no unit on hold, within `reach` of (x, y)."""
+    disc, counts, others = space.discs[unit], space.block_units, 0
+    far = disc.radius + reach + space.extents.unit_radius
+    south, north = span(y, far, BLOCK_SHIFT, counts.shape[0])
+    west, east = span(x, far, BLOCK_SHIFT, counts.shape[1])
+    for row in range(south, north):
+        for column in range(west, east):
+            others += counts[row, column] - space.soft_units[disc.team, row, column]
+    return others == 0
+
+
+@kernel
 def list_first(space: Space, unit: int) -> None:
     """Put a unit at the head of its bucket."""
     _unlink(space, space.units, BUCKET_SHIFT, unit)
@@ -173,7 +202,7 @@ def list_first(space: Space, unit: int) -> None:
 
 @kernel
 def remove_disc(space: Space, entity: int, mobile: bool) -> None:
-    _count(space, space.discs[entity], -1)
+    _count(space, space.discs[entity], mobile, -1)
     if mobile:
         _unlink(space, space.units, BUCKET_SHIFT, entity)
     else:
@@ -187,12 +216,12 @@ def move_disc(space: Space, unit: int, x: int, y: int) -> None:
     if crossed >> BUCKET_SHIFT:
         _unlink(space, space.units, BUCKET_SHIFT, unit)
     if crossed >> BLOCK_SHIFT:
-        _count(space, disc, -1)
+        _count(space, disc, True, -1)
     disc.x, disc.y = x, y
     if crossed >> BUCKET_SHIFT:
         _insert_unit(space, unit)
     if crossed >> BLOCK_SHIFT:
-        _count(space, disc, 1)
+        _count(space, disc, True, 1)
 
 
 @kernel

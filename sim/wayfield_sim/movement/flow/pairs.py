@@ -17,7 +17,7 @@ from wayfield_sim.world.crowd.flow import (
 )
 from wayfield_sim.world.idsets import includes
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.space import Neighbour
+from wayfield_sim.world.space import Neighbour, has_only_soft_friends
 from wayfield_sim.world.store import World
 
 
@@ -87,16 +87,20 @@ def _add_solid(crowd: Crowd, unit: int, other: int) -> None:
 
 @kernel
 def find_pairs(world: World, unit: Entity, agent: Agent) -> None:
-    """List the unit's pairs, but for those that a mover with a lower id has listed."""
-    crowd, near = world.crowd, world.space.near
-    found = look_around(world, unit, agent.reach + crowd.totals.reach + 1)
+    """List the unit's pairs. Of two movers, one with a step of its own does, or the lower id."""
+    crowd, near, reach = world.crowd, world.space.near, agent.reach + 1
+    far, steps = reach + crowd.totals.reach, agent.distance > 0
+    if steps or not has_only_soft_friends(world.space, unit.id, agent.x, agent.y, far):
+        reach = far
+    found = look_around(world, unit, reach)
     last, agent.solids = crowd.totals.pairs + PAIRS_EACH_MAX, 0
     for place in range(found):
         seen, other = near[place], crowd.agents[near[place].id]
         if not includes(crowd.listed, seen.id):
             enlist(world, world.entities[seen.id])
             other.reach = min(other.reach, crowd.totals.reach)
-        ours = (seen.id > unit.id) | (not other.moves)
+        alike = steps == (other.distance > 0)
+        ours = (seen.id > unit.id if alike else steps) | (not other.moves)
         ours &= crowd.totals.pairs < last
         solid = (other.team != agent.team) | other.holds | agent.holds
         if solid or (other.works and is_solid_to(world, unit, seen.id)):
