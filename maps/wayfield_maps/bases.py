@@ -70,7 +70,7 @@ def place_bases(scenario: Scenario, starts: Sequence[Point]) -> list[Placement]:
 
     hall_size = _solid_size(kinds)
     halls = [room(owner, start, hall_size) for owner, start in enumerate(starts)]
-    mines = [each.at for each in scenario.entities if kinds[each.kind].resource == "gold"]
+    mines = [each.at for each in scenario.entities if kinds[each.kind].is_mine]
     placed = []
     for owner, hall in enumerate(halls):
         door, facing = _door(hall, mines, max(hall_size) * CELL / 2 + CELL)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,23 +11,25 @@ import numpy as np
 from msgspec import Meta
 
 from wayfield_maps import grids
-from wayfield_maps.files import naming, read_document
+from wayfield_maps.files import naming
 from wayfield_maps.footprints import read_texture
 from wayfield_protocol.codes import CHANNELS
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.fields import KindName, PlayerId, Point, Schema, Tick, checked
-from wayfield_protocol.kinds import Footprint, Kind, Kinds, bundled_kinds
+from wayfield_protocol.fields import MetaTable, PlayerId, Point, Schema, Tick, checked
+from wayfield_protocol.kinds import Footprint, Kinds
 from wayfield_protocol.limits import (
     CELL,
     ENTITIES_MAX,
     KIND_NAME_MAX,
-    KINDS_MAX,
     MAP_CELLS_MAX,
     NAME_MAX,
     ORIGIN_MAX,
     PLAYERS_MAX,
+    WINS_MAX,
 )
+from wayfield_protocol.mistakes import likely_fix
 from wayfield_protocol.orders import Order
+from wayfield_protocol.resources import RELEASED, ResourceNames
 from wayfield_protocol.scenario import (
     COST_MAX,
     Ground,
@@ -40,13 +41,14 @@ from wayfield_protocol.scenario import (
     TimedOrder,
 )
 from wayfield_protocol.text import printable
+from wayfield_protocol.wins import Win
 
 COST_AREAS_MAX = 4096
 PALETTE_MAX = 4096
 OWN_FOOTPRINT_CELLS_MAX = MAP_CELLS_MAX**2  # over all entities that have a footprint of their own
 
 TomlTable = dict[str, Any]
-_FilePath = Annotated[str, Meta(pattern=r"^[^\x00]+\Z")]
+FilePath = Annotated[str, Meta(pattern=r"^[^\x00]+\Z")]
 _Origin = Annotated[int, Meta(ge=-ORIGIN_MAX, le=ORIGIN_MAX)]
 
 
@@ -74,7 +76,7 @@ class Document(Schema, frozen=True):
     name: str | None = None
     size: tuple[int, int] | None = None
     terrain: str | None = None
-    map: _FilePath | None = None
+    map: FilePath | None = None
     palette: Annotated[dict[str, grids.TerrainName], Meta(max_length=PALETTE_MAX)] | None = None
     origin: tuple[_Origin, _Origin] | None = None
     packed: Packed | None = None
@@ -82,8 +84,11 @@ class Document(Schema, frozen=True):
     starts: Annotated[tuple[Point, ...], Meta(max_length=PLAYERS_MAX)] | None = None
     bases: bool | None = None
     rules: Rules = Rules()
-    kinds: _FilePath | TomlTable = {}  # noqa: RUF012
+    kinds: FilePath | TomlTable = {}  # noqa: RUF012
     regions: TomlTable = {}  # noqa: RUF012
+    resources: ResourceNames = RELEASED
+    win: Annotated[tuple[TomlTable, ...], Meta(max_length=WINS_MAX)] = ()
+    meta: MetaTable = {}  # noqa: RUF012
     player: Annotated[tuple[Player, ...], Meta(max_length=PLAYERS_MAX)] = ()
     entity: tuple[TomlTable, ...] = ()
     order: tuple[TomlTable, ...] = ()
@@ -100,11 +105,6 @@ class Document(Schema, frozen=True):
             raise ValueError("a `palette` is for a PNG `map` or an array")
         if self.terrain and self.packed and self.packed.cells:
             raise ValueError("give `terrain` or `packed.cells`, not both")
-
-
-class _KindSource(Schema, frozen=True):
-    file: _FilePath | None = None
-    replace: bool = False
 
 
 class _When(Schema, frozen=True):
@@ -169,45 +169,6 @@ def read_regions(tables: Mapping[str, object], ground: Ground) -> dict[str, Regi
     return regions
 
 
-def read_kinds(value: str | TomlTable, folder: Path, of_maps: Mapping[str, Kind]) -> Kinds:
-    """The table to start from, then the file's own kinds and changes.
-
-    A kind of `of_maps` joins the table only where the file changes it.
-    """
-    entries = {"file": value} if isinstance(value, str) else dict(value)
-    switches = {
-        key: entries.pop(key)
-        for key in _KindSource.__struct_fields__
-        if not isinstance(entries.get(key, {}), dict)
-    }
-    source: _KindSource = checked(switches, _KindSource, "kinds")
-    kinds = {} if source.replace or source.file else bundled_kinds()
-    if source.file:
-        path = beside(folder, source.file)
-        with naming(source.file):
-            _merge_kinds(kinds, read_document(path), path.parent, of_maps)
-    _merge_kinds(kinds, entries, folder, of_maps)
-    return kinds
-
-
-def _merge_kinds(
-    kinds: Kinds, entries: TomlTable, folder: Path, of_maps: Mapping[str, Kind]
-) -> None:
-    if len(kinds.keys() | entries.keys()) > KINDS_MAX:
-        raise InputError(f"more than the limit of {KINDS_MAX} kinds")
-    footprint = footprint_reader(folder)
-    for name, entry in entries.items():
-        place = f"kind `{name}`"
-        checked(name, KindName, f"the name of {place}")
-        changes: TomlTable = checked(entry, TomlTable, place)
-        if isinstance(changes.get("footprint"), str):
-            with naming(place):
-                changes["footprint"] = footprint(changes["footprint"])
-        known = kinds.get(name) or of_maps.get(name)
-        before = msgspec.structs.asdict(known) if known else {}
-        kinds[name] = checked(before | changes, Kind, place)
-
-
 def footprint_reader(folder: Path) -> Callable[[str], Footprint]:
     @cache
     def footprint(name: str) -> Footprint:
@@ -245,8 +206,7 @@ def read_entities(
 def _check_kind(name: object, kinds: Kinds) -> None:
     if isinstance(name, str) and name not in kinds:
         name = name[: 2 * KIND_NAME_MAX]
-        hints = (f"; did you mean `{near}`?" for near in get_close_matches(name.lower(), kinds, 1))
-        raise InputError(f"unknown kind `{printable(name)}`{''.join(hints)}")
+        raise InputError(f"unknown kind `{printable(name)}`{likely_fix(name, kinds)}")
 
 
 def _spots(at: object) -> list[object]:
@@ -254,6 +214,10 @@ def _spots(at: object) -> list[object]:
     if isinstance(at, list | tuple) and at and isinstance(at[0], list | tuple):
         return list(at)
     return []
+
+
+def read_wins(tables: tuple[TomlTable, ...]) -> tuple[Win, ...]:
+    return tuple(checked(table, Win, f"win {number}") for number, table in enumerate(tables, 1))
 
 
 def read_orders(tables: tuple[TomlTable, ...]) -> tuple[TimedOrder, ...]:

@@ -4,7 +4,8 @@ import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -16,12 +17,13 @@ from wayfield_maps.document import (
     beside,
     own_ground,
     read_entities,
-    read_kinds,
     read_orders,
     read_regions,
+    read_wins,
     with_costs,
 )
 from wayfield_maps.files import naming, read_document
+from wayfield_maps.kind_tables import check_given_once, read_kinds
 from wayfield_maps.layout import Layout
 from wayfield_maps.movingai import read_movingai
 from wayfield_maps.rasters import Palette, read_png, with_array_as_text
@@ -31,8 +33,10 @@ from wayfield_maps.warcraft.stock import KINDS as WARCRAFT_KINDS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.kinds import Kinds, bundled_kinds
-from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX
+from wayfield_protocol.limits import ENTITIES_MAX, NAME_MAX, RESOURCES_MAX
 from wayfield_protocol.orders import Spawn
+from wayfield_protocol.references import resource_uses
+from wayfield_protocol.resources import RELEASED
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import Placement, Player, Rules, Scenario, TimedOrder
 
@@ -128,6 +132,9 @@ def read_real_time(
 ) -> tuple[Scenario, Layout]:
     """The real-time scenario that a file's top-level table describes."""
     document: Document = checked(with_array_as_text(table), Document, "scenario")
+    for seat, player in enumerate(table.get("player", ())):
+        with naming(f"player {seat}"):
+            check_given_once(player if isinstance(player, dict) else {}, "stock")
     kinds = read_kinds(document.kinds, folder, WARCRAFT_KINDS if document.map else {})
     entities = read_entities(document.entity, folder, kinds)
     layout = _layout(document, folder, kinds)
@@ -192,7 +199,7 @@ def _assemble(
         raise InputError(f"more than the limit of {ENTITIES_MAX:,} entities")
     orders = read_orders(document.order)
     entities = own + layout.entities
-    fields = {
+    fields: dict[str, Any] = {
         "ground": layout.ground,
         "name": document.name or "",
         "rules": document.rules,
@@ -202,12 +209,28 @@ def _assemble(
         "kinds": kinds | {name: kind for name, kind in layout.kinds.items() if name not in kinds},
         "regions": dict(layout.regions),
         "starts": layout.starts,
+        "wins": read_wins(document.win),
+        "meta": document.meta,
     }
+    fields["resources"] = _resources(document.resources, fields)
     scenario: Scenario = checked(fields, Scenario, "scenario")
     if not starts:
         return scenario
     placed = bases.place_bases(scenario, starts)
     return msgspec.structs.replace(scenario, entities=(*own, *placed, *layout.entities))
+
+
+def _resources(listed: tuple[str, ...], fields: Mapping[str, Any]) -> tuple[str, ...]:
+    """Gold and lumber need no listing: they come first wherever a table still uses them."""
+    tables = cast(Scenario, SimpleNamespace(**fields))
+    used = {name for _, names in resource_uses(tables) for name in names}
+    unlisted = tuple(name for name in RELEASED if name in used and name not in listed)
+    if len(unlisted) + len(listed) > RESOURCES_MAX:
+        raise InputError(
+            f"resources: more than the limit of {RESOURCES_MAX}, with the "
+            f"{' and '.join(unlisted)} that kinds or players use; remove some"
+        )
+    return *unlisted, *listed
 
 
 def _seats(

@@ -46,6 +46,7 @@ WALL: Colour = (72, 72, 78)
 MIRE: Colour = (150, 118, 84)  # the highest cost
 TREE: Colour = (78, 124, 96)
 GOLD: Colour = (240, 200, 60)
+ORE = (176, 186, 200)  # a mine of any other resource
 PLANKS: Colour = (190, 152, 108)
 NEUTRAL: Colour = (176, 170, 190)
 INK: Colour = (34, 34, 40)
@@ -172,10 +173,10 @@ class Picture:
         west, north, east, south = self._box(cells, entity.at)
         if east < 0 or south < 0 or west > self.image.width or north > self.image.height:
             return
-        if kind.resource == "lumber":
+        if kind.is_tree:
             self._tree((west, north, east, south), entity.at)
-        elif kind.resource == "gold":
-            self.footprint(cells, entity.at, GOLD)
+        elif kind.is_mine:
+            self.footprint(cells, entity.at, GOLD if kind.resource == "gold" else ORE)
         else:
             self.footprint(cells, entity.at, PLANKS if _is_deck(kind) else colour)
         if kind.gate_reach:

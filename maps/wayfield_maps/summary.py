@@ -12,6 +12,7 @@ from wayfield_maps.layout import Layout
 from wayfield_protocol.codes import NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import CELL
+from wayfield_protocol.resources import RELEASED
 from wayfield_protocol.scenario import HEIGHT_STEPS, Placement, Region, Scenario
 
 _OPEN_UNLESS = {"walkable": NO_WALK, "buildable": NO_BUILD, "water": NO_SWIM, "flyable": NO_FLY}
@@ -43,6 +44,7 @@ class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
     scenery: Mapping[str, int]
     unknown_ids: Mapping[str, Mapping[str, int]]
     notes: tuple[str, ...]
+    others: dict[str, int]  # how much the map holds of each of the game's own resources
 
     def lines(self) -> Iterator[str]:
         return _aligned(self._facts())
@@ -63,6 +65,8 @@ class Summary(msgspec.Struct, tag_field="ruleset", tag="rts"):
         yield "players", str(self.players)
         yield "mines", f"{len(self.mines):,} with {self.gold:,} gold"
         yield "trees", f"{self.trees:,} with {self.lumber:,} lumber"
+        if self.others:
+            yield "resources", _counts(self.others)
         yield "entities", _counts(self.entities) or "none"
         for name, region in self.regions.items():
             yield "region", f"{name}, from {_point(region.corner)} to {_point(region.to)}"
@@ -118,4 +122,9 @@ def summarise(scenario: Scenario, layout: Layout) -> Summary:
         scenery=layout.scenery,
         unknown_ids=layout.unknown_ids,
         notes=layout.notes,
+        others={
+            name: sum(map(stock, holding(name)))
+            for name in scenario.resources
+            if name not in RELEASED
+        },
     )

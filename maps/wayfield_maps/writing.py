@@ -9,6 +9,7 @@ import msgspec
 
 from wayfield_maps import grids
 from wayfield_protocol.kinds import Kind, Kinds, bundled_kinds
+from wayfield_protocol.resources import RELEASED
 from wayfield_protocol.scenario import Ground, Placement, Scenario
 
 LINE_MAX = 100
@@ -19,13 +20,16 @@ def scenario_toml(scenario: Scenario) -> str:
     """The text of a scenario file. It names no other file, and omits whatever is a default."""
     keys, packed = _ground(scenario.ground)
     starts = {"starts": scenario.starts, "bases": False} if scenario.starts else {}
-    parts = [_keys({"name": scenario.name, **starts, **keys})]
+    resources = None if scenario.resources == RELEASED else scenario.resources
+    game = {"name": scenario.name, "resources": resources, "meta": scenario.meta or None}
+    parts = [_keys(game | starts | keys)]
     if rules := msgspec.to_builtins(scenario.rules):
         parts.append(_table("[rules]", rules))
     parts += _kinds(scenario.kinds)
     parts += (_table("[[player]]", msgspec.to_builtins(player)) for player in scenario.players)
     for name, region in scenario.regions.items():
         parts.append(_table(f"[regions.{_value(name)}]", msgspec.to_builtins(region)))
+    parts += (_table("[[win]]", msgspec.to_builtins(win)) for win in scenario.wins)
     parts += _entities(scenario.entities)
     for timed in scenario.orders:
         order = {"tick": timed.tick, "player": timed.player, **msgspec.to_builtins(timed.order)}
@@ -68,7 +72,10 @@ def _changes(before: Kind | None, kind: Kind) -> dict[str, Any]:
     if before is None:
         return dict(msgspec.to_builtins(kind))
     keys = msgspec.structs.asdict(kind)
-    return {key: value for key, value in keys.items() if value != getattr(before, key)}
+    changes = {key: value for key, value in keys.items() if value != getattr(before, key)}
+    if changes.get("resource"):  # or it would be gathered as the bundled kind is
+        changes["gather"] = "tree" if kind.is_tree else "mine"
+    return changes
 
 
 def _entities(entities: tuple[Placement, ...]) -> Iterator[str]:
@@ -109,9 +116,16 @@ def _assignment(key: str, value: Any) -> str:
     return "\n".join([f"{key} = [", *lines, "]\n"])
 
 
+def _key(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else _value(name)
+
+
 def _value(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
+    if value is None or isinstance(value, dict):  # TOML has no null, which a `meta` may hold
+        pairs = (f"{_key(key)} = {_value(each)}" for key, each in (value or {}).items())
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
     # TOML spells strings, integers and booleans as JSON does, but for one control character.

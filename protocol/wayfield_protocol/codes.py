@@ -27,6 +27,8 @@ class MoveClass(IntEnum):
 
 
 class Resource(IntEnum):
+    """A game's own resources take the codes after these: see `resources.names_by_code`."""
+
     NONE = 0
     GOLD = auto()
     LUMBER = auto()
@@ -107,6 +109,7 @@ class EventType(IntEnum):
     STEPPED = auto()
     DAMAGED = auto()
     BLOCKED = auto()
+    GRANTED = auto()
 
 
 class Reason(IntEnum):
@@ -165,3 +168,8 @@ class Reason(IntEnum):
     DEADLINE = auto()
     # Why training ends, or an unfinished building is gone.
     CANCELLED = auto()
+    # Why nothing of a kind can be made yet.
+    MISSING_REQUIREMENT = auto()
+    # Why a match is over: one of the scenario's wins, or a script's word.
+    OBJECTIVE = auto()
+    DECLARED = auto()

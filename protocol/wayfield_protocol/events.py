@@ -1,5 +1,6 @@
 """What a tick reports, and what a player owns."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -10,9 +11,9 @@ from wayfield_protocol.fields import Point
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     """One thing that happened in the step that ended at `tick`.
 
-    `type` and `reason` are the lower-case names in `codes`. They are plain strings so that a
-    program written today still reads the events of a later release. docs/protocol.md says
-    what each field holds for each type.
+    `type` and `reason` are the lower-case names in `codes`, or a resource's. They are plain
+    strings so that a program written today still reads the events of a later release.
+    docs/protocol.md says what each field holds for each type.
     """
 
     type: str
@@ -31,6 +32,15 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     data: Any = None  # a game's own message, to or from its script
 
 
+class Account(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A player's stock of one resource, and the totals that account for it."""
+
+    name: str
+    amount: int = 0
+    gathered: int = 0  # as delivered
+    spent: int = 0
+
+
 class Resources(msgspec.Struct, frozen=True, omit_defaults=True):
     """A player's stock, and the totals that account for it."""
 
@@ -42,6 +52,28 @@ class Resources(msgspec.Struct, frozen=True, omit_defaults=True):
     lumber_cut: int = 0
     gold_spent: int = 0
     lumber_spent: int = 0
+    others: tuple[Account, ...] = ()  # the game's own resources, in the order of their codes
+    win_ticks: tuple[int, ...] = ()  # for each of the scenario's `wins`, if any counts ticks
+
+    def accounts(self) -> tuple[Account, ...]:
+        """Every resource's figures, in the order of their codes from 1."""
+        gold = Account("gold", self.gold, self.gold_mined, self.gold_spent)
+        lumber = Account("lumber", self.lumber, self.lumber_cut, self.lumber_spent)
+        return gold, lumber, *self.others
+
+    def stock(self, names: Iterable[str]) -> dict[str, int]:
+        """The amount of each of a scenario's `resources`."""
+        amounts = {"gold": self.gold, "lumber": self.lumber}
+        amounts.update((each.name, each.amount) for each in self.others)
+        return {name: amounts.get(name, 0) for name in names}
+
+    def figures(self) -> dict[str, int]:
+        """Every number of the economy by name, as reports give them."""
+        own = msgspec.structs.asdict(self)
+        figures = {name: each for name, each in own.items() if isinstance(each, int)}
+        for name, amount, gathered, spent in map(msgspec.structs.astuple, self.others):
+            figures |= {name: amount, f"{name}_gathered": gathered, f"{name}_spent": spent}
+        return figures
 
 
 class Outcome(msgspec.Struct, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import AMOUNT_MAX, KIND_NAME_MAX, PLAYERS_MAX, TICKS_MAX
+from wayfield_protocol.mistakes import explained
 
 EntityId = Annotated[int, Meta(ge=0, le=(1 << 32) - 1)]
 PlayerId = Annotated[int, Meta(ge=0, lt=PLAYERS_MAX)]
@@ -14,6 +15,8 @@ Amount = Annotated[int, Meta(ge=0, le=AMOUNT_MAX)]
 Tick = Annotated[int, Meta(ge=0, le=TICKS_MAX)]
 KindName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]*$", max_length=KIND_NAME_MAX)]
 Point = tuple[float, float]
+MetaTable = dict[str, Any]
+"""A game's own data, passed on to clients untouched. `game_data.check_meta` bounds it."""
 
 T = TypeVar("T")
 
@@ -60,6 +63,10 @@ def checked(value: object, schema: type[T] | Any, what: str) -> T:
     try:
         plain = msgspec.to_builtins(value, builtin_types=(bytes,), enc_hook=_plain)
         result: T = converted(plain, schema, (bytes,))
-    except (msgspec.ValidationError, TypeError, OverflowError) as error:
+    except msgspec.ValidationError as error:
+        raise InputError(f"{what}: {explained(error, whole_numbers(plain), schema)}") from None
+    except (TypeError, OverflowError) as error:
         raise InputError(f"{what}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{what}: its tables are nested too deeply") from None
     return result

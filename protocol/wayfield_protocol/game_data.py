@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.limits import NAME_MAX
+from wayfield_protocol.limits import META_BYTES_MAX, NAME_MAX
 
 CHAT_MAX = 280  # characters
 DATA_BYTES_MAX = 1024  # as JSON in UTF-8, with no spaces
@@ -56,15 +56,21 @@ def plain_text(text: str) -> str:
     return text.encode().decode()
 
 
-def plain_data(data: Any) -> Any:
+def plain_data(data: Any, key: str = "data", bytes_max: int = DATA_BYTES_MAX) -> Any:
     """A copy that JSON and MessagePack both carry unchanged. Raises `ValueError` if none is."""
-    plain = _plain(data, DATA_DEPTH_MAX)
-    if len(msgspec.json.encode(plain)) > DATA_BYTES_MAX:
-        raise ValueError(f"`data` may be {DATA_BYTES_MAX:,} bytes as JSON")
+    plain = _plain(data, DATA_DEPTH_MAX, key, bytes_max)
+    if len(msgspec.json.encode(plain)) > bytes_max:
+        raise ValueError(f"`{key}` may be {bytes_max:,} bytes as JSON")
     return plain
 
 
-def _plain(value: Any, depth: int) -> Any:
+def check_meta(meta: dict[str, Any]) -> None:
+    """Raises `ValueError` unless every client can be sent this table."""
+    if meta:
+        plain_data(meta, "meta", META_BYTES_MAX)
+
+
+def _plain(value: Any, depth: int, key: str, bytes_max: int) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if value is None or isinstance(value, bool):
@@ -72,20 +78,22 @@ def _plain(value: Any, depth: int) -> Any:
     if isinstance(value, str):
         return plain_text(value)
     if isinstance(value, int | float):
-        return _plain_number(value)
+        return _plain_number(value, key)
     if not isinstance(value, dict | list | tuple):
-        raise ValueError(f"`data` cannot hold a value of type {type(value).__name__}")
-    if not depth or len(value) > DATA_BYTES_MAX:
-        raise ValueError(f"`data` may be {DATA_BYTES_MAX:,} bytes and {DATA_DEPTH_MAX} levels deep")
+        raise ValueError(f"`{key}` cannot hold a value of type {type(value).__name__}")
+    if not depth or len(value) > bytes_max:
+        raise ValueError(f"`{key}` may be {bytes_max:,} bytes and {DATA_DEPTH_MAX} levels deep")
     if not isinstance(value, dict):
-        return [_plain(each, depth - 1) for each in value]
-    if not all(isinstance(key, str) for key in value):
-        raise ValueError("the keys in `data` must be strings")
-    return {plain_text(key): _plain(each, depth - 1) for key, each in value.items()}
+        return [_plain(each, depth - 1, key, bytes_max) for each in value]
+    if not all(isinstance(name, str) for name in value):
+        raise ValueError(f"the keys in `{key}` must be strings")
+    return {
+        plain_text(name): _plain(each, depth - 1, key, bytes_max) for name, each in value.items()
+    }
 
 
-def _plain_number(value: float) -> float:
+def _plain_number(value: float, key: str) -> float:
     """A whole number is an integer, since some JSON cannot tell 2 from 2.0."""
     if not abs(value) < _EXACT:
-        raise ValueError("a number in `data` must be finite, and under 2**53")
+        raise ValueError(f"a number in `{key}` must be finite, and under 2**53")
     return int(value) if value == int(value) else float(value)

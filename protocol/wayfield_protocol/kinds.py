@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from wayfield_protocol.codes import DECK, NO_BUILD, NO_FLY, NO_SWIM, NO_WALK
-from wayfield_protocol.fields import Amount, KindName, Schema
+from wayfield_protocol.fields import Amount, KindName, MetaTable, Schema
+from wayfield_protocol.game_data import check_meta
 from wayfield_protocol.limits import (
     FOOTPRINT_CELLS_MAX,
     KINDS_MAX,
@@ -16,6 +17,7 @@ from wayfield_protocol.limits import (
     REACH_MAX,
     SPEED_MAX,
 )
+from wayfield_protocol.resources import Amounts, move_released, whole_table
 
 FOOTPRINT_CELLS = {
     ".": 0,
@@ -38,7 +40,8 @@ Footprint = Annotated[tuple[_Row, ...], Meta(max_length=FOOTPRINT_CELLS_MAX)]
 _Reach = Annotated[int, Meta(ge=0, le=REACH_MAX)]
 _Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 _Period = Annotated[int, Meta(ge=1, le=1_000_000)]
-_Resource = Literal["gold", "lumber"]
+Requires = Annotated[tuple[KindName, ...], Meta(max_length=KINDS_MAX)]
+"""Kinds of which the player must own a finished one, and research that they must have done."""
 
 
 def check_footprint(rows: Footprint) -> None:
@@ -82,24 +85,60 @@ class Kind(Schema, frozen=True):
 
     gold_load: _Count = 0
     lumber_load: _Count = 0
-    chop: _Count = 0  # lumber a blow
+    chop: _Count = 0  # what a blow takes from a tree
     chop_ticks: _Period = 11
     tree_reach: _Reach = 116
-    lives_in_tree: bool = False  # a wisp: no trips, and the tree keeps its lumber
-    accepts: tuple[_Resource, ...] = ()
+    lives_in_tree: bool = False  # a wisp: no trips, and the tree keeps its stock
+    accepts: tuple[KindName, ...] = ()
 
-    resource: _Resource | None = None
+    resource: KindName | None = None
     amount: Amount = 0
     capacity: _Period = 1  # workers inside a mine
     stay_ticks: _Period = 10
+
+    cost: Amounts = msgspec.field(default_factory=dict)  # besides `gold` and `lumber`
+    loads: Amounts = msgspec.field(default_factory=dict)  # besides `gold_load` and `lumber_load`
+    gather: Literal["mine", "tree"] | None = None  # by default a tree if it gives lumber
+    requires: Requires = ()
+    meta: MetaTable = msgspec.field(default_factory=dict)
 
     @property
     def domains(self) -> int:
         """A bit for each domain in which it collides with other units."""
         return _DOMAINS[self.movement]
 
+    @property
+    def price(self) -> dict[str, int]:
+        """What it costs of each resource, gold and lumber included."""
+        return whole_table(self.gold, self.lumber, self.cost)
+
+    @property
+    def carries(self) -> dict[str, int]:
+        """Its load of each resource that it can gather."""
+        return whole_table(self.gold_load, self.lumber_load, self.loads)
+
+    @property
+    def is_tree(self) -> bool:
+        """Whether workers take its resource by the blow, from outside."""
+        return self.gather == "tree" if self.gather else self.resource == "lumber"
+
+    @property
+    def is_mine(self) -> bool:
+        """Whether workers take turns to go inside for its resource."""
+        return self.resource is not None and not self.is_tree
+
+    def __hash__(self) -> int:
+        return hash((self.hp, self.movement, self.speed, self.footprint, self.gold))
+
     def __post_init__(self) -> None:
+        move_released(self, "cost")
+        move_released(self, "loads", "_load")
+        if self.gather == ("tree" if self.resource == "lumber" else "mine") and self.resource:
+            msgspec.structs.force_setattr(self, "gather", None)  # so that equal kinds are equal
+        check_meta(self.meta)
         check_footprint(self.footprint)
+        if self.gather and not self.resource:
+            raise ValueError("a kind with `gather` needs a `resource`")
         if self.movement is None and not self.footprint:
             raise ValueError("a kind needs `movement` or a `footprint`")
         if self.movement and (self.footprint or self.resource or self.accepts or self.trains):
@@ -112,16 +151,6 @@ class Kind(Schema, frozen=True):
 
 Kinds = Annotated[dict[KindName, Kind], Meta(min_length=1, max_length=KINDS_MAX)]
 """Kinds by name. Snapshots name a kind by its place in this table."""
-
-
-def check_kinds(kinds: Kinds) -> None:
-    """Raise unless everything that a kind builds or trains is in the table, and of that sort."""
-    for name, kind in kinds.items():
-        for made in (*kind.builds, *kind.trains):
-            if made not in kinds:
-                raise ValueError(f"kind `{name}` makes `{made}`, which is not a kind")
-            if (made in kind.trains) != (kinds[made].movement is not None):
-                raise ValueError(f"kind `{name}`: units are trained and buildings built: `{made}`")
 
 
 @cache

@@ -29,6 +29,7 @@ from wayfield_protocol.replay_format import (
     Versions,
 )
 from wayfield_protocol.replay_records import Place, Records, unpacker
+from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.snapshots import apply, no_rows
 
 
@@ -44,6 +45,11 @@ class Frame:
     orders: Sequence[RecordedOrder] = ()  # from outside the scenario, applied in that step
     hash: str = ""
     vars: Mapping[str, VarValue] = field(default_factory=dict)  # the public ones
+
+    @property
+    def resource_names(self) -> tuple[str, ...]:
+        """What each code in the `carrying` column stands for."""
+        return names_by_code(each.name for own in self.resources[:1] for each in own.others)
 
     def entities(self, kind: str | None = None) -> Rows:
         """The living entities, as `Simulation.entities` gives them."""

@@ -9,8 +9,18 @@ from msgspec import Meta
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from wayfield_protocol.fields import Amount, EntityId, KindName, PlayerId, Point, Schema, Tick
-from wayfield_protocol.kinds import Footprint, Kinds, bundled_kinds, check_footprint, check_kinds
+from wayfield_protocol.fields import (
+    Amount,
+    EntityId,
+    KindName,
+    MetaTable,
+    PlayerId,
+    Point,
+    Schema,
+    Tick,
+)
+from wayfield_protocol.game_data import check_meta
+from wayfield_protocol.kinds import Footprint, Kinds, bundled_kinds, check_footprint
 from wayfield_protocol.limits import (
     CELL,
     ENTITIES_MAX,
@@ -20,7 +30,11 @@ from wayfield_protocol.limits import (
     PLAYERS_MAX,
     TILE,
 )
+from wayfield_protocol.mistakes import likely_fix
 from wayfield_protocol.orders import Order
+from wayfield_protocol.references import check_references
+from wayfield_protocol.resources import RELEASED, ResourceNames, Stock, move_released, whole_table
+from wayfield_protocol.wins import Wins
 
 HEIGHT_STEPS = 4  # stored heights are quarters of a world unit
 NO_WATER = -(1 << 15)
@@ -84,6 +98,18 @@ class Player(Schema, frozen=True):
     lumber: Amount = 0
     team: PlayerId | None = None  # left out, the player is a team of their own
     seat: bool = True  # False for a side that only the game's script commands
+    stock: Stock = msgspec.field(default_factory=dict)  # besides `gold` and `lumber`
+
+    @property
+    def holdings(self) -> dict[str, int]:
+        """What they start with of each resource, gold and lumber included."""
+        return whole_table(self.gold, self.lumber, self.stock)
+
+    def __hash__(self) -> int:
+        return hash((self.gold, self.lumber, self.team))
+
+    def __post_init__(self) -> None:
+        move_released(self, "stock")
 
 
 class Placement(Schema, frozen=True):
@@ -114,6 +140,12 @@ class Region(Schema, frozen=True):
             raise ValueError("a region's corners must be finite")
         if self.corner[0] == self.to[0] or self.corner[1] == self.to[1]:
             raise ValueError("a region needs a width and a height")
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Its west, south, east and north edges, which are part of it."""
+        (west, east), (south, north) = map(sorted, zip(self.corner, self.to, strict=True))
+        return west, south, east, north
 
 
 RegionName = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f]+$(?!\n)", max_length=NAME_MAX)]
@@ -185,9 +217,13 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
     regions: Regions = msgspec.field(default_factory=dict)
     starts: Annotated[tuple[Point, ...], Meta(max_length=PLAYERS_MAX)] = ()  # taken or not
     footprints: tuple[OwnFootprint, ...] = ()  # only where `public` has taken the entities out
+    resources: ResourceNames = RELEASED
+    wins: Wins = ()
+    meta: MetaTable = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        check_kinds(self.kinds)
+        check_meta(self.meta)
+        check_references(self)
         if not all(player.seat for player in self.players[: self.seats]):
             raise ValueError("a player with `seat = false` must come after all who have a seat")
         for number, entity in enumerate(self.entities, 1):
@@ -196,7 +232,7 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
 
     def _fault(self, entity: Placement) -> str | None:
         if entity.kind not in self.kinds:
-            return f"unknown kind `{entity.kind}`"
+            return f"unknown kind `{entity.kind}`{likely_fix(entity.kind, self.kinds)}"
         if entity.owner is not None and entity.owner >= len(self.players):
             return f"there is no player {entity.owner}"
         for point in (entity.at, entity.exit):

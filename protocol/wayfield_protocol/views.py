@@ -9,6 +9,7 @@ from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.known_map.queries import MapQueries
 from wayfield_protocol.queues import describe_queues
+from wayfield_protocol.regions import units_inside
 from wayfield_protocol.rulesets import AnyScenario
 
 
@@ -32,6 +33,15 @@ class View(MapQueries):
     def vars(self) -> dict[str, VarValue]:
         """What the game's script has made public, such as a score."""
         return dict(self._vars)
+
+    @property
+    def stock(self) -> dict[str, int]:
+        """The player's amount of every resource, as `Simulation.stock` gives."""
+        return self.resources.stock(getattr(self.scenario, "resources", ()))
+
+    def inside(self, region: str) -> Rows:
+        """The known units in a region, as `Simulation.inside` gives."""
+        return units_inside(self.rows, self.scenario, region)
 
     def entities(self, kind: str | None = None) -> Rows:
         """A new structured array of what is known, by id, as `Simulation.entities` gives."""

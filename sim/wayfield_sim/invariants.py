@@ -53,8 +53,12 @@ def violations(world: World) -> list[str]:
     food = traits["food"][kinds] * alive + traits["food"][entities["product"]] * training
     for player in range(world.settings.players):
         state = world.players[player]
-        if state.gold < 0 or state.lumber < 0:
+        if (as_array(world.stocks)["amount"][player] < 0).any():
             found.append(f"player {player} is in debt")
+        finished = kinds[alive & (fixtures["work_left"] == 0) & (entities["owner"] == player)]
+        counts = np.bincount(finished, minlength=len(world.loads))
+        if (as_array(world.unlocked)[player, : len(counts)] != counts).any():
+            found.append(f"what player {player} owns is miscounted")
         if state.food_used != food[entities["owner"] == player].sum():
             found.append(f"player {player}'s food is miscounted")
     return found + [f"the digest of {path} is stale" for path in declared.stale_digests(world)]

@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 from msgspec.structs import replace
 
-from wayfield_protocol.codes import EventType, OrderType, Reason
+from wayfield_protocol.codes import EventType, OrderType
 from wayfield_protocol.entities import ROW, Rows, describe
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
@@ -19,6 +19,7 @@ from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, FINE, TICKS_MAX
 from wayfield_protocol.orders import DataOrder, Order, parse_order
 from wayfield_protocol.queues import describe_queues
+from wayfield_protocol.regions import units_inside
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared, queries
 from wayfield_sim.cloning import clone
@@ -41,13 +42,13 @@ from wayfield_sim.watch import TableWatch
 from wayfield_sim.world.capacity import NO_ROOM, make_room
 from wayfield_sim.world.queue_view import observe_queues
 from wayfield_sim.world.records import NEUTRAL
+from wayfield_sim.world.stock_view import StockReader
 from wayfield_sim.world.store import NOWHERE, World
 from wayfield_sim.world.view import OBSERVER, observe
 from wayfield_sim.world.watching import look
 
-_EVENT_TYPES, _REASONS, _ORDER_TYPES = (
-    [each.name.lower() if each else None for each in codes]
-    for codes in (EventType, Reason, OrderType)
+_EVENT_TYPES, _ORDER_TYPES = (
+    [each.name.lower() if each else None for each in codes] for codes in (EventType, OrderType)
 )
 _PUBLIC_EVENTS = ("defeated", "match_over")
 _VISIBLE_EVENTS = ("damaged", "died")  # to whoever sees the place
@@ -100,7 +101,7 @@ class Simulation(Scriptable):
         self._tick, self._rows, self._over = (
             world.arrays["clock"][field].item for field in ("tick", "rows", "over")
         )
-        self._resources = as_array(world.players)[list(Resources.__struct_fields__)].item
+        self._stocks: StockReader | None = None
         self._queue_edits = world.arrays["counters"]["queue_edits"].item
         self._queues: dict[int, tuple[int, Rows]] = {}  # by team, with the edits that they show
         self._pending: list[Submission] = []
@@ -161,6 +162,9 @@ class Simulation(Scriptable):
         """Who won, once the match is over."""
         if not self._over():
             return None
+        if self.world.clock.has_winners:
+            winners = int(self.world.clock.winners)
+            return Outcome(tuple(seat for seat in range(len(self._teams)) if winners >> seat & 1))
         left = {team for seat, team in enumerate(self._teams) if not self.world.players[seat].out}
         return Outcome(tuple(seat for seat, team in enumerate(self._teams) if team in left))
 
@@ -242,7 +246,7 @@ class Simulation(Scriptable):
             type=_EVENT_TYPES[what] or "",
             tick=tick,
             entity=entity,
-            reason=_REASONS[reason],
+            reason=self._encoder.reasons[reason],
             player=None if player == NEUTRAL else player,
             order=_ORDER_TYPES[order],
             target=target,
@@ -285,7 +289,16 @@ class Simulation(Scriptable):
 
     def resources(self, player: int) -> Resources:
         """The player's stock."""
-        return Resources(*self._resources(self._seat(player)))
+        self._stocks = self._stocks or StockReader(self.scenario, self.world)
+        return self._stocks.read(self._seat(player))
+
+    def stock(self, player: int) -> dict[str, int]:
+        """The player's amount of every resource."""
+        return self.resources(player).stock(self.scenario.resources)
+
+    def inside(self, region: str) -> Rows:
+        """The units whose centres are in a named region, as `entities` gives them."""
+        return units_inside(self.observe(), self.scenario, region)
 
     def observe(self, player: int | None = None) -> Rows:
         """The compact table of what a player's team knows; of everything, with no player."""

@@ -123,6 +123,23 @@ async def test_release_1s_bot_plays_every_bundled_map(host, tmp_path, map_name):
         assert "damaged" in report["events"]
 
 
+async def test_release_1s_bot_plays_a_game_with_tables_of_its_own(host, tmp_path):
+    own = {
+        "map": "two-fords",
+        "resources": ["stone"],
+        "kinds": {
+            "tree": {"resource": "stone"},
+            "peasant": {"loads": {"stone": 5}, "meta": {"icon": "p.png"}},
+            "town_hall": {"accepts": ["gold", "stone"], "requires": ["farm"]},
+        },
+        "win": [{"type": "own", "kinds": ["peasant"], "ticks": TICKS - 10}],
+    }
+    server = await host(own)
+    match = await new_match(server, "", 2)
+    report = await report_of(sys.executable, "-c", OLD_BOTS, *match, cwd=tmp_path, old_client=True)
+    assert report["tick"] == TICKS - 10 and report["gold"] > 0
+
+
 @pytest.mark.parametrize("map_name", bundled_names())
 async def test_release_1s_javascript_plays_every_bundled_map(host, old_js, map_name):
     match = await new_match(await host(), map_name, 1)

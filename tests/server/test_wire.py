@@ -81,8 +81,8 @@ def test_a_client_joins_a_scenario_that_a_later_server_added_to(name, encoding):
         part["mana"] = {"most": 3}
     scenario["rules"] |= {"routing": "navmesh", "tie_break": "dice"}
     if "town_hall" in kinds:
-        kinds["town_hall"]["accepts"] += ("oil",)
-        kinds["farm"]["resource"] = "oil"
+        kinds["gold_mine"]["gather"] = "well"
+        kinds["farm"]["movement"] = "burrowing"
     assert encoding.from_server(encoding.encode(plain)) == joined
 
     scenario["name"] = 5

@@ -41,11 +41,11 @@ class Stage:
 
     policy = "queue_pass_right"
 
-    def __init__(self, entities, ground=None, players=(), kinds=None, seed=1, **rules):
+    def __init__(self, entities, ground=None, players=(), kinds=None, seed=1, game=None, **rules):
         rules.setdefault("crowd_policy", self.policy)
         scenario = {"entity": entities, "rules": rules, "player": list(players)}
         scenario |= {"terrain": ground} if ground else {"size": [64, 48]}
-        scenario |= {"kinds": kinds} if kinds else {}
+        scenario |= ({"kinds": kinds} if kinds else {}) | (game or {})
         self.sim = wayfield.Simulation(wayfield.load_scenario(scenario), seed=seed)
         table = list(self.sim.scenario.kinds.values())
         self._radii = np.array([kind.radius * FINE for kind in table])
@@ -92,9 +92,9 @@ class Stage:
         return [int(rows[rows["id"] == entity][column][0]) for rows in self.tracks[1:]]
 
     def wealth(self):
-        """Gold and lumber together: in the ground, carried, banked and spent."""
+        """Every resource together: in the ground, carried, banked and spent."""
         purses = [self.sim.resources(seat) for seat in range(len(self.sim.scenario.players))]
-        banked = sum(p.gold + p.lumber + p.gold_spent + p.lumber_spent for p in purses)
+        banked = sum(each.amount + each.spent for purse in purses for each in purse.accounts())
         return banked + int(self.sim.observe()["amount"].sum())
 
     def step(self, ticks=1):
@@ -134,7 +134,9 @@ class Stage:
                 self._wealth -= event.amount
             elif event.type == "spawned" and self.alive(event.entity):
                 self._wealth += self[event.entity]["amount"]
-            elif event.type == "deposited" and self[event.entity]["kind"] == "wisp":
+            elif event.type == "granted" or (
+                event.type == "deposited" and self[event.entity]["kind"] == "wisp"
+            ):
                 self._wealth += event.amount
         assert self.wealth() == self._wealth
 

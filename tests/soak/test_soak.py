@@ -179,11 +179,11 @@ def test_it_catches_and_shrinks_a_refused_order_that_changes_state(monkeypatch, 
 
 
 @pytest.mark.parametrize(
-    ("field", "kind"), [("gold", "lost_resources"), ("food_used", "invariant")]
+    ("field", "kind"), [("amount", "lost_resources"), ("food_used", "invariant")]
 )
 def test_it_catches_a_miscount(monkeypatch, field, kind):
     def miscount(sim, _):
-        purse = sim.world.players[0]
+        purse = sim.world.stocks[0, 1] if field == "amount" else sim.world.players[0]
         setattr(purse, field, getattr(purse, field) + (sim.tick == 50))
 
     plant(monkeypatch, Simulation, "step", miscount)

@@ -160,12 +160,12 @@ class _ProgressLine:
 
 
 def _report(summary: "MatchResult", record: Path, verified: bool) -> None:
+    from wayfield_lab.replays.summary import income, stock
+
     results.print(describe_ending(summary.over))
     has_economy = any(each != Resources() for each in summary.stocks)
-    for player, stock in enumerate(summary.stocks if has_economy else ()):
-        results.print(
-            f"Player {player} mined {stock.gold_mined:,} gold and cut {stock.lumber_cut:,} lumber."
-        )
+    for player, resources in enumerate(summary.stocks if has_economy else ()):
+        results.print(f"Player {player} {income(stock(resources))}.")
     results.print(f"Final hash: {summary.hash}")
     file = printable(shlex.quote(str(record)))
     if not verified:

@@ -36,6 +36,7 @@ def bot(
     from wayfield_client.autoplay import autoplay
     from wayfield_client.bots import describe_failure, make_bot, read_bot
     from wayfield_client.game import connect
+    from wayfield_lab.replays.summary import income
 
     source = read_bot(spec)
     try:
@@ -59,7 +60,7 @@ def bot(
         assert game.result is not None
         results.print(describe_ending(game.result))
         if stock != Resources():  # some rulesets have none
-            results.print(f"Mined {stock.gold_mined:,} gold and cut {stock.lumber_cut:,} lumber.")
+            results.print(f"{income(stock.figures()).capitalize()}.")
 
     asyncio.run(play())
 

@@ -18,6 +18,9 @@ export const LIMITS = {
   "PLAYERS_MAX": 24,
   "KINDS_MAX": 256,
   "KIND_NAME_MAX": 24,
+  "RESOURCES_MAX": 8,
+  "WINS_MAX": 16,
+  "META_BYTES_MAX": 16384,
   "FOOTPRINT_CELLS_MAX": 64,
   "RADIUS_MAX": 128,
   "SPEED_MAX": 1200,
@@ -232,7 +235,8 @@ export const CODES = {
     "turn_began",
     "stepped",
     "damaged",
-    "blocked"
+    "blocked",
+    "granted"
   ],
   "Reason": [
     "none",
@@ -281,7 +285,10 @@ export const CODES = {
     "fire_wall",
     "quicksand",
     "deadline",
-    "cancelled"
+    "cancelled",
+    "missing_requirement",
+    "objective",
+    "declared"
   ]
 };
 
@@ -472,7 +479,13 @@ export const DEFAULTS = {
     "orders": [],
     "regions": {},
     "starts": [],
-    "footprints": []
+    "footprints": [],
+    "resources": [
+      "gold",
+      "lumber"
+    ],
+    "wins": [],
+    "meta": {}
   },
   "Ground": {
     "origin": [
@@ -495,7 +508,8 @@ export const DEFAULTS = {
     "gold": 0,
     "lumber": 0,
     "team": null,
-    "seat": true
+    "seat": true,
+    "stock": {}
   },
   "Placement": {
     "owner": null,
@@ -542,7 +556,39 @@ export const DEFAULTS = {
     "resource": null,
     "amount": 0,
     "capacity": 1,
-    "stay_ticks": 10
+    "stay_ticks": 10,
+    "cost": {},
+    "loads": {},
+    "gather": null,
+    "requires": [],
+    "meta": {}
+  },
+  "HoldRegion": {
+    "kinds": [],
+    "in_a_row": false,
+    "players": []
+  },
+  "ReachRegion": {
+    "count": 1,
+    "kinds": [],
+    "players": []
+  },
+  "CollectStock": {
+    "players": []
+  },
+  "OwnKinds": {
+    "count": 1,
+    "ticks": 1,
+    "players": []
+  },
+  "DestroyKinds": {
+    "players": []
+  },
+  "ProtectKinds": {
+    "players": []
+  },
+  "Survive": {
+    "players": []
   },
   "HexScenario": {
     "name": "",
@@ -612,7 +658,14 @@ export const DEFAULTS = {
     "gold_mined": 0,
     "lumber_cut": 0,
     "gold_spent": 0,
-    "lumber_spent": 0
+    "lumber_spent": 0,
+    "others": [],
+    "win_ticks": []
+  },
+  "Account": {
+    "amount": 0,
+    "gathered": 0,
+    "spent": 0
   },
   "Refused": {
     "tick": null,

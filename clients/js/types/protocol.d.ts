@@ -516,6 +516,9 @@ export interface Scenario {
   regions?: Record<string, Region>;
   starts?: ReadonlyArray<readonly [number, number]>;
   footprints?: ReadonlyArray<OwnFootprint>;
+  resources?: ReadonlyArray<string>;
+  wins?: ReadonlyArray<HoldRegion | ReachRegion | CollectStock | OwnKinds | DestroyKinds | ProtectKinds | Survive>;
+  meta?: Record<string, unknown>;
 }
 
 /** The terrain before any footprint. Every grid runs west to east, the south row first. */
@@ -544,6 +547,7 @@ export interface Player {
   lumber?: number;
   team?: number | null;
   seat?: boolean;
+  stock?: Record<string, number>;
 }
 
 /** One entity at the start. Ids count from 1 in the scenario's order. */
@@ -599,11 +603,16 @@ export interface Kind {
   chop_ticks?: number;
   tree_reach?: number;
   lives_in_tree?: boolean;
-  accepts?: ReadonlyArray<"gold" | "lumber">;
-  resource?: "gold" | "lumber" | null;
+  accepts?: ReadonlyArray<string>;
+  resource?: string | null;
   amount?: number;
   capacity?: number;
   stay_ticks?: number;
+  cost?: Record<string, number>;
+  loads?: Record<string, number>;
+  gather?: "mine" | "tree" | null;
+  requires?: ReadonlyArray<string>;
+  meta?: Record<string, unknown>;
 }
 
 /** A named rectangle between two opposite world corners. */
@@ -616,6 +625,62 @@ export interface Region {
 export interface OwnFootprint {
   footprint: ReadonlyArray<string>;
   ids: ReadonlyArray<number>;
+}
+
+/** Be the only team with units in a region, for so many ticks. */
+export interface HoldRegion {
+  type: "hold";
+  region: string;
+  ticks: number;
+  kinds?: ReadonlyArray<string>;
+  in_a_row?: boolean;
+  players?: ReadonlyArray<number>;
+}
+
+/** Have so many units in a region at once. */
+export interface ReachRegion {
+  type: "reach";
+  region: string;
+  count?: number;
+  kinds?: ReadonlyArray<string>;
+  players?: ReadonlyArray<number>;
+}
+
+/** Have this much in stock, over the whole team. */
+export interface CollectStock {
+  type: "collect";
+  stock: Record<string, number>;
+  players?: ReadonlyArray<number>;
+}
+
+/** Own so many finished entities of these kinds, for so many ticks in a row. */
+export interface OwnKinds {
+  type: "own";
+  kinds: ReadonlyArray<string>;
+  count?: number;
+  ticks?: number;
+  players?: ReadonlyArray<number>;
+}
+
+/** See the last entity of these kinds outside the team go, neutral ones included. */
+export interface DestroyKinds {
+  type: "destroy";
+  kinds: ReadonlyArray<string>;
+  players?: ReadonlyArray<number>;
+}
+
+/** A team that loses its last entity of these kinds is defeated. */
+export interface ProtectKinds {
+  type: "protect";
+  kinds: ReadonlyArray<string>;
+  players?: ReadonlyArray<number>;
+}
+
+/** Still be in the game at this tick. */
+export interface Survive {
+  type: "survive";
+  ticks: number;
+  players?: ReadonlyArray<number>;
 }
 
 /** A battle between players 0 and 1. */
@@ -745,6 +810,16 @@ export interface Resources {
   lumber_cut?: number;
   gold_spent?: number;
   lumber_spent?: number;
+  others?: ReadonlyArray<Account>;
+  win_ticks?: ReadonlyArray<number>;
+}
+
+/** A player's stock of one resource, and the totals that account for it. */
+export interface Account {
+  name: string;
+  amount?: number;
+  gathered?: number;
+  spent?: number;
 }
 
 /** The order is in the replay, and was applied in the step that ended at `tick`. */
@@ -826,6 +901,9 @@ export const LIMITS: {
   PLAYERS_MAX: number;
   KINDS_MAX: number;
   KIND_NAME_MAX: number;
+  RESOURCES_MAX: number;
+  WINS_MAX: number;
+  META_BYTES_MAX: number;
   FOOTPRINT_CELLS_MAX: number;
   RADIUS_MAX: number;
   SPEED_MAX: number;
@@ -992,6 +1070,13 @@ export const DEFAULTS: {
   Player: Record<string, unknown>;
   Placement: Record<string, unknown>;
   Kind: Record<string, unknown>;
+  HoldRegion: Record<string, unknown>;
+  ReachRegion: Record<string, unknown>;
+  CollectStock: Record<string, unknown>;
+  OwnKinds: Record<string, unknown>;
+  DestroyKinds: Record<string, unknown>;
+  ProtectKinds: Record<string, unknown>;
+  Survive: Record<string, unknown>;
   HexScenario: Record<string, unknown>;
   Stack: Record<string, unknown>;
   HexRules: Record<string, unknown>;
@@ -1001,6 +1086,7 @@ export const DEFAULTS: {
   Delta: Record<string, unknown>;
   Event: Record<string, unknown>;
   Resources: Record<string, unknown>;
+  Account: Record<string, unknown>;
   Refused: Record<string, unknown>;
   Over: Record<string, unknown>;
 };

@@ -13,9 +13,10 @@ from wayfield_lab.doctor.reachability import can_reach
 from wayfield_lab.doctor.solid import add_barrier
 from wayfield_lab.doctor.state import Box, DoctorState, TrackedEntity
 from wayfield_lab.doctor.walls import Walls
-from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
+from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.entities import HIDDEN, PASSING, UNFINISHED, Rows
 from wayfield_protocol.limits import FINE
+from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
@@ -41,6 +42,7 @@ class Exemptions:
         self._walls = walls
         self._crowd = crowd
         self._kinds = list(scenario.kinds.values())
+        self._resources = names_by_code(scenario.resources)
 
     def chain(self, unit: TrackedEntity) -> tuple[list[int], list[int]]:
         """The units that block this one, each the next, and those of them that form a cycle."""
@@ -91,9 +93,8 @@ class Exemptions:
         at_work = unit.flag_bits & PASSING or unit.order == OrderType.HARVEST
         if not (at_work and kind.lives_in_tree):
             return False
-        living = self._living()
-        trees = as_array(self._state.kinds)["resource"][living["kind"]] == Resource.LUMBER
-        boxes = map(self._walls.box, living["id"][trees].tolist())
+        living = self._living()[["id", "kind"]].tolist()
+        boxes = (self._walls.box(entity) for entity, sort in living if self._kinds[sort].is_tree)
         return any(_distance(unit, _middle(box)) <= kind.tree_reach * FINE for box in boxes)
 
     def _cannot_follow_closer(self, unit: TrackedEntity, goal: Goal) -> bool:
@@ -198,7 +199,7 @@ class Exemptions:
         return self._touching(unit) + SIDE + self._state.entities[unit.target].radius
 
     def _depots(self, unit: TrackedEntity) -> Iterator[Goal]:
-        cargo = Resource(unit.carrying).name.lower()
+        cargo = self._resources[unit.carrying]
         accepting = [number for number, kind in enumerate(self._kinds) if cargo in kind.accepts]
         living = self._living()
         own = living[(living["owner"] == unit.owner) & (living["flag_bits"] & UNFINISHED == 0)]

@@ -19,7 +19,7 @@ from wayfield_lab.doctor.state import (
     TrackedEntity,
     raise_alert,
 )
-from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
+from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
@@ -112,7 +112,7 @@ def _count_resources(state: DoctorState, tracked: TrackedEntity, row: Row, new: 
     resource = state.kinds[row.kind].resource
     if row.amount != tracked.amount:
         tracked.amount_tick = state.match.tick
-    if row.carrying == Resource.GOLD or row.carrying == Resource.LUMBER:
+    if row.carrying < len(state.held):
         resource = resource or row.carrying + 0
     tracked.amount, tracked.carrying = row.amount, resource or tracked.carrying
     state.held[resource] += row.amount

@@ -5,7 +5,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from wayfield_protocol.codes import NO_FLY, NO_SWIM, NO_WALK, Resource
+from wayfield_protocol.codes import NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import (
     CELL,
@@ -15,6 +15,7 @@ from wayfield_protocol.limits import (
     PLAYERS_MAX,
     TICKS_PER_SECOND,
 )
+from wayfield_protocol.resources import CODES_MAX, names_by_code
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
@@ -63,7 +64,7 @@ class KindStats(Record):
     turn_ticks: int  # to turn about
     attack_ticks: int  # from one attack to the next
     repair_ticks: int  # for a builder to add a hit point to it
-    load_ticks: int  # to cut a load of lumber
+    load_ticks: int  # to cut its largest load from a tree
     lives_in_tree: bool
     rooted: bool  # its propulsion window is zero, unless a script opens it
 
@@ -213,8 +214,8 @@ def make_state(scenario: Scenario) -> DoctorState:
         living=IDS,
         units=IDS,
         alerts=IDS * len(AlertType),
-        held=len(Resource),
-        added=len(Resource),
+        held=CODES_MAX,
+        added=CODES_MAX,
         cells=ground.grid().copy(),
         buckets=(BUCKETS_ACROSS, BUCKETS_ACROSS),
         near=IDS,
@@ -229,13 +230,15 @@ def make_state(scenario: Scenario) -> DoctorState:
     match.origin_x, match.origin_y = (each * FINE for each in ground.origin)
     match.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))
     match.worker_collision = scenario.rules.worker_collision
+    cut = {"lumber", *(kind.resource for kind in scenario.kinds.values() if kind.is_tree)}
     for number, kind in enumerate(scenario.kinds.values()):
-        _describe(state.kinds[number], kind)
+        _describe(state.kinds[number], kind, names_by_code(scenario.resources), cut)
     return state
 
 
-def _describe(stats: KindStats, kind: Kind) -> None:
-    stats.resource = Resource[(kind.resource or "none").upper()]
+def _describe(stats: KindStats, kind: Kind, codes: tuple[str, ...], cut: set[str | None]) -> None:
+    """`cut` holds the resources that come from trees."""
+    stats.resource = codes.index(kind.resource or "")
     stats.repair_ticks = math.ceil(kind.build_ticks / kind.hp)
     if kind.movement:
         stats.radius = kind.radius * FINE
@@ -243,7 +246,8 @@ def _describe(stats: KindStats, kind: Kind) -> None:
         stats.stops, stats.domains = _STOPS[kind.movement], kind.domains
         stats.turn_ticks = math.ceil(math.pi / kind.turn_rate)
         stats.attack_ticks = kind.cooldown
-        stats.load_ticks = math.ceil(kind.lumber_load / (kind.chop or 1)) * kind.chop_ticks
+        load = max((each for name, each in kind.carries.items() if name in cut), default=0)
+        stats.load_ticks = math.ceil(load / (kind.chop or 1)) * kind.chop_ticks
         stats.lives_in_tree = kind.lives_in_tree
         stats.rooted = is_zero_window(kind.window)
 

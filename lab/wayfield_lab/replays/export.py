@@ -2,9 +2,10 @@
 
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, TextIO
 
-import msgspec
 import numpy as np
 
 from wayfield_lab.words import CODES, SCALES, code_name
@@ -37,7 +38,7 @@ COLUMNS: dict[Table, list[str]] = {
     "entities": ["tick", *_STORED, *_FLAGS],
     "events": ["tick", *_EVENT],
     "orders": ["tick", "player", "seq", "order"],
-    "players": ["tick", "player", *Resources.__struct_fields__],
+    "players": ["tick", "player", *Resources().figures()],
 }
 
 
@@ -45,7 +46,10 @@ def export(
     frames: Iterable[Frame], table: Table, form: Format, out: TextIO, units: Collection[int] = ()
 ) -> int:
     """Write one table and return its length. With `units`, only the lines that name one."""
-    columns, count = COLUMNS[table], 0
+    columns, count, frames = COLUMNS[table], 0, iter(frames)
+    if table == "players" and (first := next(frames, None)):  # a game's own resources add columns
+        figures = (first.resources[0] if first.resources else Resources()).figures()
+        columns, frames = ["tick", "player", *figures], chain([first], frames)
     sheet = csv.writer(out, lineterminator="\n")
     if form == "csv":
         sheet.writerow(columns)
@@ -71,6 +75,7 @@ def _entities(frames: Iterable[Frame], units: set[int]) -> Iterator[Line]:
             rows = rows[whole != before if same_length else ~np.isin(whole, before)]
         before = whole
         names = _NAMES | {"kind": np.array(list(frame.kinds), object)}
+        names["carrying"] = _cargo_names(frame.resource_names)
         columns = [
             names[name][rows[name]] if name in names else rows[name] * SCALES.get(name, 1)
             for name in _STORED
@@ -78,6 +83,13 @@ def _entities(frames: Iterable[Frame], units: set[int]) -> Iterator[Line]:
         columns += (rows["flags"] & bit != 0 for bit in _FLAGS.values())
         for line in zip(*(column.tolist() for column in columns), strict=True):
             yield frame.tick, *line
+
+
+@lru_cache(maxsize=1)
+def _cargo_names(resources: tuple[str, ...]) -> np.typing.NDArray[Any]:
+    names = _NAMES["carrying"].copy()
+    names[1 : len(resources)] = resources[1 : len(names)]
+    return names
 
 
 def _events(frames: Iterable[Frame], units: set[int]) -> Iterator[Line]:
@@ -99,7 +111,7 @@ def _orders(frames: Iterable[Frame], units: set[int]) -> Iterator[Line]:
 def _players(frames: Iterable[Frame], _: set[int]) -> Iterator[Line]:
     for frame in frames:
         for player, resources in enumerate(frame.resources):
-            yield frame.tick, player, *msgspec.structs.astuple(resources)
+            yield frame.tick, player, *resources.figures().values()
 
 
 _LINES: dict[Table, Callable[[Iterable[Frame], set[int]], Iterator[Line]]] = {

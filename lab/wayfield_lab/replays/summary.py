@@ -59,11 +59,16 @@ class Summary(msgspec.Struct, frozen=True):
 
 def stock(resources: Resources) -> dict[str, int]:
     """Every figure, the zeros included."""
-    return msgspec.structs.asdict(resources)
+    return resources.figures()
 
 
 def income(player: dict[str, int]) -> str:
-    return f"mined {player['gold_mined']:,} gold and cut {player['lumber_cut']:,} lumber"
+    """In words, from what `stock` gives."""
+    done = [f"mined {player['gold_mined']:,} gold", f"cut {player['lumber_cut']:,} lumber"]
+    for key, amount in player.items():
+        if key.endswith("_gathered"):
+            done.append(f"gathered {amount:,} {key.removesuffix('_gathered')}")
+    return listed(done)
 
 
 def summarise(replay: ReplayFile) -> Summary:

@@ -166,8 +166,8 @@ def from_frame(scenario: Scenario, frame: Frame, newest: int = 0) -> Scenario:
         "entities": [_placement(scenario, row) for row in rows],
         "orders": list(_renumbered(orders, ids)),
         "players": [
-            replace(player, gold=stock.gold, lumber=stock.lumber)
-            for player, stock in zip(scenario.players, frame.resources, strict=False)
+            replace(player, gold=own.gold, lumber=own.lumber, stock=own.stock(scenario.resources))
+            for player, own in zip(scenario.players, frame.resources, strict=False)
         ],
     }
     return checked(rebuilt, Scenario, f"the frame at tick {frame.tick}")

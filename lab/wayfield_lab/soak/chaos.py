@@ -40,7 +40,7 @@ def _fixture(kind: Kind) -> object:
 
 
 def _worker(kind: Kind) -> object:
-    return kind.gold_load or kind.lumber_load
+    return kind.carries
 
 
 def _anything(kind: Kind) -> object:

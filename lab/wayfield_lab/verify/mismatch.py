@@ -31,9 +31,12 @@ def between_frames(a: Frame, b: Frame, columns: Collection[str]) -> Mismatch | N
     if found := _between_rows(a, b, columns):
         return found
     for player, (one, other) in enumerate(zip(a.resources, b.resources, strict=False)):
-        for name in one.__struct_fields__ if one != other else ():
-            if (ours := getattr(one, name)) != (theirs := getattr(other, name)):
-                return Mismatch(a.tick, 0, f"player {player}'s {name}", ours, theirs)
+        if one != other:
+            ours, theirs = (each.figures() | msgspec.to_builtins(each) for each in (one, other))
+            name = next(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+            return Mismatch(
+                a.tick, 0, f"player {player}'s {name}", ours.get(name), theirs.get(name)
+            )
     for event, counterpart in zip_longest(a.events, b.events):
         if event != counterpart:
             entity = (event or counterpart).entity

@@ -32,7 +32,7 @@ _DOING: dict[int, str] = {
     Phase.AT_MINE: "at the door of {target}",
     Phase.IN_MINE: "inside {target}",
     Phase.TO_TREE: "heading for {target}",
-    Phase.CHOPPING: "cutting lumber from {target}",
+    Phase.CHOPPING: "cutting {resource} from {target}",
     Phase.RETURNING: "taking its load back",
     Phase.TO_SITE: "heading for its work site",
     Phase.WORKING: "working on {target}",
@@ -60,6 +60,7 @@ _BECAUSE: dict[str | None, str] = {
     "target_gone": "the target was gone",
     "target_lost": "it lost sight of the target",
     "cancelled": "it was cancelled",
+    "missing_requirement": "its player lacked something that this requires",
     "no_tree": "there is no tree that it can reach",
 }
 _HAPPENED = {
@@ -93,6 +94,7 @@ class History:
         self.rows: list[tuple[int, Row]] = []
         self.events: list[Event] = []
         self._names: dict[int, str] = {}
+        self._resources: dict[int, str | None] = {}  # what each of those named gives
         self._recent: deque[Frame] = deque(maxlen=RECENT_TICKS)
         for frame in frames:
             self.last = frame
@@ -111,7 +113,8 @@ class History:
         if entity not in self._names:
             if not (row := row_of(self.last, entity)):
                 return f"entity {entity}" if entity else "its target"
-            self._names[entity] = f"{list(self.last.kinds)[row['kind']]} {entity}"
+            name, kind = list(self.last.kinds.items())[row["kind"]]
+            self._names[entity], self._resources[entity] = f"{name} {entity}", kind.resource
         return self._names[entity]
 
     def doing(self, row: Row) -> str:
@@ -119,7 +122,9 @@ class History:
             leaving = f"leaving the range of {self.name(row['target'])}"
             return leaving if row["target"] else "going back to its post"
         if row["phase"] in _DOING:
-            return _DOING[row["phase"]].format(target=self.name(row["target"]))
+            target = self.name(row["target"])
+            resource = self._resources.get(row["target"]) or "lumber"
+            return _DOING[row["phase"]].format(target=target, resource=resource)
         if row["phase"]:
             return code_name(Phase, row["phase"])
         return "between tasks" if row["order"] else "idle"

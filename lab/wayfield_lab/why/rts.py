@@ -8,7 +8,7 @@ import msgspec
 from wayfield_lab.blockers import follow_blockers
 from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because, row_of
 from wayfield_lab.words import code_name, counted, listed, point
-from wayfield_protocol.codes import OrderType, Phase, Resource, RouterKind, Wait
+from wayfield_protocol.codes import OrderType, Phase, RouterKind, Wait
 from wayfield_protocol.entities import AGGRESSIVE, IDLE, NO_PATHING, PASSING, PASSIVE
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import Point
@@ -135,7 +135,8 @@ def _identity(facts: Explanation, past: History, row: Row) -> Iterator[str]:
         yield f"At tick {facts.tick}, {who} is gone."
         yield f"It was last seen at {at}, at tick {past.rows[-1][0]}."
     elif row["carrying"]:
-        load = f"{row['amount']} {code_name(Resource, row['carrying'])}"
+        names = dict(enumerate(past.last.resource_names))
+        load = f"{row['amount']} {names.get(row['carrying'], row['carrying'])}"
         yield f"At tick {facts.tick}, {who} is at {at}, carrying {load}."
     else:
         yield f"At tick {facts.tick}, {who} is at {at}."

@@ -1,6 +1,6 @@
 """The blows of a tick, which land together once every unit has moved, and what they set off."""
 
-from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Resource
+from wayfield_protocol.codes import EventType, OrderType, Phase, Reason
 from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.guarding import rouse
@@ -106,7 +106,7 @@ def _call_for_help(world: World, victim: Entity, attacker: Entity) -> None:
 @kernel
 def _feel_blow(world: World, victim: Entity, attacker: Entity, damage: int) -> None:
     """The victim of an enemy answers it, and calls for help once in `WOUND_TICKS`."""
-    if attacker.team == victim.team or traits_of(world, victim).resource != Resource.NONE:
+    if attacker.team == victim.team or traits_of(world, victim).resource:
         return
     if _is_calm(world, victim):
         victim.alarm_tick, victim.wounds = world.clock.tick, 0

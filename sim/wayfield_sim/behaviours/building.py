@@ -18,7 +18,14 @@ from wayfield_sim.movement.service import Goal, Status, change_goal, face, go_to
 from wayfield_sim.terrain.footprints import can_place, clashes, ground_takes, nearest_point
 from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.fog import knows, sees
-from wayfield_sim.world.lifecycle import corner_of, create, enter, has_free_id, middle_of
+from wayfield_sim.world.lifecycle import (
+    corner_of,
+    count_as_finished,
+    create,
+    enter,
+    has_free_id,
+    middle_of,
+)
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import BLOCK_SHIFT
 from wayfield_sim.world.store import World, edit, report, traits_of
@@ -90,12 +97,12 @@ def _found(world: World, unit: Entity) -> Reason:
         and site_seems_clear(world, unit.team, unit.product, unit.goal_x, unit.goal_y)
     ):
         return Reason.SITE_BLOCKED
-    fault = shortfall(world, unit.owner, traits, 1)
+    fault = shortfall(world, unit.owner, unit.product, 1)
     if fault:
         return fault
     if not has_free_id(world):
         return Reason.ENTITY_LIMIT
-    pay(world, unit.owner, traits, 1)
+    pay(world, unit.owner, unit.product, 1)
     room_before = room_of(world, unit)
     building = create(world, unit.product, unit.owner, unit.goal_x, unit.goal_y)
     building.hp = max(1, traits.hp // _FOUNDATION_SHARE)
@@ -121,7 +128,7 @@ def _work(world: World, unit: Entity, building: Entity) -> None:
     if site.work_left:
         site.work_left -= 1
         if not site.work_left:
-            world.players[building.owner].food_cap += traits.feeds
+            count_as_finished(world, building, 1)
             report(world, EventType.BUILD_DONE, building, Reason.NONE)
 
 

@@ -35,7 +35,7 @@ def _cancel(world: World, command: Command, units: Selection) -> None:
     for member in range(len(units)):
         building = edit(world, units[member])
         if command.index == ABSENT:
-            pay(world, building.owner, traits_of(world, building), -1)
+            pay(world, building.owner, building.kind, -1)
             destroy(world, building, Reason.CANCELLED)
         elif command.index:
             _cancel_queued(world, building, command.index - 1)

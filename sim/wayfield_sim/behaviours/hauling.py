@@ -1,12 +1,12 @@
 """Carrying a load to the nearest depot that takes it."""
 
-from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
+from wayfield_protocol.codes import EventType, Phase, Reason, Wait
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import ReturnResources
-from wayfield_sim.behaviours.death import resource_reason
 from wayfield_sim.behaviours.nearest import NO_BEST, add_candidate, detour_length, take_candidate
 from wayfield_sim.behaviours.orders import OrderRules
 from wayfield_sim.behaviours.reach import gap_to, go_to_touch, touches
+from wayfield_sim.behaviours.stock import credit
 from wayfield_sim.behaviours.tasks import enter_phase, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.placing import near_side
@@ -19,19 +19,6 @@ _DEPOT_SEARCH_TICKS = 5
 _DEPOT_QUEUE_GAP = 320 * FINE  # workers this near to a depot take turns
 _NO_WAIT_GAP = 128 * FINE  # a worker this near is quicker to go on than to wait
 _KEPT_OUT_TICKS = 80
-
-
-@kernel
-def credit(world: World, unit: Entity, resource: Resource, amount: int, source: int) -> None:
-    state = world.players[unit.owner]
-    if resource == Resource.GOLD:
-        state.gold += amount
-        state.gold_mined += amount
-    else:
-        state.lumber += amount
-        state.lumber_cut += amount
-    event = report(world, EventType.DEPOSITED, unit, resource_reason(resource))
-    event.amount, event.target = amount, source
 
 
 @kernel
@@ -80,7 +67,7 @@ def _find_depot(world: World, unit: Entity) -> bool:
         unit.no_depot_ticks = unit.near_depot_ticks = 0
         return True
     if not unit.no_depot_ticks:
-        report(world, EventType.NO_DEPOT, unit, resource_reason(unit.carrying))
+        report(world, EventType.NO_DEPOT, unit, world.resources[unit.carrying].name)
     unit.no_depot_ticks += 1
     unit.wait = Wait.DEPOT
     return False
@@ -132,7 +119,7 @@ def haul(world: World, unit: Entity) -> bool:
         if status != Status.ARRIVED:
             return False
     credit(world, unit, unit.carrying, unit.amount, depot.id)
-    unit.carrying, unit.amount = Resource.NONE, 0
+    unit.carrying = unit.amount = 0
     return True
 
 
@@ -145,14 +132,8 @@ def return_resources(world: World, unit: Entity) -> None:
 
 
 @kernel
-def is_worker(world: World, unit: Entity) -> bool:
-    traits = traits_of(world, unit)
-    return traits.mobile and traits.gold_load + traits.lumber_load > 0
-
-
-@kernel
 def _check_return(world: World, unit: Entity, command: Command) -> Reason:
-    if not is_worker(world, unit):
+    if not traits_of(world, unit).worker:
         return Reason.NOT_CAPABLE
     return Reason.NONE if unit.amount or command.queue else Reason.NO_CARGO
 

@@ -4,7 +4,6 @@ Of a block that holds too many, the dice pick a sample, and another in the next 
 within a list depends on history, so no result may depend on it.
 """
 
-from wayfield_protocol.codes import Resource
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import clamp, squared
 from wayfield_sim.rng import roll
@@ -46,7 +45,7 @@ def _list_block(world: World, row: int, column: int) -> None:
     entity = space.fixtures[row, column] + 0
     while entity:
         owned = space.discs[entity].team != world.settings.teams
-        if owned or traits_of(world, world.entities[entity]).resource == Resource.NONE:
+        if owned or not traits_of(world, world.entities[entity]).resource:
             _add(world, entity, row, column)
         entity = space.discs[entity].next + 0
 

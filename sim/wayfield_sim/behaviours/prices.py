@@ -3,28 +3,30 @@
 from wayfield_protocol.codes import Reason
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.world.commands import Command, Selection
-from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
 
 @kernel
-def pay(world: World, owner: int, product: Traits, times: int) -> None:
-    """Charge a product's price; a negative number of times refunds it."""
-    state = world.players[owner]
-    state.gold -= times * product.gold
-    state.gold_spent += times * product.gold
-    state.lumber -= times * product.lumber
-    state.lumber_spent += times * product.lumber
-    assert state.gold >= 0 and state.lumber >= 0, "pay: the player can afford it"
+def pay(world: World, owner: int, price: int, times: int) -> None:
+    """Charge a price; a negative number of times refunds it. A kind's price has its number."""
+    for resource in range(1, len(world.resources)):
+        holding, amount = world.stocks[owner, resource], times * world.costs[price, resource]
+        holding.amount -= amount
+        holding.spent += amount
+        assert holding.amount >= 0, "pay: the player can afford it"
 
 
 @kernel
-def shortfall(world: World, owner: int, product: Traits, times: int) -> Reason:
-    state = world.players[owner]
-    if state.gold < times * product.gold:
-        return Reason.NOT_ENOUGH_GOLD
-    return Reason.NOT_ENOUGH_LUMBER if state.lumber < times * product.lumber else Reason.NONE
+def shortfall(world: World, owner: int, price: int, times: int) -> Reason:
+    """What the player lacks for a price: a requirement, or else the first resource."""
+    for place in range(world.prices[price].first, world.prices[price].end):
+        if not world.unlocked[owner, world.requirements[place]]:
+            return Reason.MISSING_REQUIREMENT
+    for resource in range(1, len(world.resources)):
+        if world.stocks[owner, resource].amount < times * world.costs[price, resource]:
+            return world.resources[resource].shortage
+    return Reason.NONE
 
 
 @kernel
@@ -43,4 +45,4 @@ def check_price(world: World, command: Command, units: Selection, times: int) ->
         if world.entities[units[member]].owner != owner:
             command.at_fault = units[member]
             return Reason.NOT_YOUR_UNIT
-    return shortfall(world, owner, world.traits[command.kind], times)
+    return shortfall(world, owner, command.kind, times)

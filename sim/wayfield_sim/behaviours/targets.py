@@ -4,7 +4,7 @@ An enemy's score is its distance, plus a penalty if it is no threat or is about 
 Blocks are read in rings outwards, until no better score is possible or enough enemies are counted.
 """
 
-from wayfield_protocol.codes import MoveClass, Resource
+from wayfield_protocol.codes import MoveClass
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.behaviours.neighbours import is_block_within, listing_of, own_roll
 from wayfield_sim.behaviours.reach import can_get_in_range, gap_from, gap_to, is_plainly_reachable
@@ -39,7 +39,7 @@ _NOBODY = 1 << 30
 def can_hit(world: World, unit: Entity, other: Entity) -> bool:
     theirs = traits_of(world, other)
     flies = theirs.mobile and theirs.move_class == MoveClass.AIR
-    return theirs.resource != Resource.GOLD and (traits_of(world, unit).hits_air or not flies)
+    return not theirs.is_mine and (traits_of(world, unit).hits_air or not flies)
 
 
 @kernel

@@ -119,7 +119,7 @@ def enqueue(world: World, unit: Entity, task: Task) -> None:
 @kernel
 def _refund(world: World, unit: Entity, order: OrderType, product: int) -> None:
     if order == OrderType.TRAIN:
-        pay(world, unit.owner, world.traits[product], -1)
+        pay(world, unit.owner, product, -1)
 
 
 @kernel

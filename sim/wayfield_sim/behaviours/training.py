@@ -1,6 +1,6 @@
 """Training: paid for when ordered, fed when it starts, and placed outside by its class."""
 
-from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Resource, Wait
+from wayfield_protocol.codes import EventType, OrderType, Phase, Reason, Wait
 from wayfield_protocol.limits import ORDER_QUEUE_MAX
 from wayfield_protocol.orders import Rally, Train
 from wayfield_sim.behaviours.harvest import can_harvest
@@ -44,7 +44,7 @@ def _send_to_rally(world: World, building: Entity, unit: Entity) -> None:
     task = own_task(world, OrderType.MOVE, x, y)
     target = world.entities[world.fixtures[building.id].rally_target]
     known = target.id != 0 and knows(world, building.team, target)
-    is_tree = target.id != 0 and traits_of(world, target).resource == Resource.LUMBER
+    is_tree = target.id != 0 and traits_of(world, target).is_tree
     if (known or is_tree) and can_harvest(world, unit, target):  # a fallen tree is replaced
         task.order, task.target = OrderType.HARVEST, target.id
     elif known and traits_of(world, target).mobile:
@@ -122,9 +122,9 @@ def _queue_training(world: World, command: Command, units: Selection) -> None:
     fill_tasks(world, command, units)
     for member in range(len(units)):
         building = edit(world, units[member])
-        if shortfall(world, building.owner, world.traits[command.kind], 1):
+        if shortfall(world, building.owner, command.kind, 1):
             return  # a partial order goes as far as the money does
-        pay(world, building.owner, world.traits[command.kind], 1)
+        pay(world, building.owner, command.kind, 1)
         enqueue(world, building, world.tasks[member])
 
 

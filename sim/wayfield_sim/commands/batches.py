@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import get_args
 
-from wayfield_protocol.codes import Reason
 from wayfield_protocol.events import Event
 from wayfield_protocol.orders import DataOrder
 from wayfield_sim.commands.encoding import Encoder, Submission
@@ -11,13 +10,12 @@ from wayfield_sim.commands.encoding import Encoder, Submission
 ApplyData = Callable[[int | None, DataOrder, int], tuple[str | None, list[Event]]]
 
 _DATA_ORDERS = frozenset(get_args(DataOrder))
-_REASONS = [each.name.lower() if each else None for each in Reason]
 
 
 class Batch:
     def __init__(self, encoder: Encoder, submissions: Sequence[Submission], tick: int) -> None:
         self._tick = tick  # at which their step ends
-        self._submissions = submissions
+        self._submissions, self._reasons = submissions, encoder.reasons
         self._places: list[int] = []  # of each submission's command, or -1
         for_kernels: list[Submission] = []
         for given in submissions:
@@ -37,5 +35,5 @@ class Batch:
                 refusals.append(refusal)
                 events += more
             else:
-                refusals.append(_REASONS[codes[place]])
+                refusals.append(self._reasons[codes[place]])
         return refusals, events

@@ -18,6 +18,7 @@ from wayfield_sim.compiler.store import dtype_of
 from wayfield_sim.geometry import TURN, degrees
 from wayfield_sim.world.commands import ABSENT, SCRIPT, Command
 from wayfield_sim.world.records import NEUTRAL
+from wayfield_sim.world.stock_view import reason_names
 
 Submission = tuple[int | None, orders.Order]
 
@@ -53,6 +54,7 @@ class Encoder:
     """Encodes the orders of one scenario's matches."""
 
     def __init__(self, scenario: Scenario) -> None:
+        self.reasons = reason_names(scenario)
         self._ground = scenario.ground
         self._seats = {None, *range(len(scenario.players))}
         self._kinds = {name: index for index, name in enumerate(scenario.kinds)}

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from wayfield_protocol.codes import MoveClass, Resource
+from wayfield_protocol.codes import MoveClass
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, TICKS_PER_SECOND
+from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.scenario import NO_WATER, Ground, Scenario
 from wayfield_sim.compiler.store import Pool, as_array, dtype_of, grow
 from wayfield_sim.geometry import FINE_CELL, TURN, degrees
@@ -15,6 +16,7 @@ from wayfield_sim.movement.pace import PACE_SLOTS
 from wayfield_sim.movement.slots import SLOTS_HALF_WIDTH
 from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
+from wayfield_sim.setup.economy import Prices, resource_tables, win_tables
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
 from wayfield_sim.world.capacity import reserve_entities
@@ -36,7 +38,7 @@ def _body(kind: Kind) -> tuple[MoveClass, int]:
     return MoveClass[(kind.movement or "ground").upper()], kind.radius * FINE
 
 
-def _traits(kind: Kind, body: int, shape: int) -> tuple[Any, ...]:
+def _traits(kind: Kind, body: int, shape: int, resources: tuple[str, ...]) -> tuple[Any, ...]:
     """A kind's row. A trait that is not converted here is the kind's field of the same name."""
     converted = {name: getattr(kind, name) * FINE for name in _DISTANCES} | {
         "mobile": kind.movement is not None,
@@ -49,8 +51,9 @@ def _traits(kind: Kind, body: int, shape: int) -> tuple[Any, ...]:
         "sight": sight_in_tiles(kind.sight),
         "builder": bool(kind.builds),
         "trainer": bool(kind.trains),
-        "accepts": sum(1 << Resource[name.upper()] for name in set(kind.accepts)),
-        "resource": Resource[(kind.resource or "none").upper()],
+        "accepts": sum(1 << resources.index(name) for name in set(kind.accepts)),
+        "resource": resources.index(kind.resource or ""),
+        "worker": bool(kind.movement and kind.carries),
         "amount": kind.amount if kind.resource else 0,
     }
     names = dtype_of(Traits).names
@@ -71,10 +74,13 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
     bodies = list(dict.fromkeys(_body(kind) for kind in kinds if kind.movement)) or [
         _body(kinds[0])
     ]
-    shapes = Shapes()
+    shapes, prices, resources = Shapes(), Prices(scenario), names_by_code(scenario.resources)
     traits = [
         _traits(
-            kind, bodies.index(_body(kind)) if kind.movement else 0, shapes.number(kind.footprint)
+            kind,
+            bodies.index(_body(kind)) if kind.movement else 0,
+            shapes.number(kind.footprint),
+            resources,
         )
         for kind in kinds
     ]
@@ -108,6 +114,9 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
         fights=make_fights(width, height),
         paces=PACE_SLOTS,
         slots=(2 * SLOTS_HALF_WIDTH + 1,) * 2,
+        **resource_tables(scenario),
+        **win_tables(scenario, prices, teams),
+        **prices.tables(len(scenario.players) + 1),  # after every price is added
         **dict.fromkeys(_ID_SETS, WORDS),
     )
     reserve_entities(world, rows + 1)
@@ -128,3 +137,4 @@ def _settle(world: World, scenario: Scenario, seed: int) -> None:
     solid_tuning.tune(world.solid_tuning, solid_tuning.POLICIES.get(rules.crowd_policy, {}))
     settings.worker_collision = rules.worker_collision
     settings.fog, settings.victory = bool(rules.fog), rules.victory
+    settings.wins = len(scenario.wins)

@@ -4,20 +4,47 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wayfield_protocol.codes import OrderType, Phase, Wait
+from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
 from wayfield_protocol.errors import InputError
 from wayfield_sim.compiler.store import Record, hints
 from wayfield_sim.declared import SavedArray, renamed
 from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.walk import Activity, Goal, Walk, WalkState
-from wayfield_sim.world.records import Entity
+from wayfield_sim.world.records import Entity, PlayerState
+
+_HOLDINGS = {
+    "amount": ("gold", "lumber"),
+    "gathered": ("gold_mined", "lumber_cut"),
+    "spent": ("gold_spent", "lumber_spent"),
+}
 
 
 def migrated(arrays: Mapping[str, SavedArray], rules_version: int) -> Mapping[str, SavedArray]:
     """The arrays as today's rules would have saved them. `declared.load` checks the values."""
     if rules_version == 1 and "entities" in arrays:
-        return {**arrays, **_split_entities(arrays["entities"])}
+        arrays = {**arrays, **_split_entities(arrays["entities"])}
+    if "players" in arrays and "gold" in arrays["players"].columns:
+        arrays = {**arrays, **_split_players(arrays["players"])}
     return arrays
+
+
+def _split_players(old: SavedArray) -> dict[str, SavedArray]:
+    """Rules 1 kept gold and lumber in each player's record."""
+    try:
+        (players,) = old.shape
+        present = np.unpackbits(np.frombuffer(old.present, np.uint8))[:players]
+        columns = {
+            field: np.column_stack([np.frombuffer(old.columns[name], "<i8") for name in names])
+            for field, names in _HOLDINGS.items()
+        }
+    except (KeyError, ValueError):
+        raise InputError("saved state: its players lack a field of rules 1") from None
+    cells = np.packbits(np.outer(present, [code != Resource.NONE for code in Resource]))
+    stocks = {field: column.tobytes() for field, column in columns.items()}
+    return {
+        "players": SavedArray(old.shape, old.present, _columns_of(PlayerState, old.columns)),
+        "stocks": SavedArray((players, len(Resource)), cells.tobytes(), stocks),
+    }
 
 
 def _split_entities(old: SavedArray) -> dict[str, SavedArray]:

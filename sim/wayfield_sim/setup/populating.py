@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from wayfield_protocol.codes import Resource
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.scenario import Placement, Scenario
+from wayfield_sim.behaviours.objectives import note_what_stands
 from wayfield_sim.commands.encoding import to_fine
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Record, Table, dtype_of
@@ -49,7 +50,7 @@ def _place(world: World, placed: Placed) -> None:
         entity.facing = placed.facing
     if placed.hp != _DEFAULT:
         entity.hp = placed.hp
-    if placed.amount != _DEFAULT and traits.resource != Resource.NONE:
+    if placed.amount != _DEFAULT and traits.resource:
         entity.amount = placed.amount
     if not traits.mobile:
         set_shape(world, entity, placed.shape)
@@ -92,6 +93,7 @@ def populate(world: World, placements: Table[Placed]) -> int:
             for team in range(world.settings.teams):
                 remember(world, team, entity)
     prepare_routing(world)
+    note_what_stands(world)
     commit(world)
     return 0
 
@@ -114,7 +116,8 @@ def new_world(scenario: Scenario, seed: int) -> World:
     """The scenario's world at tick 0."""
     world, shapes = build_world(scenario, seed, len(scenario.entities) + 1)
     for seat, player in enumerate(scenario.players):
-        world.players[seat].gold, world.players[seat].lumber = player.gold, player.lumber
+        for name, amount in player.holdings.items():
+            world.stocks[seat, names_by_code(scenario.resources).index(name)].amount = amount
     kinds = {name: number for number, name in enumerate(scenario.kinds)}
     rows = [
         _encode(scenario, kinds[entity.kind], entity, shape)

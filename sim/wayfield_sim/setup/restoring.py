@@ -27,6 +27,8 @@ def rebuild(world: World) -> None:
         entity = edit(world, number)
         if traits_of(world, entity).mobile:
             index(world, entity)
+        if entity.alive and not world.fixtures[number].work_left:
+            world.unlocked[entity.owner, entity.kind] += 1
     prepare_routing(world)
     rebuild_routes(world.routes, world.terrain)
     digests = world.digests
@@ -90,6 +92,7 @@ def restored_world(
         "bodies": len(world.terrain.bodies),
         "players": world.settings.players,
         "teams": len(world.teams),
+        "resources": len(world.resources),
     }
     declared.load(world, arrays, limits)
     _check_identities(world)

@@ -2,7 +2,7 @@
 
 from enum import IntEnum, auto
 
-from wayfield_protocol.codes import MoveClass, Resource
+from wayfield_protocol.codes import MoveClass
 from wayfield_sim.compiler.store import Record
 
 
@@ -26,6 +26,7 @@ class Settings(Record):
     worker_collision: bool
     fog: bool
     victory: bool
+    wins: int
 
 
 class Traits(Record):
@@ -52,21 +53,20 @@ class Traits(Record):
     cooldown: int
     acquire: int
     hits_air: bool
-    gold: int
-    lumber: int
     food: int
     feeds: int
     build_ticks: int
     builder: bool
     trainer: bool
-    gold_load: int
-    lumber_load: int
+    worker: bool
     chop: int
     chop_ticks: int
     tree_reach: int
     lives_in_tree: bool
-    accepts: int  # a bit for each Resource
-    resource: Resource
+    accepts: int  # a bit for each resource's code
+    resource: int
+    is_mine: bool
+    is_tree: bool
     amount: int
     capacity: int
     stay_ticks: int

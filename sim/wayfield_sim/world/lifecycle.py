@@ -1,6 +1,5 @@
 """Entities coming into the world, moving about it and leaving it, with every index kept in step."""
 
-from wayfield_protocol.codes import Resource
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL, QUARTER_TURN
 from wayfield_sim.routing.service import restamp
@@ -101,16 +100,23 @@ def index(world: World, entity: Entity) -> None:
 
 
 @kernel
+def count_as_finished(world: World, entity: Entity, change: int) -> None:
+    """Only what is finished feeds its owner's units, and meets requirements."""
+    world.players[entity.owner].food_cap += change * traits_of(world, entity).feeds
+    world.unlocked[entity.owner, entity.kind] += change
+
+
+@kernel
 def count_for_owner(world: World, entity: Entity, change: int) -> None:
     """Count an entity in (1) or out (-1) of its owner's totals."""
     traits, state = traits_of(world, entity), world.players[entity.owner]
     state.food_used += change * traits.food
     if not world.fixtures[entity.id].work_left:
-        state.food_cap += change * traits.feeds
+        count_as_finished(world, entity, change)
     if traits.mobile:
         state.units += change
         state.had_units = True
-    elif traits.resource != Resource.GOLD:  # a mine cannot be attacked, so it staves off no defeat
+    elif not traits.is_mine:  # a mine cannot be attacked, so it staves off no defeat
         state.buildings += change
         state.had_buildings = True
     world.counters.victory_check_due = True

@@ -3,7 +3,7 @@
 from enum import IntEnum, auto
 from typing import Annotated
 
-from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
+from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.limits import (
     ENTITIES_MAX,
     FINE,
@@ -76,7 +76,7 @@ class Entity(Record):
     facing: Angle
     hp: Count
     amount: Count  # a mine's or tree's stock, or a worker's cargo
-    carrying: Resource
+    carrying: Annotated[int, Within(0, "resources")]
     alive: bool
 
     # The present order. Its first fields are those of a Task.
@@ -162,16 +162,10 @@ class Memory(Record):
 
 
 class PlayerState(Record):
-    """One player's resources, what they own, and whether they are still in the game."""
+    """One player's food, what they own, and whether they are still in the game."""
 
-    gold: int
-    lumber: int
     food_used: int
     food_cap: int
-    gold_mined: int
-    lumber_cut: int
-    gold_spent: int
-    lumber_spent: int
     units: int
     buildings: int
     had_units: bool
@@ -193,3 +187,5 @@ class Clock(Record):
     rows: Annotated[int, Within(1, CAPACITY + 1)]  # the next id
     queue_rows: Annotated[int, Within(1, CAPACITY + 1)]
     over: bool
+    has_winners: bool  # it did not end by one team being left
+    winners: Count  # a bit for each player

@@ -35,6 +35,7 @@ from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.solid_tuning import SolidTuning
 from wayfield_sim.world.crowd.survey import Survey
 from wayfield_sim.world.crowd.walk import Walk
+from wayfield_sim.world.economy import Holding, Price, ResourceReasons, WinProgress, WinRule
 from wayfield_sim.world.fights import Fights
 from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include, includes
@@ -163,7 +164,9 @@ class Pace(Record):
 class World(Store):
     clock: Clock
     players: Annotated[Table[PlayerState], WRAPS]
+    stocks: Annotated[Table2[Holding], WRAPS]  # [player, resource]
     teams: Table[Team]
+    win_progress: Table2[WinProgress]  # [win, team]
     entities: Annotated[PerEntity[Table[Entity]], Used("clock.rows"), Running("digests.entities")]
     fixtures: Annotated[PerEntity[Table[Fixture]], Used("clock.rows"), Running("digests.fixtures")]
     memories: Annotated[PerEntity[Table2[Memory]], Used("clock.rows"), Running("digests.memories")]
@@ -178,6 +181,13 @@ class World(Store):
     solid_tuning: Derived[SolidTuning]
     traits: Derived[Table[Traits]]
     makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
+    resources: Derived[Table[ResourceReasons]]
+    loads: Derived[Grid[np.int32]]  # [kind, resource]
+    prices: Derived[Table[Price]]
+    costs: Derived[Grid[np.int64]]  # [price, resource]
+    requirements: Derived[Vector[np.int32]]  # columns of `unlocked`
+    wins: Derived[Table[WinRule]]
+    win_kinds: Derived[Grid[np.uint8]]  # [win, kind]
     outlines: Derived[Table[Outline]]
     team_of: Derived[Annotated[Vector[np.int64], WRAPS]]
     ground_z: Derived[Grid[np.int16]]
@@ -190,6 +200,7 @@ class World(Store):
     digests: Derived[Digests]
     row_digests: Derived[PerEntity[Table[RowDigests]]]
     counters: Derived[Counters]
+    unlocked: Derived[Annotated[Grid[np.int32], WRAPS]]  # [player, kind]: how many are finished
     decks: Derived[PerEntity[Vector[np.int32]]]  # ids in order, the dead among them
     depots: Derived[PerEntity[Vector[np.int32]]]
     rows: Derived[PerEntity[Table[Row]]]
@@ -213,6 +224,7 @@ class World(Store):
     slots: Scratch[Grid[np.int16]]
     nearby_units: Scratch[PerEntity[Vector[np.int32]]]
     paces: Derived[Table[Pace]]
+    tally: Derived[Vector[np.int64]]  # by team
 
 
 @kernel
@@ -259,4 +271,12 @@ def report(world: World, what: EventType, entity: Entity, reason: Reason) -> Eve
     event.target = event.amount = event.ticks = event.depth = 0
     event.x, event.y = entity.x, entity.y
     event.job_x = event.job_y = NOWHERE
+    return event
+
+
+@kernel
+def announce(world: World, what: EventType, player: int, reason: Reason) -> EventRecord:
+    """Add an event about a player, or about the match."""
+    event = report(world, what, world.entities[0], reason)
+    event.player, event.x = player, NOWHERE
     return event

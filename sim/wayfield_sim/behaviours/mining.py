@@ -1,6 +1,6 @@
-"""The mine half of the gold cycle: walk there, wait in arrival order, and come out loaded."""
+"""The mine's half of a harvest: walk there, wait in arrival order, and come out loaded."""
 
-from wayfield_protocol.codes import EventType, Phase, Reason, Resource, Wait
+from wayfield_protocol.codes import EventType, Phase, Reason, Wait
 from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.displacement import put_down
 from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch, touches
@@ -34,8 +34,8 @@ def _queue(world: World, unit: Entity, mine: Entity) -> None:
 
 @kernel
 def _come_out(world: World, unit: Entity, mine: Entity) -> None:
-    traits = traits_of(world, unit)
-    unit.carrying, unit.amount = Resource.GOLD, min(traits.gold_load, mine.amount)
+    traits, resource = traits_of(world, unit), traits_of(world, mine).resource
+    unit.carrying, unit.amount = resource, min(world.loads[unit.kind, resource], mine.amount)
     edit(world, mine.id).amount -= unit.amount
     if world.settings.worker_collision or unit.lodged:
         x, y = unit.x, unit.y
@@ -46,13 +46,13 @@ def _come_out(world: World, unit: Entity, mine: Entity) -> None:
             put_down(world, unit, x, y, EventType.DISPLACED).target = mine.id
     enter_phase(world, unit, Phase.RETURNING if unit.amount else Phase.NONE)
     if not unit.amount:
-        unit.carrying = Resource.NONE
+        unit.carrying = 0
     if not mine.amount:
         destroy(world, mine, Reason.DEPLETED)
 
 
 @kernel
-def mine_gold(world: World, unit: Entity, mine: Entity) -> None:
+def work_mine(world: World, unit: Entity, mine: Entity) -> None:
     if not mine.alive:
         if unit.phase != Phase.TO_MINE:
             enter_phase(world, unit, Phase.TO_MINE)

@@ -1,11 +1,11 @@
-"""The tree half of the lumber cycle. This is the one behaviour that changes its own target."""
+"""The tree's half of a harvest. This is the one behaviour that changes its own target."""
 
-from wayfield_protocol.codes import EventType, Phase, Reason, Resource
+from wayfield_protocol.codes import EventType, Phase, Reason
 from wayfield_protocol.limits import FINE
 from wayfield_sim.behaviours.death import destroy
-from wayfield_sim.behaviours.hauling import credit
 from wayfield_sim.behaviours.nearest import NO_BEST, add_candidate, detour_length, take_candidate
 from wayfield_sim.behaviours.reach import go_to_remembered, go_to_touch
+from wayfield_sim.behaviours.stock import credit
 from wayfield_sim.behaviours.tasks import enter_phase, fail, finish
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared, step_along
@@ -51,6 +51,7 @@ def _place_to_work(
 def _list_trees(world: World, unit: Entity, start: tuple[int, int], clicked: int) -> int:
     """Make candidates of the trees round the start, or round a clicked one, and count them."""
     space, count, (x, y) = world.space, 0, start
+    wanted = traits_of(world, world.entities[unit.target]).resource
     if clicked:
         body, tree = traits_of(world, unit).body, world.entities[clicked]
         _, x, y = closest_reachable(world.terrain, body, x, y, tree.x, tree.y)
@@ -62,8 +63,9 @@ def _list_trees(world: World, unit: Entity, start: tuple[int, int], clicked: int
             while other:
                 disc, tree = space.discs[other], world.entities[other]
                 off = length(disc.x - x, disc.y - y)
-                is_tree = traits_of(world, tree).resource == Resource.LUMBER
-                if is_tree and off < SEARCH_RADIUS and other != unit.target:
+                traits = traits_of(world, tree)
+                is_alike = traits.is_tree and traits.resource == wanted
+                if is_alike and off < SEARCH_RADIUS and other != unit.target:
                     distance = length(disc.x - start[0], disc.y - start[1])
                     add_candidate(
                         world, count, other, distance + (_CLICK_WEIGHT * off if clicked else 0)
@@ -153,20 +155,22 @@ def _chop(world: World, unit: Entity, tree: Entity) -> None:
     unit.work_ticks += 1
     if unit.work_ticks < traits.chop_ticks:
         return
-    cut = max(0, min(traits.chop, traits.lumber_load - unit.amount, tree.amount))
+    resource = traits_of(world, tree).resource
+    load = world.loads[unit.kind, resource]
+    cut = max(0, min(traits.chop, load - unit.amount, tree.amount))
     unit.work_ticks = 0
     unit.amount += cut
-    unit.carrying = Resource.LUMBER if unit.amount else Resource.NONE
+    unit.carrying = resource if unit.amount else 0
     edit(world, tree.id).amount -= cut
     if not tree.amount:
         destroy(world, tree, Reason.DEPLETED)
-    if unit.amount >= traits.lumber_load:
+    if unit.amount >= load:
         enter_phase(world, unit, Phase.RETURNING)
 
 
 @kernel
 def _harvest_from_inside(world: World, unit: Entity, tree: Entity) -> None:
-    """A wisp drifts into its tree and yields lumber from there, leaving the tree whole."""
+    """A wisp drifts into its tree and yields its resource from there, leaving the tree whole."""
     traits, east, north = traits_of(world, unit), tree.x - unit.x, tree.y - unit.y
     if (east or north) and unit.window and unit.passing:
         dx, dy = step_along(east, north, length(east, north), traits.step)
@@ -178,13 +182,14 @@ def _harvest_from_inside(world: World, unit: Entity, tree: Entity) -> None:
     unit.work_ticks += 1
     if unit.work_ticks >= traits.chop_ticks:
         unit.work_ticks = 0
-        credit(world, unit, Resource.LUMBER, traits.lumber_load, tree.id)
+        resource = traits_of(world, tree).resource
+        credit(world, unit, resource, world.loads[unit.kind, resource], tree.id)
         if unit.queued:
             finish(world, unit, Reason.NONE)
 
 
 @kernel
-def cut_lumber(world: World, unit: Entity, tree: Entity) -> None:
+def work_tree(world: World, unit: Entity, tree: Entity) -> None:
     if not tree.alive:
         if unit.phase != Phase.TO_TREE:
             enter_phase(world, unit, Phase.TO_TREE)

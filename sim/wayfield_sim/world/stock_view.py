@@ -1,0 +1,55 @@
+"""The economy as programs are shown it: each player's `Resources`, and names for reasons."""
+
+import numpy as np
+
+from wayfield_protocol.codes import Reason
+from wayfield_protocol.events import Account, Resources
+from wayfield_protocol.resources import RELEASED, names_by_code
+from wayfield_protocol.scenario import Scenario
+from wayfield_protocol.wins import HoldRegion, OwnKinds
+from wayfield_sim.compiler.store import as_array
+from wayfield_sim.world.store import World
+
+
+def reason_names(scenario: Scenario) -> list[str | None]:
+    """What each reason's number is called. The game's own resources follow those of `Reason`."""
+    own = (name for name in scenario.resources if name not in RELEASED)
+    return [
+        *(each.name.lower() if each else None for each in Reason),
+        *(reason for name in own for reason in (name, f"not_enough_{name}")),
+    ]
+
+
+class StockReader:
+    """It keeps plain views, since reading a numpy record's attribute is slow."""
+
+    def __init__(self, scenario: Scenario, world: World) -> None:
+        self._others = names_by_code(scenario.resources)[1 + len(RELEASED) :]
+        self._teams = scenario.teams
+        stocks = as_array(world.stocks)
+        self._holdings = stocks.view(np.int64).reshape(*stocks.shape, -1)[:, 1:]
+        self._food = as_array(world.players)[["food_used", "food_cap"]].item
+        timed = any(isinstance(win, HoldRegion | OwnKinds) for win in scenario.wins)
+        self._win_ticks = as_array(world.win_progress)["ticks"].T if timed else None
+
+    def read(self, player: int) -> Resources:
+        holdings, (food_used, food_cap) = self._holdings[player].tolist(), self._food(player)
+        (gold, mined, gold_spent), (lumber, cut, lumber_spent), *rest = holdings
+        others: tuple[Account, ...] = ()
+        if rest:
+            others = tuple(
+                Account(name, *own) for name, own in zip(self._others, rest, strict=True)
+            )
+        ticks = () if self._win_ticks is None else self._win_ticks[self._teams[player]].tolist()
+        return Resources(
+            gold,
+            lumber,
+            food_used,
+            food_cap,
+            mined,
+            cut,
+            gold_spent,
+            lumber_spent,
+            others,
+            (*ticks,),
+        )
