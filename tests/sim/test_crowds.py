@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.sim.scenes import settle_by_a_cliff
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Wait
 from wayfield_protocol.codes import OrderType, RouterKind
@@ -125,16 +126,7 @@ def test_friends_queue_at_the_near_bridge_rather_than_walk_to_a_far_one():
 
 @pytest.mark.parametrize("together", [True, False])
 def test_forty_units_sent_to_one_point_by_a_cliff_settle_and_stay(together):
-    stage = Stage(block("peasant", 100, 500, 5, 40, 48), terrain(64, 48, ("#", 44, 0, 64, 48)))
-    everyone = list(range(1, 41))
-    for units in [everyone] if together else everyone:
-        stage.order("move", units, to=[1380, 700])
-    stage.settle(250)
-    stage.step(10)
-    before = stage.sim.entities()
-    stage.step(30)
-    assert (stage.sim.entities() == before).all() and len(stage.of("order_done")) == 40
-    assert max(stage.distance(unit, (1380, 700)) for unit in everyone) < 400
+    settle_by_a_cliff(together, 250, 10)
 
 
 SOLID_POLICIES = ("queue_pass_right", "alternating_slide", "direct_wait")

@@ -7,6 +7,7 @@ import pytest
 
 import wayfield
 from benchmarks import finish_lines
+from tests.sim.scenes import settle_by_a_cliff
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield import Wait
 from wayfield_lab.doctor.diagnosis import diagnose
@@ -129,6 +130,29 @@ def test_an_army_behind_a_plug_waits_apart_and_goes_on_when_it_is_gone():
     assert (stage.sim.entities()["x"] > 1280).all()
 
 
+def test_the_rear_of_a_barred_queue_closes_up_when_those_in_front_have_gone():
+    lane = terrain(64, 48, ("#", 0, 0, 40, 48), (".", 0, 20, 40, 21))
+    stage = Stage([*block("peasant", 100, 656, 20, 20, 40), peasant(1240, 656)], lane)
+    stage.order("hold", 21)
+    for unit in range(1, 21):
+        stage.order("move", unit, to=[1800, 656])
+    stage.step(100)
+    assert stage[1]["wait"] == Wait.UNIT and stage.distance(1, (1240, 656)) > 400
+    for unit in range(2, 21):
+        stage.script("remove", target=unit)
+    stage.step(40)
+    assert stage.distance(1, (1240, 656)) < 280 and stage[1]["order"] == "move"
+
+
+def test_a_search_for_walls_finds_a_friend_that_began_to_hold_before_a_restore():
+    stage = Stage([peasant(300, 656), peasant(900, 656)], CORRIDOR)
+    stage.order("hold", 2)
+    stage.step()
+    restored = wayfield.Simulation.restore(stage.sim.save())
+    restored.submit(0, {"type": "move", "units": [1], "to": [1800, 656]})
+    assert [each.target for each in restored.run(80) if each.type == "blocked"] == [2]
+
+
 def test_the_hull_router_takes_a_unit_out_of_a_cup_of_enemies():
     back = [peasant(900, 560 + 32 * i, 1) for i in range(14)]
     sides = [peasant(868 - 32 * i, y, 1) for i in range(6) for y in (560, 976)]
@@ -164,17 +188,7 @@ def test_enemy_columns_pass_each_other_where_there_is_room_for_two():
 
 @pytest.mark.parametrize("together", [True, False])
 def test_forty_units_sent_to_one_point_by_a_cliff_settle_apart_and_stay(together):
-    stage = Stage(block("peasant", 100, 500, 5, 40, 48), terrain(64, 48, ("#", 44, 0, 64, 48)))
-    everyone = list(range(1, 41))
-    for units in [everyone] if together else everyone:
-        stage.order("move", units, to=[1380, 700])
-    stage.settle(150)
-    stage.step(40)
-    before = stage.sim.entities()
-    stage.step(30)
-    assert (stage.sim.entities() == before).all() and len(stage.of("order_done")) == 40
-    assert max(stage.distance(unit, (1380, 700)) for unit in everyone) < 400
-    assert overlaps(stage.sim) == 0
+    assert overlaps(settle_by_a_cliff(together, 150, 40).sim) == 0
 
 
 def test_two_that_stand_abreast_in_a_passage_too_narrow_for_that_move_along_it():

@@ -1,6 +1,7 @@
 """Whether a body could stand somewhere, given the terrain and the units that are there now."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length, step_along
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.fixed import Traits
@@ -51,3 +52,12 @@ def is_taken(world: World, unit: Entity, x: int, y: int) -> bool:
         if stands_in_view(world, unit.team, world.space.near[place].id):
             return True
     return False
+
+
+@kernel
+def is_way_on_taken(world: World, unit: Entity) -> bool:
+    """Whether a unit stands just ahead, in the direction that its latest leg was going."""
+    walk, traits = walk_of(world, unit), traits_of(world, unit)
+    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
+    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
+    return is_taken(world, unit, unit.x + dx, unit.y + dy)

@@ -5,7 +5,7 @@ that comes back. It ends the walk with `cancel`.
 """
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length, step_along
+from wayfield_sim.geometry import length
 from wayfield_sim.movement import models
 from wayfield_sim.movement.bodies import (
     check_footing,
@@ -16,7 +16,7 @@ from wayfield_sim.movement.bodies import (
 )
 from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
 from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled
-from wayfield_sim.movement.occupancy import is_taken
+from wayfield_sim.movement.occupancy import is_way_on_taken
 from wayfield_sim.movement.pace import note_group, update_paces
 from wayfield_sim.movement.ranks import WAIT_TICKS_MAX
 from wayfield_sim.movement.requests import (
@@ -168,15 +168,6 @@ def goal_drift(world: World, unit: Entity, x: int, y: int) -> int:
     """How far this point is from the one that it last went after."""
     walk = walk_of(world, unit)
     return length(x - walk.quarry_x, y - walk.quarry_y)
-
-
-@kernel
-def is_way_on_taken(world: World, unit: Entity) -> bool:
-    """Whether a unit stands just ahead, in the direction that its latest leg was going."""
-    walk, traits = walk_of(world, unit), traits_of(world, unit)
-    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
-    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
-    return is_taken(world, unit, unit.x + dx, unit.y + dy)
 
 
 @kernel

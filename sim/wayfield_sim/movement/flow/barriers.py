@@ -9,7 +9,7 @@ from wayfield_sim.movement.flooding import has_flooded
 from wayfield_sim.movement.flow.resting import stay_here
 from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
-from wayfield_sim.movement.occupancy import stands
+from wayfield_sim.movement.occupancy import is_way_on_taken, stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.waypoints import aim_at_waypoint
@@ -141,15 +141,24 @@ def _wait(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _wait_or_close_up(world: World, unit: Entity) -> None:
+    """Far from its barrier, a unit waits only while another stands just ahead of it."""
+    if _is_near_barrier(world, unit):
+        _wait(world, unit)
+    elif not is_way_on_taken(world, unit):
+        _bar(world, unit, 0)
+    elif (world.clock.tick + unit.id) % _FAR_TICKS == 0:
+        _wait(world, unit)
+
+
+@kernel
 def heed_barriers(world: World, unit: Entity) -> None:
     """Behind a barred friend a walker waits too, and leaves the search to those in front."""
     walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
     due = (world.clock.tick + unit.id) % _LOOK_TICKS == 0
     if walk.state == WalkState.BARRED:
-        if due and (
-            _is_near_barrier(world, unit) or (world.clock.tick + unit.id) % _FAR_TICKS == 0
-        ):
-            _wait(world, unit)
+        if due:
+            _wait_or_close_up(world, unit)
     elif flow.stops_short and not _is_going_round(world, unit):
         _look_along_route(world, unit, False)
     elif walk.stuck >= tuning.search_ticks and _is_blocker_a_wall(world, unit):
