@@ -141,7 +141,7 @@ def test_the_rear_of_a_barred_queue_closes_up_when_those_in_front_have_gone():
     for unit in range(2, 21):
         stage.script("remove", target=unit)
     stage.step(40)
-    assert stage.distance(1, (1240, 656)) < 280 and stage[1]["order"] == "move"
+    assert stage.distance(1, (1240, 656)) < 280 and not stage.of("order_done", 1)
 
 
 def test_a_search_for_walls_finds_a_friend_that_began_to_hold_before_a_restore():
