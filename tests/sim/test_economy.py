@@ -152,6 +152,16 @@ def test_the_ledger_accounts_for_a_games_own_resource(picking):
     assert "4 berries vanished" in finding.detail
 
 
+def test_a_wisp_carries_a_load_from_a_mine_and_the_ledger_knows():
+    kinds = KINDS | {"woodpile": {"extends": "gold_mine", "resource": "lumber"}}
+    entities = [thing("wisp", 560, 400, 0), thing("town_hall", 256, 384, 0)]
+    sim = Stage([*entities, thing("woodpile", 800, 384)], kinds=kinds, game=GAME).sim
+    sim.submit(0, {"type": "harvest", "units": [WORKER], "target": 3})
+    capture = FrameCapture(sim, sim.scenario)
+    frames = [capture.frame(), *(capture.frame(sim.step()) for _ in range(40))]
+    assert sim.stock(0)["lumber"] == 5 and diagnose(sim.scenario, frames) == []
+
+
 def test_why_and_export_name_the_resource(picking):
     scenario, frames = picking
     busy = next(each.tick for each in frames if each.rows["amount"][0])

@@ -7,15 +7,18 @@ from wayfield_protocol.codes import OrderType
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.resources import names_by_code
+from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
 _ENDS_TRAINING = ("died", "defeated", "order_failed")  # as does a `stop`
 
 
 class Ledger:
-    def __init__(self, state: DoctorState, resources: Sequence[str]) -> None:
+    def __init__(self, state: DoctorState, scenario: Scenario) -> None:
         self._state = state
-        self._codes = {name: code for code, name in enumerate(names_by_code(resources)) if code}
+        names = names_by_code(scenario.resources)
+        self._codes = {name: code for code, name in enumerate(names) if code}
+        self._trees = [kind.is_tree for kind in scenario.kinds.values()]
         self._now = as_array(state.held)
         self._held: list[int] | None = None
         self._purses: Sequence[Resources] = ()
@@ -66,10 +69,15 @@ class Ledger:
         if event.type == "died":
             counted = tracked.seen_tick and stats.resource == self._codes[name]
         elif event.type == "deposited":
-            counted = event.reason == name and not stats.lives_in_tree
+            counted = event.reason == name and not (
+                stats.lives_in_tree and self._is_tree(event.target)
+            )
         else:
             counted = event.type == "cargo_lost" and event.reason == name
         return event.amount if counted else 0
+
+    def _is_tree(self, entity: int) -> bool:
+        return 0 < entity < IDS and self._trees[self._state.entities[entity].kind]
 
     def _suspect(self, resource: int) -> int:
         """An entity whose amount changed in this tick, or that left: a unit if there is one."""

@@ -44,7 +44,7 @@ class RtsChecks:
         self._walls = Walls(state, scenario)
         self._crowd = crowd_rules(scenario.rules)
         self._exemptions = Exemptions(state, self._walls, scenario, self._crowd)
-        self._ledger = Ledger(state, scenario.resources)
+        self._ledger = Ledger(state, scenario)
         self._fights = Fights(state, self._walls, scenario, self._crowd)
         self._kinds = list(scenario.kinds.items())
         self._scripted: dict[int, list[Any]] = defaultdict(list)
