@@ -13,7 +13,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import KindName, Schema, checked
 from wayfield_protocol.kinds import Kind, Kinds, bundled_kinds
 from wayfield_protocol.limits import KINDS_MAX
-from wayfield_protocol.mistakes import check_acyclic, check_known
+from wayfield_protocol.mistakes import check_acyclic, check_known, likely_fix
 from wayfield_protocol.resources import RELEASED
 
 
@@ -61,6 +61,8 @@ def read_kinds(value: str | TomlTable, folder: Path, of_maps: Mapping[str, Kind]
     bases = bundled_kinds() | dict(of_maps)
     for name in _bases_first(changes, bases):
         kind = start.get(name) or of_maps.get(name)
+        if not kind:
+            _check_new(name, changes[name][0].keys, start)
         for keys, file in changes[name]:
             with naming(file) if file else nullcontext():
                 kind = _changed(bases[keys["extends"]] if "extends" in keys else kind, keys, name)
@@ -111,6 +113,13 @@ def _bases_first(changes: Mapping[str, list[_Change]], stock: Mapping[str, Kind]
     except ValueError as error:
         raise InputError(str(error)) from None
     return [name for name in order if name in changes]
+
+
+def _check_new(name: str, keys: TomlTable, start: Kinds) -> None:
+    """A few valid keys under a new name are most often meant for a kind that exists."""
+    if keys.keys() <= set(Kind.__struct_fields__) - {"movement", "footprint"}:
+        fix = likely_fix(name, start, "or start it from another with `extends`")
+        raise InputError(f"kind `{name}`: a new kind needs `movement` or a `footprint`{fix}")
 
 
 def _changed(base: Kind | None, keys: TomlTable, name: str) -> Kind:

@@ -136,6 +136,10 @@ def _fix(what: str, plain: Any, choices: list[Any]) -> str:
         return "; use lower-case letters, digits and underscores"
     if what.startswith("Expected `array") and isinstance(plain, str):
         return "; write it as a list, in square brackets"
+    if what.startswith("Expected `object") and _of_origin(choices, dict):
+        return "; write it as a table, as in { name = 1 }"
+    if what.startswith("Expected `int") and isinstance(plain, float):
+        return "; use a whole number"
     if what.startswith(("Expected `int", "Expected `float", "Expected `bool")):
         is_quoted = isinstance(plain, str) and re.fullmatch(r"-?[\d.]+|true|false", plain)
         return "; leave out the quotes" if is_quoted else ""

@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 
 from wayfield import InputError, load_scenario
+from wayfield_lab.shrink.reductions import SIMPLIFICATIONS
 from wayfield_maps.writing import scenario_toml
 from wayfield_protocol.kinds import Kind, bundled_kinds
 from wayfield_protocol.wins import Win
@@ -121,6 +122,10 @@ STONE = {"resources": ["stone"]}
 MISTAKES = [
     (kinds(a={"extends": "archr"}), "kinds.a.extends names `archr`", "did you mean `archer`?"),
     (kinds(a={"extend": "archer"}), "kind `a`", "did you mean `extends`?"),
+    (kinds(pesant={"speed": 250}), "kind `pesant`", "did you mean `peasant`?"),
+    (kinds(ogre={"hp": 900}), "kind `ogre`", "with `extends`"),
+    (kinds(farm={"cost": 50}), "`$.cost`", "write it as a table"),
+    (kinds(farm={"hp": 1.5}), "`$.hp`", "use a whole number"),
     (kinds(a={"extends": ["archer"]}), "kind `a`", "`$.extends`"),
     (kinds(a={"extends": "b"}, b={"extends": "a"}), ".extends makes a cycle", "`b` -> `a`"),
     (kinds(farm={"extends": "farm"}), "kinds.farm.extends", "`farm` -> `farm`"),
@@ -183,3 +188,11 @@ def test_the_manuals_game_loads_and_the_manual_lists_every_win():
     assert scenario.kinds["ranger"].price == {"gold": 120, "lumber": 10, "stone": 20}
     for each in get_args(Win):
         assert f"| `{each.__struct_config__.tag}` |" in MANUAL.read_text()
+
+
+def test_each_way_to_shrink_a_game_leaves_a_file_that_loads():
+    far = {"size": [256, 256], "entity": [{"kind": "peasant", "owner": 0, "at": [7000, 7000]}]}
+    scenario = load_scenario(GAME | far)
+    for simplify in SIMPLIFICATIONS:
+        simpler = simplify(scenario)
+        assert load_scenario(tomllib.loads(scenario_toml(simpler))) == simpler

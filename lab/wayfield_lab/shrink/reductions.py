@@ -250,7 +250,7 @@ def _open(scenario: Scenario) -> Scenario:
 
 
 def _cropped(scenario: Scenario) -> Scenario:
-    """Only the ground round its entities and the points that its orders name."""
+    """Only the ground round its entities, its regions and the points that its orders name."""
     old, points = scenario.ground, [each.at for each in scenario.entities]
     points += (each.exit for each in scenario.entities if each.exit)
     for timed in scenario.orders:
@@ -258,6 +258,9 @@ def _cropped(scenario: Scenario) -> Scenario:
             getattr(timed.order, name) for name in ("to", "at") if hasattr(timed.order, name)
         )
     points = list(filter(old.contains, points))
+    last = np.add(old.origin, (old.width * CELL - 1, old.height * CELL - 1))
+    for region in scenario.regions.values():
+        points += map(tuple, np.clip([region.corner, region.to], old.origin, last).tolist())
     if old.heights or old.water or not points:
         return scenario
     cells = (np.array(points) - old.origin).astype(int) // CELL
@@ -274,8 +277,13 @@ def _cropped(scenario: Scenario) -> Scenario:
     return replace(scenario, ground=ground, starts=())
 
 
+def _without_wins(scenario: Scenario) -> Scenario:
+    return replace(scenario, wins=(), regions={})
+
+
 def _without_stock(scenario: Scenario) -> Scenario:
-    return replace(scenario, players=tuple(Player(team=each.team) for each in scenario.players))
+    players = tuple(Player(team=each.team, seat=each.seat) for each in scenario.players)
+    return replace(scenario, players=players)
 
 
 def _with_default(rule: str) -> Callable[[Scenario], Scenario]:
@@ -289,6 +297,7 @@ SIMPLIFICATIONS = (
     _open,
     _flat,
     _without_costs,
+    _without_wins,
     _cropped,
     _without_stock,
     *map(_with_default, Rules.__struct_fields__),
