@@ -19,6 +19,7 @@ TOPICS = (
     "replay",
     "server",
     "neighbours",
+    "lockstep",
     "crashes",
     "viewer",
 )

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wayfield import orders as orders
+    from wayfield._connect import connect as connect
     from wayfield._serving import Server as Server
     from wayfield._serving import serve as serve
     from wayfield_client.channel import ServerError as ServerError
     from wayfield_client.game import Game as Game
-    from wayfield_client.game import connect as connect
     from wayfield_client.lobby import lobby as lobby
+    from wayfield_client.lockstep import DesyncError as DesyncError
     from wayfield_client.standard_bot import StandardBot as StandardBot
     from wayfield_lab.playing import play as play
     from wayfield_lab.replays.replay import open_replay as open_replay
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Ack": "wayfield_protocol.messages",
+    "DesyncError": "wayfield_client.lockstep",
     "Event": "wayfield_protocol.events",
     "Game": "wayfield_client.game",
     "HexBattle": "wayfield_sim.hexes.battle",
@@ -59,7 +61,7 @@ _HOMES = {
     "StandardBot": "wayfield_client.standard_bot",
     "View": "wayfield_protocol.views",
     "Wait": "wayfield_protocol.codes",
-    "connect": "wayfield_client.game",
+    "connect": "wayfield._connect",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
     "lobby": "wayfield_client.lobby",

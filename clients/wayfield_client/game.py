@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from ssl import SSLContext
 from typing import Any
 
 from msgspec.structs import replace
@@ -33,6 +32,7 @@ class Game:
     token: str
     match: wire.MatchInfo
     scenario: AnyScenario
+    simulation: Any = None  # in lockstep, from the first view on
 
     def __init__(self, endpoint: Endpoint, entry: wire.Join | wire.Spectate, ready: bool) -> None:
         self.result: wire.Over | None = None
@@ -60,9 +60,11 @@ class Game:
             self._done = last_skipped
             self._send_done()
         view = await self._next_view()
+        self._shown = view.tick
         with suppress(StopAsyncIteration):
             while skipped and last_skipped is not None and view.tick <= last_skipped:
                 view = with_events_of([view], await self._next_view())
+                self._shown = view.tick
         return view
 
     def sit_out(self, ticks: int) -> None:
@@ -74,15 +76,16 @@ class Game:
 
     async def _next_view(self) -> View:
         while not self._inbox.unread:
-            if self._error:
-                raise self._error
-            if self.result:
-                raise StopAsyncIteration
-            self._news.clear()
-            await self._news.wait()
-        view = self._inbox.unread.popleft()
-        self._shown = view.tick
-        return view
+            await self._wait_for_news()
+        return self._inbox.unread.popleft()
+
+    async def _wait_for_news(self) -> None:
+        if self._error:
+            raise self._error
+        if self.result:
+            raise StopAsyncIteration
+        self._news.clear()
+        await self._news.wait()
 
     async def send(self, order: Order | dict[str, Any]) -> asyncio.Future[Answer]:
         """Give an order, without waiting. Await the result for its `Ack` or `Refused`.
@@ -171,6 +174,7 @@ class Game:
         channel = await Channel.open(self._endpoint, self._on_message)
         try:
             await channel.request(entry)
+            await self._prepare()
         except BaseException:
             channel.close()
             raise
@@ -182,6 +186,9 @@ class Game:
         self._send_done()
         self._news.set()
         return channel
+
+    async def _prepare(self) -> None:
+        """Runs once the scenario is known, and before this seat is ready."""
 
     async def _reenter(self) -> Channel:
         entry = replace(self._entry, match=self.match.id)
@@ -233,34 +240,9 @@ class Game:
 
 
 @asynccontextmanager
-async def connect(
-    address: str,
-    *,
-    name: str = "",
-    match: str = "",
-    seat: int | None = None,
-    token: str = "",
-    spectate: bool = False,
-    ready: bool = True,
-    password: str = "",
-    match_password: str = "",
-    admin_token: str = "",
-    tls: SSLContext | bool = False,
-    reconnect_seconds: float | None = None,
-) -> AsyncIterator[Game]:
-    """Join a match at HOST:PORT, by default the open one, and ready.
-
-    Reaching the end of the block gives the seat up. If an exception ends it, the seat is kept for
-    `token`. A lost connection is mended for `reconnect_seconds`, by default the server's rejoin
-    period; after that, and for any refusal, `ServerError` is raised.
-    """
-    entry = (
-        wire.Spectate(match, match_password, admin_token)
-        if spectate
-        else wire.Join(match, match_password, seat, token)
-    )
-    game = Game(Endpoint(address, name, password, tls), entry, ready)
-    channel = await game._enter(entry)
+async def entered(game: Game, reconnect_seconds: float | None = None) -> AsyncIterator[Game]:
+    """Keep a new game connected for the length of the block. `wayfield.connect` says more."""
+    channel = await game._enter(game._entry)
     if reconnect_seconds is None:
         reconnect_seconds = channel.welcome.rejoin_ms / 1000 if channel.welcome else 0
     keeper = asyncio.create_task(game._stay_connected(channel, reconnect_seconds))

@@ -36,6 +36,12 @@ class Inbox:
         if len(self._own_events) < _EVENTS_MAX:
             self._own_events.append(event)
 
+    def with_own_events(self, view: View) -> View:
+        if not self._own_events:
+            return view
+        events, self._own_events = [*self._own_events, *view.events], []
+        return replace(view, events=events)
+
     def add(self, update: Update, scenario: AnyScenario, player: int | None) -> None:
         kinds = scenario.kinds
         rows = self._rows = snapshots.apply(self._rows, update.entities, len(kinds))
@@ -49,12 +55,11 @@ class Inbox:
         if update.tick == self.tick:  # the keyframe after a rejoin, of a tick already shown
             return
         self.tick = update.tick
-        events, self._own_events = [*self._own_events, *update.events], []
         resources = update.resources or _NOTHING
         view = View(
             update.tick,
             resources,
-            events,
+            [*update.events],
             update.stocks,
             update.hash,
             player,
@@ -63,6 +68,7 @@ class Inbox:
             self._queues,
             self._vars,
         )
+        view = self.with_own_events(view)
         if len(self.unread) >= UNREAD_MAX:
             view = with_events_of(self.unread, view)
             self.unread.clear()

@@ -31,6 +31,8 @@ Mode = Literal["realtime", "step"]
 Level = Literal["easy", "normal", "hard"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 RuleChanges = Annotated[dict[Name, bool | int | Name | None], Meta(max_length=RULE_CHANGES_MAX)]
+RulesVersions = dict[Name, Number]
+"""Asks for lockstep, and gives the version of each ruleset that the client can simulate."""
 
 
 class Message(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -98,6 +100,7 @@ class Create(Request, frozen=True, tag="create"):
     rules: RuleChanges = field(default_factory=dict)
     admin_token: Secret = ""  # the server's, where only its admins may create
     computers: Annotated[tuple[Computer, ...], Meta(max_length=PLAYERS_MAX)] = ()
+    lockstep: bool = False  # its players may ask for that, and so know everything
 
 
 class Join(Request, frozen=True, tag="join"):
@@ -107,6 +110,7 @@ class Join(Request, frozen=True, tag="join"):
     password: Secret = ""
     seat: PlayerId | None = None
     token: Secret = ""
+    lockstep: RulesVersions | None = None
 
 
 class Spectate(Request, frozen=True, tag="spectate"):
@@ -115,6 +119,13 @@ class Spectate(Request, frozen=True, tag="spectate"):
     match: Name = ""
     password: Secret = ""
     admin_token: Secret = ""
+    lockstep: RulesVersions | None = None
+
+
+class Recall(Request, frozen=True, tag="recall"):
+    """Lockstep: ask for the state of a past tick, to compare with one whose hash differed."""
+
+    tick: Tick
 
 
 class Leave(Request, frozen=True, tag="leave"):
@@ -173,6 +184,7 @@ ClientMessage = (
     | Create
     | Join
     | Spectate
+    | Recall
     | Leave
     | AskRoute
     | Control
@@ -213,6 +225,7 @@ class MatchInfo(Struct, frozen=True):
     locked: bool
     observers: bool
     seats: tuple[SeatInfo, ...]
+    lockstep: bool = False
 
 
 class Welcome(Message, frozen=True, tag="welcome"):
@@ -258,6 +271,12 @@ class Path(Reply, frozen=True, tag="path"):
     points: tuple[Point, ...]
 
 
+class Recalled(Reply, frozen=True, tag="recalled"):
+    """The reply to `recall`."""
+
+    save: bytes
+
+
 class Ok(Reply, frozen=True, tag="ok"):
     """The reply to `leave`, `control` and `script`, with the match's tick."""
 
@@ -288,6 +307,22 @@ class Update(Message, frozen=True, tag="view"):
     hash: str | None = None
     queues: Delta | None = None  # to the queue table; a keyframe of `entities` empties that too
     vars: dict[str, VarValue] | None = None  # all the public ones, if any changed; and likewise
+
+
+class State(Message, frozen=True, tag="state"):
+    """Lockstep, in place of a keyframe: the whole match, with no order queued."""
+
+    tick: int
+    hash: str
+    save: bytes
+
+
+class Step(Message, frozen=True, tag="step"):
+    """Lockstep, in place of a delta: submit the orders in turn, and step once to reach `hash`."""
+
+    tick: int
+    hash: str
+    orders: tuple[tuple[int | None, Order], ...] = ()  # each after its player
 
 
 class Ack(Message, frozen=True, tag="ack"):
@@ -329,10 +364,13 @@ ServerMessage = (
     | Created
     | Joined
     | Path
+    | Recalled
     | Ok
     | Error
     | Status
     | Update
+    | State
+    | Step
     | Ack
     | Refused
     | Over

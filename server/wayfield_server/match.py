@@ -126,6 +126,7 @@ class Match:
             locked=bool(config.password_digest),
             observers=config.observers,
             seats=tuple(seat.info(self.roster.started) for seat in self.roster.seats),
+            lockstep=config.lockstep,
         )
 
     def changed(self) -> None:

@@ -117,6 +117,7 @@ class MatchRegistry:
             mode=settings.mode,
             observers=settings.observers,
             open=True,
+            lockstep=settings.lockstep,
             script=self._script_for(self.catalogue.default, self.open_scenario),
         )
         return self._add(config, self._open_public, None)
@@ -154,6 +155,7 @@ class MatchRegistry:
             deadline_ms=request.deadline_ms,
             paused=request.paused,
             observers=request.observers,
+            lockstep=request.lockstep,
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
             script=self._script_for(name, public.scenario),

@@ -39,6 +39,7 @@ class Peer:
         self.metrics = metrics
         self.name = ""
         self.open = True
+        self.lockstep = False  # it is sent orders and hashes, not views
         self.lag_seconds = 0.0
 
     def send(self, message: ServerMessage) -> None:

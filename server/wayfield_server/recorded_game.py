@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
 from wayfield_protocol.game_data import VarValue
-from wayfield_protocol.messages import Ack, Refused, Update
+from wayfield_protocol.messages import Ack, Refused, State, Step, Update
+from wayfield_protocol.orders import Order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.snapshots import Delta
@@ -26,6 +27,7 @@ class ViewKey(NamedTuple):
 
     player: int | None
     keyframe: bool
+    lockstep: bool = False
 
 
 class RecordedGame:
@@ -40,6 +42,7 @@ class RecordedGame:
         self._recent: RecentFrames | None = None
         self._teams = scenario.teams
         self._hash: str | None = None
+        self._applied: Sequence[tuple[int | None, Order]] = ()  # in the last step
         self._streams: dict[int | None, deltas.DeltaStream] = {}  # by team
         self._queues: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
         self._queues_before: dict[int | None, Rows] = {}
@@ -73,7 +76,9 @@ class RecordedGame:
 
     def step(self, orders: Sequence[QueuedOrder]) -> Sequence[str | None]:
         """Record and apply the orders, take one step, and return each order's refusal."""
+        self._applied = applied = [*self.game.script_orders]
         for player, seq, order in orders:
+            applied.append((player, order))
             self.recorder.order(player, order, seq)
             self.game.submit(player, order)
         return self._advance([queued[:2] for queued in orders])
@@ -102,13 +107,16 @@ class RecordedGame:
             self._recent.look(self.tick, rows, self.events)
         return self._recent.frames(rows)
 
-    def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update]:
+    def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update | State | Step]:
         """This tick's views. A delta needs that team's view to have been made last tick too."""
         changed: dict[int | None, Delta] = {}
         made: dict[tuple[int | None, bool], tuple[Delta, Delta | None]] = {}
-        views = {}
+        views: dict[ViewKey, Update | State | Step] = {}
         for key in keys:
-            player, keyframe = key
+            player, keyframe, lockstep = key
+            if lockstep:
+                views[key] = self._state() if keyframe else self._step()
+                continue
             team = None if player is None else self._teams[player]
             if team not in changed:  # even for a keyframe, since the next delta follows that
                 changed[team] = self._next_delta(player, team)
@@ -119,6 +127,14 @@ class RecordedGame:
                 made[team, keyframe] = delta, self._queues_delta(key, team)
             views[key] = self._view(player, *made[team, keyframe])
         return views
+
+    def _state(self) -> State:
+        """What its script has given since the last step is left for the next `Step` to carry."""
+        self.entities = len(self.game.observe(None))
+        return State(self.tick, self.game.state_hash(), self.game.save(script_orders=False))
+
+    def _step(self) -> Step:
+        return Step(self.tick, self._hash or self.game.state_hash(), tuple(self._applied))
 
     def _next_delta(self, player: int | None, team: int | None) -> Delta:
         stream = self._streams.get(team)

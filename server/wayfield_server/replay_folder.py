@@ -51,6 +51,7 @@ class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     admin_digest: str = ""
     script: ScriptLabel | None = None
     computers: dict[int, Level] = {}  # by seat
+    lockstep: bool = False  # its players may ask for that
 
 
 class SeatHolder(msgspec.Struct, frozen=True):

@@ -9,6 +9,7 @@ from typing import TypeVar, TypeVarTuple
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
 from wayfield_server.batches import Alarms, ThreadBatches
 from wayfield_server.clock import Load
+from wayfield_server.lockstep import Recaller
 from wayfield_server.metrics import Metrics
 from wayfield_server.recorded_game import warm_up
 from wayfield_server.replay_folder import ReplayFolder
@@ -32,6 +33,7 @@ class Services:
         self.numbers = count()
         self.scheduler = Scheduler()
         self.scripts = None if settings.script is None else Scripts(settings, self.scheduler)
+        self.recaller = Recaller(self.scheduler)
         self._disk = ThreadPoolExecutor(4, "disk")
         self.alarms = Alarms(self.loop)
         self.syncs = ThreadBatches(self.loop, self._disk)

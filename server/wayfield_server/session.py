@@ -13,6 +13,7 @@ None of them waits or raises. Heartbeats, limits, seats and fog all happen from 
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from wayfield_protocol import messages as wire
@@ -20,6 +21,7 @@ from wayfield_protocol.encodings import BadMessage, Encoding
 from wayfield_protocol.framing import SERVER_FRAME_BYTES_MAX
 from wayfield_server.access import Denied, unlocks
 from wayfield_server.allowances import MESSAGE_BYTES_MIN, Allowance, MatchQuota
+from wayfield_server.lockstep import require_same_rules
 from wayfield_server.logs import log_failure
 from wayfield_server.match import Match
 from wayfield_server.match_registry import MatchRegistry
@@ -31,6 +33,7 @@ T = TypeVar("T")
 
 _ROUTES_WAITING_MAX = 64
 _JOIN_REQUESTS = 4  # more, for its keyframe and for telling everyone in the match
+_STATE_REQUESTS = 100  # more, for saving a whole match
 _LISTED_PER_REQUEST = 16  # matches
 _WRONG_SECRET_SECONDS = 0.2  # of the request limit, which keeps guessing slow
 
@@ -45,6 +48,8 @@ class Session(Peer):
         self._match_id = ""  # not the match itself, which an idle client would keep in memory
         self._created = MatchQuota(self._settings.max_matches_each, "connection", registry.matches)
         self._share = Share()
+        self._recallable: Path | None = None  # the replay of the last match entered in lockstep
+        self._recalling: asyncio.Future[bytes] | None = None
         self._replies: set[asyncio.Future[Any]] = set()
         now = self._loop.time()
         self._address = registry.addresses.find(link.address.rpartition(":")[0], now)
@@ -102,6 +107,8 @@ class Session(Peer):
     def closed(self) -> None:
         super().closed()
         self._timer.cancel()
+        if self._recalling:
+            self._recalling.cancel()
         if self in self._registry.peers:
             self._registry.peers.remove(self)
             self._address.connections -= 1
@@ -248,6 +255,9 @@ class Session(Peer):
 
     def _on_join(self, request: wire.Join) -> None:
         match = self._match_to_enter(request.match)
+        if request.lockstep is not None and not match.config.lockstep:
+            raise Denied("no_lockstep", "this match's creator has not allowed players lockstep")
+        self._choose_form(match, request.lockstep)
         if request.token:
             seat, token = match.roster.retake(self, request.token), request.token
         else:
@@ -267,11 +277,18 @@ class Session(Peer):
             raise Denied("no_observers", "this match does not allow observers")
         else:
             _require_password(match, request.password)
+        self._choose_form(match, request.lockstep)
         self._enter(match, request.ref, None)
+
+    def _choose_form(self, match: Match, lockstep: wire.RulesVersions | None) -> None:
+        if lockstep is not None:
+            require_same_rules(match.scenario, lockstep)
+        self.lockstep = lockstep is not None
 
     def _enter(self, match: Match, ref: int, seat: Seat | None, token: str = "") -> None:
         self._match_id = match.config.id
-        self._spend(_JOIN_REQUESTS)
+        self._recallable = match.replay if self.lockstep else None
+        self._spend(_JOIN_REQUESTS + _STATE_REQUESTS * self.lockstep)
         self._allowance.charge_reply(match.public.size(self.encoding), self._loop.time())
         match.admit(self, ref, seat, token)
 
@@ -288,7 +305,7 @@ class Session(Peer):
             raise Denied("try_again", "read what has been sent before asking for more")
 
     def _on_leave(self, request: wire.Leave) -> None:
-        match = self._joined()
+        match, self._recallable = self._joined(), None
         match.release(self, for_good=True)
         self.send(wire.Ok(request.ref, match.tick_loop.tick))
 
@@ -328,6 +345,18 @@ class Session(Peer):
         work = match.route(seat.player if seat else None, request.unit, request.to)
         self._reply(request.ref, work, lambda points: wire.Path(request.ref, tuple(points)))
 
+    def _on_recall(self, request: wire.Recall) -> None:
+        """It reads only the replay, so it works after `over` too."""
+        if self._recallable is None:
+            raise Denied("no_lockstep", "this connection has not joined a match in lockstep")
+        if self._recalling and not self._recalling.done():
+            raise Denied("rate_limited", "a `recall` is already waiting")
+        self._require_reading()
+        self._spend(_STATE_REQUESTS)
+        work = self._registry.services.recaller.save_at(self._recallable, request.tick, self._share)
+        self._recalling = asyncio.ensure_future(work)
+        self._reply(request.ref, self._recalling, lambda save: wire.Recalled(request.ref, save))
+
     # Admins.
 
     def _require_admin(self, match: Match, token: str) -> Match:
@@ -365,6 +394,7 @@ _HANDLERS: dict[type, Callable[[Session, Any], bool | None]] = {
     wire.Create: Session._on_create,
     wire.Join: Session._on_join,
     wire.Spectate: Session._on_spectate,
+    wire.Recall: Session._on_recall,
     wire.Leave: Session._on_leave,
     wire.Ready: Session._on_ready,
     wire.Submit: Session._on_order,

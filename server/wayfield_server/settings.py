@@ -38,6 +38,7 @@ class Settings:
     players: int | None = None
     mode: Mode = "realtime"
     observers: bool = False
+    lockstep: bool = False  # its players may ask for that
     ready_seconds: float = 10  # how long it waits for `ready` once it is full
 
     max_connections: int = 512

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from wayfield_protocol.encodings import Encoding
-from wayfield_protocol.messages import ServerMessage, Update
+from wayfield_protocol.messages import ServerMessage
 from wayfield_server.peer import Peer
 from wayfield_server.recorded_game import ViewKey
 
@@ -13,7 +13,8 @@ from wayfield_server.recorded_game import ViewKey
 @dataclass(eq=False)
 class _Subscriber:
     peer: Peer
-    player: int | None
+    delta: ViewKey
+    keyframe: ViewKey
     in_sync: bool = False  # it was sent the last view, so a delta will do
 
 
@@ -22,7 +23,7 @@ _IN_SYNC = attrgetter("in_sync")
 Deliveries = list[tuple[_Subscriber, ViewKey]]
 
 
-def encode_views(plan: Deliveries, views: Mapping[ViewKey, Update]) -> list[bytes]:
+def encode_views(plan: Deliveries, views: Mapping[ViewKey, ServerMessage]) -> list[bytes]:
     """The payload of each delivery. Those that are alike are encoded once. Any thread may call."""
     made: dict[tuple[ViewKey, Encoding], bytes] = {}
     payloads = []
@@ -47,7 +48,8 @@ class Subscribers:
         return peer in self._by_peer
 
     def add(self, peer: Peer, player: int | None) -> None:
-        self._by_peer[peer] = _Subscriber(peer, player)
+        delta = ViewKey(None if peer.lockstep else player, False, peer.lockstep)
+        self._by_peer[peer] = _Subscriber(peer, delta, delta._replace(keyframe=True))
 
     def remove(self, peer: Peer) -> None:
         self._by_peer.pop(peer, None)
@@ -70,9 +72,8 @@ class Subscribers:
         plan = []
         for subscriber in self._by_peer.values():
             if self._has_room(subscriber):
-                plan.append(
-                    (subscriber, ViewKey(subscriber.player, keyframe=not subscriber.in_sync))
-                )
+                key = subscriber.delta if subscriber.in_sync else subscriber.keyframe
+                plan.append((subscriber, key))
             else:
                 subscriber.in_sync = False
                 subscriber.peer.metrics.skipped_views.inc()
@@ -81,9 +82,7 @@ class Subscribers:
     def plan_keyframes(self) -> Deliveries:
         """Who has just arrived, or has emptied their buffer, and can be shown the present."""
         behind = (each for each in self._by_peer.values() if not each.in_sync)
-        return [
-            (each, ViewKey(each.player, keyframe=True)) for each in behind if self._has_room(each)
-        ]
+        return [(each, each.keyframe) for each in behind if self._has_room(each)]
 
     def deliver(self, plan: Deliveries, payloads: Sequence[bytes]) -> None:
         for (subscriber, _), payload in zip(plan, payloads, strict=True):

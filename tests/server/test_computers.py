@@ -74,6 +74,7 @@ async def test_a_slow_or_broken_computer_holds_up_no_other_match(host, clock, mo
         async with wayfield.lobby(server.address) as lobby:
             match = await lobby.create("arena", computers=HARD)
         game = await stack.enter_async_context(wayfield.connect(server.address, match=match.id))
+        await view_at(other, 1)  # the first tick also waits for its place in the period
         for _ in range(40):
             assert await seconds_for(anext(other)) < 0.15
         await view_at(game, 5)

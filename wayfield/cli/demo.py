@@ -98,9 +98,9 @@ def demo(
 
 
 async def _play(settings: "Settings", terms: "Create", record: Path) -> "MatchResult":
+    from wayfield._connect import connect
     from wayfield_client.autoplay import autoplay
     from wayfield_client.channel import ServerError
-    from wayfield_client.game import connect
     from wayfield_server.server import serving
 
     async with serving(settings, extensions()) as server, AsyncExitStack() as stack:

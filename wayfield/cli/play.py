@@ -33,9 +33,9 @@ def bot(
     tls_ca: TlsCa = None,
 ) -> None:
     """Join an open match and play it to the end."""
+    from wayfield._connect import connect
     from wayfield_client.autoplay import autoplay
     from wayfield_client.bots import describe_failure, make_bot, read_bot
-    from wayfield_client.game import connect
     from wayfield_lab.replays.summary import income
 
     source = read_bot(spec)

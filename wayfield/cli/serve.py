@@ -32,6 +32,9 @@ def serve(
     observers: Annotated[
         bool, setting("observers", "Let anyone see all of the open match.")
     ] = False,
+    lockstep: Annotated[
+        bool, setting("lockstep", "Let its players simulate it, and so know everything.")
+    ] = False,
     assignments: Annotated[
         list[str] | None,
         setting("set", "Change a rule. Repeat it for more.", metavar="NAME=VALUE"),
@@ -107,6 +110,7 @@ def serve(
         players=players,
         mode="step" if step else "realtime",
         observers=observers,
+        lockstep=lockstep,
         rules=parse_assignments(assignments or ()),
         host=host,
         port=port,

@@ -324,6 +324,7 @@ export const DEFAULTS = {
     "rules": {},
     "admin_token": "",
     "computers": [],
+    "lockstep": false,
     "ref": 0
   },
   "Computer": {
@@ -335,12 +336,17 @@ export const DEFAULTS = {
     "password": "",
     "seat": null,
     "token": "",
+    "lockstep": null,
     "ref": 0
   },
   "Spectate": {
     "match": "",
     "password": "",
     "admin_token": "",
+    "lockstep": null,
+    "ref": 0
+  },
+  "Recall": {
     "ref": 0
   },
   "Leave": {
@@ -467,6 +473,9 @@ export const DEFAULTS = {
   },
   "Pong": {
     "nonce": 0
+  },
+  "MatchInfo": {
+    "lockstep": false
   },
   "SeatInfo": {
     "computer": ""
@@ -666,6 +675,9 @@ export const DEFAULTS = {
     "amount": 0,
     "gathered": 0,
     "spent": 0
+  },
+  "Step": {
+    "orders": []
   },
   "Refused": {
     "tick": null,

@@ -7,6 +7,7 @@ export type ClientMessage =
   | Create
   | Join
   | Spectate
+  | Recall
   | Leave
   | AskRoute
   | Control
@@ -23,10 +24,13 @@ export type ServerMessage =
   | Created
   | Joined
   | Path
+  | Recalled
   | Ok
   | Error
   | Status
   | Update
+  | State
+  | Step
   | Ack
   | Refused
   | Over
@@ -98,6 +102,7 @@ export interface Create {
   rules?: Record<string, boolean | number | string | null>;
   admin_token?: string;
   computers?: ReadonlyArray<Computer>;
+  lockstep?: boolean;
   ref?: number;
 }
 
@@ -114,6 +119,7 @@ export interface Join {
   password?: string;
   seat?: number | null;
   token?: string;
+  lockstep?: Record<string, number> | null;
   ref?: number;
 }
 
@@ -123,6 +129,14 @@ export interface Spectate {
   match?: string;
   password?: string;
   admin_token?: string;
+  lockstep?: Record<string, number> | null;
+  ref?: number;
+}
+
+/** Lockstep: ask for the state of a past tick, to compare with one whose hash differed. */
+export interface Recall {
+  type: "recall";
+  tick: number;
   ref?: number;
 }
 
@@ -474,6 +488,7 @@ export interface MatchInfo {
   locked: boolean;
   observers: boolean;
   seats: ReadonlyArray<SeatInfo>;
+  lockstep?: boolean;
 }
 
 /** `state` is free, taken, ready, playing, away or gone. */
@@ -737,6 +752,13 @@ export interface Path {
   points: ReadonlyArray<readonly [number, number]>;
 }
 
+/** The reply to `recall`. */
+export interface Recalled {
+  type: "recalled";
+  ref: number;
+  save: Uint8Array | string;
+}
+
 /** The reply to `leave`, `control` and `script`, with the match's tick. */
 export interface Ok {
   type: "ok";
@@ -820,6 +842,22 @@ export interface Account {
   amount?: number;
   gathered?: number;
   spent?: number;
+}
+
+/** Lockstep, in place of a keyframe: the whole match, with no order queued. */
+export interface State {
+  type: "state";
+  tick: number;
+  hash: string;
+  save: Uint8Array | string;
+}
+
+/** Lockstep, in place of a delta: submit the orders in turn, and step once to reach `hash`. */
+export interface Step {
+  type: "step";
+  tick: number;
+  hash: string;
+  orders?: ReadonlyArray<readonly [number | null, Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars]>;
 }
 
 /** The order is in the replay, and was applied in the step that ended at `tick`. */
@@ -1029,6 +1067,7 @@ export const DEFAULTS: {
   Computer: Record<string, unknown>;
   Join: Record<string, unknown>;
   Spectate: Record<string, unknown>;
+  Recall: Record<string, unknown>;
   Leave: Record<string, unknown>;
   AskRoute: Record<string, unknown>;
   Control: Record<string, unknown>;
@@ -1063,6 +1102,7 @@ export const DEFAULTS: {
   SetVars: Record<string, unknown>;
   Ping: Record<string, unknown>;
   Pong: Record<string, unknown>;
+  MatchInfo: Record<string, unknown>;
   SeatInfo: Record<string, unknown>;
   Scenario: Record<string, unknown>;
   Ground: Record<string, unknown>;
@@ -1087,6 +1127,7 @@ export const DEFAULTS: {
   Event: Record<string, unknown>;
   Resources: Record<string, unknown>;
   Account: Record<string, unknown>;
+  Step: Record<string, unknown>;
   Refused: Record<string, unknown>;
   Over: Record<string, unknown>;
 };

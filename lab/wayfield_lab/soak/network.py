@@ -14,7 +14,8 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from wayfield_client.game import Answer, Game, connect
+from wayfield_client.channel import Endpoint
+from wayfield_client.game import Answer, Game, entered
 from wayfield_lab.doctor.diagnosis import Finding
 from wayfield_lab.soak.checked_game import CheckedGame, crash
 from wayfield_lab.soak.fault_proxy import FaultProxy, fault_proxy
@@ -22,7 +23,7 @@ from wayfield_lab.soak.jobs import Job
 from wayfield_lab.soak.order_source import OrderSource
 from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Resources
-from wayfield_protocol.messages import Ack, Create
+from wayfield_protocol.messages import Ack, Create, Join, Spectate
 from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.replay_file import ReplayFile, Step
 from wayfield_protocol.rulesets import AnyScenario
@@ -77,9 +78,9 @@ class _Session:
             ending = server.registry.summary(match)
             proxy = await stack.enter_async_context(fault_proxy(server.address, job.seed))
             for seat in (None, *range(self._scenario.seats)):
-                joining = connect(
-                    proxy.address, match=match.config.id, seat=seat, spectate=seat is None
-                )
+                name = match.config.id
+                entry = Spectate(name) if seat is None else Join(name, seat=seat)
+                joining = entered(Game(Endpoint(proxy.address), entry, ready=True))
                 self._seats[seat] = await stack.enter_async_context(joining)
             async with asyncio.timeout(_STANDSTILL_SECONDS) as self._watchdog:
                 async with asyncio.TaskGroup() as clients:

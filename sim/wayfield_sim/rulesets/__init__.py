@@ -3,7 +3,7 @@
 from typing import ClassVar, Protocol
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.rulesets import AnyScenario, ruleset_of, ruleset_part
+from wayfield_protocol.rulesets import SCENARIO_TYPES, AnyScenario, ruleset_of, ruleset_part
 from wayfield_sim.game import GameEngine
 from wayfield_sim.playable import NO_SCRIPTS
 from wayfield_sim.saves import Save, unpack_save
@@ -54,6 +54,12 @@ def restore_game(data: bytes) -> GameEngine:
 def rules_version(scenario: AnyScenario) -> int:
     """Rises whenever the same orders would give this scenario's ruleset a different hash."""
     return _engine_class(scenario).RULES_VERSION
+
+
+def rules_versions() -> dict[str, int]:
+    """That of each ruleset that this release can play, by name."""
+    engines = {name: ruleset_part(__name__, name) for name in SCENARIO_TYPES}
+    return {name: engine.RULES_VERSION for name, engine in engines.items() if engine}
 
 
 def warm_up(scenario: AnyScenario, play_only: bool = False) -> None:
