@@ -5,7 +5,9 @@ import json
 import os
 import shutil
 import sys
+import time
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -54,6 +56,12 @@ for await (const view of game) {
 const policy = game.scenario.rules?.crowd_policy;
 console.log(JSON.stringify({ views, answer: await answer, events: [...events], policy }));
 """
+
+
+@pytest.fixture
+def clock():
+    """The real one: simulated time would not wait for a client in another process."""
+    return SimpleNamespace(meter=time.thread_time, stop_spending=lambda: None)
 
 
 async def report_of(*command, cwd, old_client=False):
