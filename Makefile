@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Without npm, the JavaScript client's tests skip.
 JS := $(if $(shell command -v npm),clients/js/node_modules/.package-lock.json)
 
-.PHONY: demo test lint bench protocol crash-test goldens soak image-test install-test
+.PHONY: demo test lint bench protocol crash-test goldens soak image-test install-test bounds-test
 
 demo: .venv/installed
 	$(BIN)/wayfield demo
@@ -41,6 +41,9 @@ image-test:
 
 install-test:
 	$(PYTHON) tests/packaging/install.py
+
+bounds-test:
+	$(PYTHON) tests/packaging/lower_bounds.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
