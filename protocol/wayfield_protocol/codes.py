@@ -110,6 +110,7 @@ class EventType(IntEnum):
     DAMAGED = auto()
     BLOCKED = auto()
     GRANTED = auto()
+    OWNER_CHANGED = auto()
 
 
 class Reason(IntEnum):

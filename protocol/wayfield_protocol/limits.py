@@ -22,6 +22,7 @@ AMOUNT_MAX = 1_000_000_000
 TICKS_MAX = 1_000_000_000
 NAME_MAX = 64
 SELECTION_MAX = 16_384  # units in one order
+REVEALS_MAX = 64  # areas that scripts have revealed, at one time
 ORDER_QUEUE_MAX = 16  # orders waiting behind a unit's present one
 CLIENT_FRAME_BYTES_MAX = 256 * 1024
 UNPACKED_BYTES_MAX = 256 * 1024 * 1024  # one archive member, replay record or saved state

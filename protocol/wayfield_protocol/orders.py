@@ -4,10 +4,10 @@ from enum import IntEnum, auto
 from functools import cache
 from typing import Annotated, Any
 
-from msgspec import Meta, field
+from msgspec import Meta, field, to_builtins
 from msgspec.structs import force_setattr
 
-from wayfield_protocol.fields import EntityId, PlayerId, Point, Schema, checked
+from wayfield_protocol.fields import Amount, EntityId, PlayerId, Point, Schema, checked
 from wayfield_protocol.game_data import (
     CHAT_MAX,
     PUBLIC_VARS_MAX,
@@ -17,9 +17,10 @@ from wayfield_protocol.game_data import (
     plain_data,
     plain_text,
 )
-from wayfield_protocol.limits import NAME_MAX, SELECTION_MAX
+from wayfield_protocol.limits import AMOUNT_MAX, NAME_MAX, PLAYERS_MAX, SELECTION_MAX, TICKS_MAX
 
 Units = Annotated[tuple[EntityId, ...], Meta(min_length=1, max_length=SELECTION_MAX)]
+_HP_MAX = 1_000_000
 Kind = Annotated[str, Meta(max_length=NAME_MAX)]
 
 
@@ -54,6 +55,12 @@ class OrderType(IntEnum):
     DEFEND = auto()
     CANCEL = auto()
     STANCE = auto()
+    SET_HP = auto()
+    SET_OWNER = auto()
+    GRANT = auto()
+    SET_STOCK = auto()
+    REVEAL = auto()
+    END_MATCH = auto()
 
 
 class BaseOrder(Schema, frozen=True, tag_field="type"):
@@ -192,11 +199,25 @@ class Defend(UnitOrder, frozen=True, tag="defend"):
 
 
 class Spawn(BaseOrder, frozen=True, tag="spawn"):
-    """Script: make an entity."""
+    """Script: make an entity. `order` is its first, written without `units`."""
 
     kind: Kind
     at: Point
     owner: PlayerId | None = None
+    hp: Annotated[int, Meta(ge=1, le=_HP_MAX)] | None = None
+    order: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if self.order is not None:
+            plain = to_builtins(self.follow_ups(0)[-1])
+            force_setattr(self, "order", {key: plain[key] for key in plain if key != "units"})
+
+    def follow_ups(self, entity: int) -> list["Order"]:
+        """The orders that give the new entity its hit points and its first order."""
+        given: list[Order] = [] if self.hp is None else [SetHp((entity,), self.hp)]
+        if self.order is not None:
+            given.append(checked(self.order | {"units": [entity]}, Order, "its first order"))
+        return given
 
 
 class Remove(BaseOrder, frozen=True, tag="remove"):
@@ -233,6 +254,57 @@ class SetElevator(UnitOrder, frozen=True, tag="set_elevator"):
     """Script: set elevators to level 1, 2 or 3."""
 
     value: int
+
+
+class SetHp(UnitOrder, frozen=True, tag="set_hp"):
+    """Script: set hit points, even above the kind's own. Zero kills."""
+
+    value: Annotated[int, Meta(ge=0, le=_HP_MAX)]
+
+
+class SetOwner(UnitOrder, frozen=True, tag="set_owner"):
+    """Script: hand units or buildings over, without their orders. With no owner, to nobody."""
+
+    owner: PlayerId | None = None
+
+
+class Grant(BaseOrder, frozen=True, tag="grant"):
+    """Script: add to a player's stock of one resource, or take from it as far as it goes."""
+
+    owner: PlayerId
+    resource: Annotated[str, Meta(max_length=NAME_MAX)]
+    value: Annotated[int, Meta(ge=-AMOUNT_MAX, le=AMOUNT_MAX)]
+
+    def applied_to(self, held: int) -> int:
+        return max(0, held + self.value)
+
+
+class SetStock(BaseOrder, frozen=True, tag="set_stock"):
+    """Script: set a player's stock of one resource."""
+
+    owner: PlayerId
+    resource: Annotated[str, Meta(max_length=NAME_MAX)]
+    value: Amount
+
+    def applied_to(self, held: int) -> int:
+        return self.value
+
+
+StockOrder = Grant | SetStock
+
+
+class Reveal(BaseOrder, frozen=True, tag="reveal"):
+    """Script: let a player's team see the rectangle between two corners, for a time."""
+
+    owner: PlayerId
+    area: tuple[Point, Point]
+    ticks: Annotated[int, Meta(ge=1, le=TICKS_MAX)] = 1
+
+
+class EndMatch(BaseOrder, frozen=True, tag="end_match"):
+    """Script: end the match with these winners, or in a draw."""
+
+    winners: Annotated[tuple[PlayerId, ...], Meta(max_length=PLAYERS_MAX)] = ()
 
 
 class Chat(BaseOrder, frozen=True, tag="chat"):
@@ -302,7 +374,21 @@ PlayerOrder = (
     | GameMessage
 )
 ScriptOrder = (
-    Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars
+    Spawn
+    | Remove
+    | SetPosition
+    | SetXY
+    | SetPropWindow
+    | SetPathing
+    | SetElevator
+    | SetHp
+    | SetOwner
+    | Grant
+    | SetStock
+    | Reveal
+    | EndMatch
+    | Tell
+    | SetVars
 )
 Order = PlayerOrder | ScriptOrder
 

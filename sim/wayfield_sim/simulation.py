@@ -206,7 +206,9 @@ class Simulation(Scriptable):
     def _advance(self, ticks: int) -> list[Event]:
         scripted = self._scripted.get(self.tick, []) if self._scripted else []
         submissions = [*scripted, *self.script_orders, *self._pending]
-        batch = Batch(self._encoder, submissions, self.tick + 1) if submissions else None
+        batch = (
+            Batch(self._encoder, submissions, self.tick + 1, self._rows()) if submissions else None
+        )
         commands, selected = (batch and batch.encoded) or self._no_orders
         while (count := advance(self.world, commands, selected, ticks)) == NO_ROOM:
             make_room(self.world)  # if memory runs out, the match and its orders are as they were

@@ -87,7 +87,7 @@ def test_a_script_that_gives_no_order_changes_no_hash():
         (lambda match: match.vars.update({str(n): 1 for n in range(VARS_MAX + 1)}), "16,384 vars"),
         (lambda match: match.publish(*map(str, range(PUBLIC_VARS_MAX + 1))), "256 public"),
         (lambda match: setattr(match, "score", 1), "AttributeError"),
-        (lambda match: match.spawn("dragon", 0, (1, 1)), "no kind .dragon"),
+        (lambda match: match.spawn("dragon", 0, (1, 1)), "`dragon`, which is not a kind"),
         (lambda match: match.spawn("farm", 3, (1, 1)), "no player 3"),
         (lambda match: match.spawn("farm", 0, (-1, 1)), "off the map"),
         (lambda match: match.tell(0, {1: 2}), "keys in `data`"),

@@ -29,6 +29,7 @@ export const LIMITS = {
   "TICKS_MAX": 1000000000,
   "NAME_MAX": 64,
   "SELECTION_MAX": 16384,
+  "REVEALS_MAX": 64,
   "ORDER_QUEUE_MAX": 16,
   "CLIENT_FRAME_BYTES_MAX": 262144,
   "UNPACKED_BYTES_MAX": 268435456,
@@ -157,7 +158,13 @@ export const CODES = {
     "wait",
     "defend",
     "cancel",
-    "stance"
+    "stance",
+    "set_hp",
+    "set_owner",
+    "grant",
+    "set_stock",
+    "reveal",
+    "end_match"
   ],
   "MoveClass": [
     "ground",
@@ -236,7 +243,8 @@ export const CODES = {
     "stepped",
     "damaged",
     "blocked",
-    "granted"
+    "granted",
+    "owner_changed"
   ],
   "Reason": [
     "none",
@@ -444,7 +452,9 @@ export const DEFAULTS = {
     "team": false
   },
   "Spawn": {
-    "owner": null
+    "owner": null,
+    "hp": null,
+    "order": null
   },
   "SetPosition": {
     "partial": false
@@ -460,6 +470,19 @@ export const DEFAULTS = {
   },
   "SetElevator": {
     "partial": false
+  },
+  "SetHp": {
+    "partial": false
+  },
+  "SetOwner": {
+    "owner": null,
+    "partial": false
+  },
+  "Reveal": {
+    "ticks": 1
+  },
+  "EndMatch": {
+    "winners": []
   },
   "Tell": {
     "owner": null

@@ -68,6 +68,12 @@ export type Order =
   | SetPropWindow
   | SetPathing
   | SetElevator
+  | SetHp
+  | SetOwner
+  | Grant
+  | SetStock
+  | Reveal
+  | EndMatch
   | Tell
   | SetVars;
 
@@ -171,7 +177,7 @@ export interface Script {
   type: "script";
   match: string;
   admin_token: string;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
   ref?: number;
 }
 
@@ -358,12 +364,14 @@ export interface GameMessage {
   data: unknown;
 }
 
-/** Script: make an entity. */
+/** Script: make an entity. `order` is its first, written without `units`. */
 export interface Spawn {
   type: "spawn";
   kind: string;
   at: readonly [number, number];
   owner?: number | null;
+  hp?: number | null;
+  order?: Record<string, unknown> | null;
 }
 
 /** Script: take an entity out of the world. */
@@ -412,6 +420,52 @@ export interface SetElevator {
   partial?: boolean;
 }
 
+/** Script: set hit points, even above the kind's own. Zero kills. */
+export interface SetHp {
+  type: "set_hp";
+  units: ReadonlyArray<number>;
+  value: number;
+  partial?: boolean;
+}
+
+/** Script: hand units or buildings over, without their orders. With no owner, to nobody. */
+export interface SetOwner {
+  type: "set_owner";
+  units: ReadonlyArray<number>;
+  owner?: number | null;
+  partial?: boolean;
+}
+
+/** Script: add to a player's stock of one resource, or take from it as far as it goes. */
+export interface Grant {
+  type: "grant";
+  owner: number;
+  resource: string;
+  value: number;
+}
+
+/** Script: set a player's stock of one resource. */
+export interface SetStock {
+  type: "set_stock";
+  owner: number;
+  resource: string;
+  value: number;
+}
+
+/** Script: let a player's team see the rectangle between two corners, for a time. */
+export interface Reveal {
+  type: "reveal";
+  owner: number;
+  area: readonly [readonly [number, number], readonly [number, number]];
+  ticks?: number;
+}
+
+/** Script: end the match with these winners, or in a draw. */
+export interface EndMatch {
+  type: "end_match";
+  winners?: ReadonlyArray<number>;
+}
+
 /** Script: send plain data to one player, or to all. */
 export interface Tell {
   type: "tell";
@@ -435,7 +489,7 @@ export interface Ready {
 export interface Submit {
   type: "order";
   seq: number;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
 }
 
 /** Step mode: this seat has no more orders for any view up to `tick`. */
@@ -582,7 +636,7 @@ export interface Placement {
 export interface TimedOrder {
   tick: number;
   player: number | null;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
 }
 
 /** A unit has `movement`; anything else stands still and has a `footprint`. */
@@ -950,6 +1004,7 @@ export const LIMITS: {
   TICKS_MAX: number;
   NAME_MAX: number;
   SELECTION_MAX: number;
+  REVEALS_MAX: number;
   ORDER_QUEUE_MAX: number;
   CLIENT_FRAME_BYTES_MAX: number;
   UNPACKED_BYTES_MAX: number;
@@ -1098,6 +1153,10 @@ export const DEFAULTS: {
   SetPropWindow: Record<string, unknown>;
   SetPathing: Record<string, unknown>;
   SetElevator: Record<string, unknown>;
+  SetHp: Record<string, unknown>;
+  SetOwner: Record<string, unknown>;
+  Reveal: Record<string, unknown>;
+  EndMatch: Record<string, unknown>;
   Tell: Record<string, unknown>;
   SetVars: Record<string, unknown>;
   Ping: Record<string, unknown>;

@@ -50,6 +50,7 @@ class Ledger:
         if not sites and old == new:
             return
         called_off = any(e.type in _ENDS_TRAINING or e.order == "stop" for e in own)
+        called_off |= any(e.type == "owner_changed" for e in frame.events)
         kinds = list(frame.kinds.values())
         prices = [kinds[self._state.entities[each].kind].price for each in sites]
         for before, after in zip(old.accounts(), new.accounts(), strict=False):

@@ -102,10 +102,10 @@ class RtsChecks:
             return
         if event.type in _TASK_ENDS:
             self._restart(self._state.entities[event.entity])
-        elif event.type in ("teleported", "displaced"):
+        elif event.type in ("teleported", "displaced", "owner_changed"):
             unit = self._state.entities[event.entity]
             unit.placed_tick = unit.task_tick = self._state.match.tick + 1
-            if event.order == "set_xy":
+            if event.order == "set_xy" or event.type == "owner_changed":
                 unit.forced_tick = unit.placed_tick
 
     def _restart(self, unit: TrackedEntity) -> None:

@@ -25,6 +25,10 @@ QUEUED_SHARE = 0.2
 PARTIAL_SHARE = 0.25
 _TEXTS = ("gg", "<b>Åsa</b>", "=1+1\n\x1b[2J")
 _DATA: tuple[Any, ...] = (None, -1, 0.5, "", *_TEXTS, [], [[1]], {}, {"type": None})
+# A wrong value in one of these would be malformed, and never reach a match.
+_ALWAYS_VALID = (
+    orders.DataOrder | orders.StockOrder | orders.SetHp | orders.Reveal | orders.EndMatch
+)
 
 
 class _NoSuchEntity(Exception):
@@ -37,6 +41,10 @@ def _unit(kind: Kind) -> object:
 
 def _fixture(kind: Kind) -> object:
     return not kind.movement
+
+
+def _owned_fixture(kind: Kind) -> object:
+    return not kind.movement and kind.price
 
 
 def _worker(kind: Kind) -> object:
@@ -54,6 +62,7 @@ class Chaos:
         self._dice = dice
         self._ground = scenario.ground
         self._kinds = scenario.kinds
+        self._resources = scenario.resources
         self._players = len(scenario.players)
         usual = {
             self._walk: 30,
@@ -76,6 +85,8 @@ class Chaos:
             self._put: 3,
             self._adjust: 3,
             self._resign: 0.03,
+            self._alter: 3,
+            self._referee: 2,
             self._talk: 2,
             self._set_vars: 1,
         }
@@ -241,6 +252,24 @@ class Chaos:
 
     # The script's moves.
 
+    def _alter(self) -> Iterator[Given]:
+        dice, units = self._dice, self._group(_unit if self._chance(0.6) else _owned_fixture)[1][:3]
+        if self._chance(0.5):
+            yield None, orders.SetHp(units, dice.choice((0, 1, 100, 100, 5000)))
+        else:
+            yield None, orders.SetOwner(units, self._owner())
+
+    def _referee(self) -> Iterator[Given]:
+        dice, player = self._dice, self._dice.randrange(self._players or 1)
+        if self._chance(0.01):
+            yield None, orders.EndMatch((player,) * dice.randrange(2))
+        elif self._chance(0.5):
+            yield None, orders.Reveal(player, (self._point(), self._point()), dice.choice((1, 200)))
+        elif self._chance(0.7):
+            yield None, orders.Grant(player, dice.choice(self._resources), dice.randint(-300, 300))
+        else:
+            yield None, orders.SetStock(player, dice.choice(self._resources), dice.choice((0, 500)))
+
     def _set_vars(self) -> Iterator[Given]:
         name, value = self._dice.choice(_TEXTS), self._dice.choice((None, 0, -1 << 63, *_TEXTS))
         yield None, orders.SetVars({name: value}, (name,) if self._chance(0.3) else ())
@@ -288,7 +317,7 @@ class Chaos:
     def _spoil(self, player: int | None, order: orders.Order) -> Given:
         """Put a wrong value in one field, or have the wrong player give it."""
         dice, ground = self._dice, self._ground
-        fields = () if isinstance(order, orders.DataOrder) else order.__struct_fields__
+        fields = () if isinstance(order, _ALWAYS_VALID) else order.__struct_fields__
         given = (name for name in fields if getattr(order, name) is not None)
         field = dice.choice(("player", *given))
         stranger = min(self._players, PLAYERS_MAX - 1)

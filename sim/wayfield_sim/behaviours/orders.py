@@ -130,8 +130,8 @@ class OrderRules:
 
 
 @kernel
-def _if_anything(world: World, entity: Entity, command: Command) -> Reason:
+def if_anything(world: World, entity: Entity, command: Command) -> Reason:
     return Reason.NONE
 
 
-ORDERS = (OrderRules(Stop, check_unit=_if_anything),)  # `tasks.begin` ends it at once
+ORDERS = (OrderRules(Stop, check_unit=if_anything),)  # `tasks.begin` ends it at once

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import get_args
 
 from wayfield_protocol.events import Event
-from wayfield_protocol.orders import DataOrder
+from wayfield_protocol.orders import DataOrder, Spawn
 from wayfield_sim.commands.encoding import Encoder, Submission
 
 ApplyData = Callable[[int | None, DataOrder, int], tuple[str | None, list[Event]]]
@@ -13,7 +13,10 @@ _DATA_ORDERS = frozenset(get_args(DataOrder))
 
 
 class Batch:
-    def __init__(self, encoder: Encoder, submissions: Sequence[Submission], tick: int) -> None:
+    def __init__(
+        self, encoder: Encoder, submissions: Sequence[Submission], tick: int, next_id: int
+    ) -> None:
+        """`next_id` is the one that the first spawn will take."""
         self._tick = tick  # at which their step ends
         self._submissions, self._reasons = submissions, encoder.reasons
         self._places: list[int] = []  # of each submission's command, or -1
@@ -23,6 +26,9 @@ class Batch:
             self._places.append(-1 if is_data else len(for_kernels))
             if not is_data:
                 for_kernels.append(given)
+            if isinstance(given[1], Spawn) and encoder.would_spawn(*given):
+                for_kernels += ((None, each) for each in given[1].follow_ups(next_id))
+                next_id += 1
         self.encoded = encoder.encode(for_kernels) if for_kernels else None
 
     def finish(self, apply_data: ApplyData) -> tuple[list[str | None], list[Event]]:

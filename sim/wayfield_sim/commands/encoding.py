@@ -14,6 +14,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX
 from wayfield_protocol.scenario import Ground, Scenario
 from wayfield_sim.commands.catalogue import RULES
+from wayfield_sim.commands.script_fields import FIELDS
 from wayfield_sim.compiler.store import dtype_of
 from wayfield_sim.geometry import TURN, degrees
 from wayfield_sim.world.commands import ABSENT, SCRIPT, Command
@@ -55,13 +56,14 @@ class Encoder:
 
     def __init__(self, scenario: Scenario) -> None:
         self.reasons = reason_names(scenario)
-        self._ground = scenario.ground
+        self._scenario, self._ground = scenario, scenario.ground
         self._seats = {None, *range(len(scenario.players))}
         self._kinds = {name: index for index, name in enumerate(scenario.kinds)}
 
     def encode(self, submissions: Sequence[Submission]) -> tuple[Any, Any]:
         """A `Command` for each order, and the ids that they select, sorted within each."""
-        rows, selected = [], list[int]()
+        rows: list[tuple[Any, ...]] = []
+        selected, unfinished = list[int](), []
         for player, order in submissions:
             fields, first = asdict(order), len(selected)
             selected += sorted(set(fields.get("units", ())))
@@ -73,6 +75,8 @@ class Encoder:
             fault = self._fault(player, order, point, kind, owner) or (
                 Reason.BAD_VALUE if None in (value, facing, index) else 0
             )
+            if type(order) in FIELDS and not fault:
+                unfinished.append((len(rows), FIELDS[type(order)](order, self._scenario)))
             rows.append(
                 (  # in the order of Command's fields
                     code,
@@ -91,9 +95,15 @@ class Encoder:
                     fields.get("queue", False),
                     fields.get("partial", False),
                     fields.get("target") is not None,
+                    0,
+                    0,
                 )
             )
-        return np.array(rows, dtype_of(Command)), np.array(selected, np.int64)
+        commands = np.array(rows, dtype_of(Command))
+        for place, more in unfinished:
+            for name, number in more.items():
+                commands[name][place] = number
+        return commands, np.array(selected, np.int64)
 
     def would_spawn(self, player: int | None, order: orders.Order) -> bool:
         """Whether the order makes an entity, if an id is left."""

@@ -2,7 +2,7 @@
 
 import operator
 import weakref
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from wayfield_protocol.events import Outcome
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.game_data import PUBLIC_VARS_MAX, VARS_MAX, VarValue, var_name, var_value
 from wayfield_protocol.limits import ENTITIES_MAX
+from wayfield_protocol.mistakes import check_known
 from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.regions import region_named
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.commands.encoding import Submission
 
@@ -173,6 +175,27 @@ class Match:
         """The kind of anything that the match has had, the dead included."""
         return self._turn.game.kind_of(id)
 
+    def inside(self, region: str) -> Rows:
+        """The units in a region, as `entities()` gives them."""
+        return self._turn.game.inside(region)
+
+    def middle(self, region: str) -> Point:
+        west, south, east, north = self._bounds(region)
+        return (west + east) / 2, (south + north) / 2
+
+    def stock(self, player: int) -> dict[str, int]:
+        """The player's resources, with what the hooks have just granted or set."""
+        stock = self._turn.game.stock(self._player(player))
+        for giver, order in self._turn.orders:
+            if (
+                giver is None
+                and isinstance(order, orders.StockOrder)
+                and order.owner == player
+                and order.resource in stock
+            ):
+                stock[order.resource] = order.applied_to(stock[order.resource])
+        return stock
+
     def fits(self, kind: str, x: float, y: float) -> bool:
         """Whether a unit of this kind could stand at a point, other units aside."""
         return self._turn.game.fits(kind, x, y)
@@ -216,18 +239,55 @@ class Match:
             raise InputError(f"a match may have {PUBLIC_VARS_MAX} public vars")
         turn.published = fresh
 
-    def spawn(self, kind: str, owner: int | None, at: Point) -> int:
-        """Make an entity. Further orders may use its id at once."""
-        if kind not in self.scenario.kinds:
-            raise InputError(f"spawn: there is no kind {kind!r}")
-        point: Point = checked(at, Point, "at")
+    def spawn(
+        self,
+        kind: str,
+        owner: int | None,
+        at: Point | str,
+        *,
+        hp: int | None = None,
+        order: Mapping[str, Any] | None = None,
+    ) -> int:
+        """Make an entity at a point or a region's middle. Further orders may use its id at once.
+
+        `order` is its first, without `units`. The id is 0 if the match has used up all it has.
+        """
+        check_known("spawn", kind, self.scenario.kinds, "kind")
+        point = self.middle(at) if isinstance(at, str) else checked(at, Point, "at")
         if not self.scenario.ground.contains(point):
             raise InputError(f"spawn: {list(point)} is off the map")
-        return self._give(orders.Spawn(kind, point, self._owner(owner)))
+        first = None if order is None else dict(order)
+        return self._give(orders.Spawn(kind, point, self._owner(owner), hp, first))
 
     def remove(self, id: int) -> None:
         """Take an entity out of the world."""
         self._give(orders.Remove(id))
+
+    def set_hp(self, ids: Ids, hp: int) -> None:
+        """0 kills. It may be more than the kind's own."""
+        self._give_to_each(ids, {"type": "set_hp", "value": hp})
+
+    def set_owner(self, ids: Ids, owner: int | None) -> None:
+        """Hand units or buildings over, without their orders. None makes them neutral."""
+        self._give_to_each(ids, {"type": "set_owner", "owner": self._owner(owner)})
+
+    def grant(self, player: int, /, **amounts: int) -> None:
+        """Add to a player's stock. A negative amount takes away, as far as there is any."""
+        self._change_stock(orders.Grant, player, amounts)
+
+    def set_stock(self, player: int, /, **amounts: int) -> None:
+        self._change_stock(orders.SetStock, player, amounts)
+
+    def reveal(self, player: int, area: str | tuple[Point, Point], ticks: int = 1) -> None:
+        """Let a player's team see a region, or the rectangle between two corners, for a time."""
+        if isinstance(area, str):
+            west, south, east, north = self._bounds(area)
+            area = (west, south), (east, north)
+        self._give(orders.Reveal(self._player(player), area, ticks))
+
+    def win(self, players: Iterable[int]) -> None:
+        """End the match with these winners. With none, it is a draw."""
+        self._give(orders.EndMatch(tuple(sorted(set(map(self._player, players))))))
 
     def tell(self, player: int | None, data: Any) -> None:
         """Send plain data to one player, or with None to all, as a `told` event."""
@@ -240,6 +300,15 @@ class Match:
     def _give(self, order: Order) -> int:
         return self._turn.give(None, parse_order(order))
 
+    def _give_to_each(self, ids: Any, order: dict[str, Any]) -> None:
+        if units := list(ids) if isinstance(ids, Iterable) else [ids]:
+            self.submit(None, order | {"units": units})
+
+    def _change_stock(self, order: Any, player: int, amounts: dict[str, int]) -> None:
+        for resource, amount in amounts.items():
+            check_known("stock", resource, self.scenario.resources, "resource")
+            self._give(order(self._player(player), resource, amount))
+
     def _player(self, player: int) -> int:
         if player not in self.players:
             raise InputError(f"there is no player {player!r}")
@@ -248,3 +317,6 @@ class Match:
     def _owner(self, owner: int | None) -> int | None:
         """The `owner` column has -1 for neutral."""
         return None if owner is None or owner == -1 else self._player(owner)
+
+    def _bounds(self, region: str) -> tuple[float, float, float, float]:
+        return region_named(self.scenario, region).bounds

@@ -7,7 +7,7 @@ import numpy as np
 
 from wayfield_protocol.codes import MoveClass
 from wayfield_protocol.kinds import Kind
-from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, TICKS_PER_SECOND
+from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX, REVEALS_MAX, TICKS_PER_SECOND
 from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.scenario import NO_WATER, Ground, Scenario
 from wayfield_sim.compiler.store import Pool, as_array, dtype_of, grow
@@ -96,6 +96,7 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
     world = World(
         players=len(scenario.players) + 1,
         teams=teams + 1,
+        reveals=REVEALS_MAX,
         memories=(0, max(teams, 1)),
         queues=(0, ORDER_QUEUE_MAX),
         routes=make_routes(terrain, teams + 1, scenario.rules),

@@ -17,6 +17,7 @@ from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.lifecycle import index
 from wayfield_sim.world.records import CAPACITY, Id
+from wayfield_sim.world.reveals import restore_reveals
 from wayfield_sim.world.store import World, edit, traits_of
 
 
@@ -34,6 +35,7 @@ def rebuild(world: World) -> None:
     digests = world.digests
     digests.entities = digests.fixtures = digests.walks = digests.solids = digests.flows = 0
     world.counters.victory_check_due = True
+    restore_reveals(world)
     commit(world)
 
 

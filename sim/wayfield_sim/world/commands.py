@@ -29,3 +29,5 @@ class Command(Record):
     queue: bool
     partial: bool
     has_target: bool
+    far_x: int  # the north-east corner of an area
+    far_y: int

@@ -10,6 +10,7 @@ from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.fog import refresh_memories
 from wayfield_sim.world.idsets import exclude, following, include
 from wayfield_sim.world.records import NEUTRAL, Entity
+from wayfield_sim.world.reveals import end_reveals
 from wayfield_sim.world.space import list_first
 from wayfield_sim.world.store import World, traits_of
 from wayfield_sim.world.vision import look_from
@@ -98,4 +99,6 @@ def commit(world: World) -> None:
     for word in range((rows >> 6) + 1):
         world.stale_rows[word] |= world.edited[word]
         world.edited[word] = 0
+    if world.settings.fog:
+        end_reveals(world)
     refresh_memories(world)

@@ -11,6 +11,7 @@ from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity, Fixture
 from wayfield_sim.world.space import add_disc, move_disc, note_radius, remove_disc
 from wayfield_sim.world.store import World, edit, is_edited, traits_of
+from wayfield_sim.world.vision import look_from
 
 UNROTATED = 3 * QUARTER_TURN  # the facing at which a footprint stands as it is written
 
@@ -148,6 +149,21 @@ def leave(world: World, entity: Entity) -> None:
         fixture = world.fixtures[entity.id]
         _restamp(world, fixture, False)
         world.counters.decks_changed |= world.outlines[fixture.shape].deck
+
+
+@kernel
+def change_owner(world: World, entity: Entity, owner: int) -> None:
+    """It must have no order. Its new team sees by it from the end of the tick."""
+    assert entity.alive and is_edited(world, entity), "change_owner: it is alive and edited"
+    mobile = traits_of(world, entity).mobile
+    count_for_owner(world, entity, -1)
+    remove_disc(world.space, entity.id, mobile)
+    look_from(world.vision, entity.id, entity.team, entity.x, entity.y, 0)
+    entity.owner, entity.team = owner, world.team_of[owner]
+    world.space.discs[entity.id].team = entity.team
+    add_disc(world.space, entity.id, mobile)
+    count_for_owner(world, entity, 1)
+    world.counters.queue_edits += 1  # its rally point is now another team's to see
 
 
 @kernel

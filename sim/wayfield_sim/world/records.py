@@ -182,6 +182,17 @@ class Team(Record):
     flood_tick: Count
 
 
+class RevealedArea(Record):
+    """A rectangle that a script lets a team see. A free row is all zero."""
+
+    team: Annotated[int, Within(0, "teams")]
+    west: X
+    south: Y
+    east: X
+    north: Y
+    end_tick: Count
+
+
 class Clock(Record):
     tick: Count
     rows: Annotated[int, Within(1, CAPACITY + 1)]  # the next id

@@ -39,7 +39,16 @@ from wayfield_sim.world.economy import Holding, Price, ResourceReasons, WinProgr
 from wayfield_sim.world.fights import Fights
 from wayfield_sim.world.fixed import Outline, Settings, Traits
 from wayfield_sim.world.idsets import IdSet, include, includes
-from wayfield_sim.world.records import Clock, Entity, Fixture, Memory, PlayerState, Task, Team
+from wayfield_sim.world.records import (
+    Clock,
+    Entity,
+    Fixture,
+    Memory,
+    PlayerState,
+    RevealedArea,
+    Task,
+    Team,
+)
 from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
 
@@ -166,6 +175,7 @@ class World(Store):
     players: Annotated[Table[PlayerState], WRAPS]
     stocks: Annotated[Table2[Holding], WRAPS]  # [player, resource]
     teams: Table[Team]
+    reveals: Table[RevealedArea]
     win_progress: Table2[WinProgress]  # [win, team]
     entities: Annotated[PerEntity[Table[Entity]], Used("clock.rows"), Running("digests.entities")]
     fixtures: Annotated[PerEntity[Table[Fixture]], Used("clock.rows"), Running("digests.fixtures")]

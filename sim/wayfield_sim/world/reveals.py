@@ -1,0 +1,31 @@
+"""Rectangles that a script lets a team see for a time. Each counts as a watcher of its tiles."""
+
+from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.world.records import RevealedArea
+from wayfield_sim.world.store import World
+from wayfield_sim.world.vision import TILE_SHIFT
+
+
+@kernel
+def watch_area(world: World, area: RevealedArea, change: int) -> None:
+    watchers = world.vision.watchers[area.team]
+    for row in range(area.south >> TILE_SHIFT, (area.north >> TILE_SHIFT) + 1):
+        for column in range(area.west >> TILE_SHIFT, (area.east >> TILE_SHIFT) + 1):
+            watchers[row, column] += change
+
+
+@kernel
+def restore_reveals(world: World) -> None:
+    for place in range(len(world.reveals)):
+        if world.reveals[place].end_tick:
+            watch_area(world, world.reveals[place], 1)
+
+
+@kernel
+def end_reveals(world: World) -> None:
+    """Hide the areas whose time is up."""
+    for place in range(len(world.reveals)):
+        area = world.reveals[place]
+        if 0 < area.end_tick <= world.clock.tick:
+            watch_area(world, area, -1)
+            area.team = area.west = area.south = area.east = area.north = area.end_tick = 0
