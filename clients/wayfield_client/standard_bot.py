@@ -34,6 +34,6 @@ class StandardBot:
             raise InputError("a bot needs a player's view, not an observer's")
         bot, seen = self._seats.get(view.player, (None, 0))
         if bot is None or view.tick <= seen:
-            bot = bot_for(view.scenario, view.player, self.seed)
+            bot = bot_for(view.scenario, view.player, self.seed, self.level)
         self._seats[view.player] = bot, view.tick
-        return bot.decide(view.tick, view.rows, view.resources, view.events)
+        return bot.act(view)

@@ -1,16 +1,20 @@
 """What the bot orders when it is shown a still view."""
 
+import ast
 import math
+import re
+from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
 
-from wayfield import Event, load_scenario, orders
-from wayfield_client.bot import Bot
+import wayfield
+from wayfield import Event, Simulation, StandardBot, load_scenario, orders
+from wayfield_client import bot as bot_package
 from wayfield_client.bot.army import LAST_STAND_TICK
 from wayfield_maps.footprints import occupied
 from wayfield_protocol.codes import NO_BUILD, NO_WALK
-from wayfield_protocol.entities import IDLE, ROW, UNFINISHED
+from wayfield_protocol.entities import UNFINISHED
 from wayfield_protocol.events import Resources
 from wayfield_protocol.shapes import corner_cell, shape
 
@@ -18,20 +22,12 @@ RICH = Resources(gold=500, lumber=150, food_used=5, food_cap=12)
 BROKE = Resources(food_used=5, food_cap=12)
 
 
-def view(scenario):
-    rows = np.zeros(len(scenario.entities), ROW)
-    for number, (row, each) in enumerate(zip(rows, scenario.entities, strict=True), 1):
-        row["id"], row["flags"], row["facing"] = number, IDLE, 192
-        row["x"], row["y"] = each.at[0] * 256, each.at[1] * 256
-        row["kind"] = list(scenario.kinds).index(each.kind)
-        row["owner"] = -1 if each.owner is None else each.owner
-        row["amount"] = each.amount or scenario.kinds[each.kind].amount
-    return rows
+def view(scenario, **changes):
+    return replace(Simulation(scenario).view(0), **changes)
 
 
-def first_orders(scenario, sort, stock=RICH, tick=0, rows=None):
-    bot = Bot(scenario.public(), 0)
-    given = bot.decide(tick, view(scenario) if rows is None else rows, stock, [])
+def first_orders(scenario, sort, stock=RICH, level="normal", **changes):
+    given = StandardBot(level).act(view(scenario, resources=stock, **changes))
     return [order for order in given if isinstance(order, sort)]
 
 
@@ -78,18 +74,18 @@ def test_it_plays_with_kinds_of_other_names():
 
 def test_an_abandoned_building_is_finished():
     scenario = staged(("farm", 0, 640, 1200))
-    rows = view(scenario)
+    rows = view(scenario).rows.copy()
     rows["flags"][3] |= UNFINISHED
     assert first_orders(scenario, orders.Repair, rows=rows) == [orders.Repair((2,), 4)]
 
 
 def test_a_mine_that_failed_is_left_alone():
     scenario = staged(("gold_mine", None, 3000, 640))
-    bot, rows = Bot(scenario, 0), view(scenario)
-    assert bot.decide(0, rows, BROKE, []) == [orders.Harvest((2,), 3)]
+    bot, seen = StandardBot(), view(scenario, resources=BROKE)
+    assert bot.act(seen) == [orders.Harvest((2,), 3)]
     failure = Event("order_failed", 1, 2, "route_unreachable", order="harvest")
-    assert bot.decide(1, rows, BROKE, [failure]) == []
-    assert bot.decide(30, rows, BROKE, []) == [orders.Harvest((2,), 4)]
+    assert bot.act(replace(seen, tick=1, events=[failure])) == []
+    assert bot.act(replace(seen, tick=30)) == [orders.Harvest((2,), 4)]
 
 
 @pytest.mark.parametrize(("team", "defends"), [(1, True), (0, False)])
@@ -122,4 +118,22 @@ def test_in_the_end_the_workers_fight_too():
 
 def test_with_nothing_left_it_gives_no_orders():
     scenario = staged()
-    assert Bot(scenario, 0).decide(0, view(scenario)[2:], RICH, []) == []
+    assert first_orders(scenario, object, rows=view(scenario).rows[2:]) == []
+
+
+def test_it_imports_and_reads_only_what_is_public():
+    """Besides the package's exports: constants of the protocol, and types for annotations."""
+    public = {*wayfield.__all__, *orders.__all__, "Point", "Rows", "Kind"}
+    for path in Path(bot_package.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and re.match(
+                r"wayfield(?!_client\.bot\.)", node.module
+            ):
+                assert node.module.startswith("wayfield_protocol.")
+                assert all(each.name in public or each.name.isupper() for each in node.names), path
+            if isinstance(node, ast.Attribute) and node.attr.startswith("_"):
+                assert ast.unparse(node.value) == "self" or node.attr in (
+                    "_make",
+                    "_fields",
+                    "_replace",
+                )

@@ -1,35 +1,35 @@
 """Whole matches between bundled bots, each of which sees only its own view."""
 
+import dataclasses
 from collections import Counter
 
 import pytest
 from msgspec.structs import replace
 
 import wayfield
-from wayfield_client.bot import Bot
 from wayfield_client.bot.army import LAST_STAND_TICK
-from wayfield_client.bot.player import THINK_TICKS
 from wayfield_maps.generating import generate_scenario
 
 TICKS_MAX = LAST_STAND_TICK + 6000
 
 
-def play(scenario, seed=1, fog=True, ticks=TICKS_MAX):
+def play(scenario, seed=1, fog=True, ticks=TICKS_MAX, levels=()):
     """The simulation at the end, and how many of each sort of event each player had."""
     scenario = replace(scenario, rules=replace(scenario.rules, fog=fog))
     sim = wayfield.Simulation(scenario, seed=seed)
-    bots = [Bot(scenario.public(), seat, seed) for seat in range(len(scenario.players))]
+    bots = [wayfield.StandardBot(level, seed) for level in levels or ["normal"] * scenario.seats]
     unread = [[] for _ in bots]
     tally = Counter()
     while sim.outcome is None and sim.tick < ticks:
-        for seat, bot in enumerate(bots if sim.tick % THINK_TICKS == 0 else ()):
-            for order in bot.decide(sim.tick, sim.observe(seat), sim.resources(seat), unread[seat]):
-                sim.submit(seat, order)
-            unread[seat] = []
+        for seat, bot in enumerate(bots):
+            if sim.tick >= bot.next_tick(seat):
+                for order in bot.act(dataclasses.replace(sim.view(seat), events=unread[seat])):
+                    sim.submit(seat, order)
+                unread[seat] = []
         events = sim.step()
         tally.update((event.player, event.type) for event in events)
         for seat, pile in enumerate(unread):
-            pile += sim.events_for(seat, events)
+            pile += (event for event in events if event.player == seat)
     return sim, tally
 
 
@@ -78,3 +78,72 @@ def test_a_seed_always_gives_the_same_match():
     scenario = wayfield.load_scenario("two-fords")
     first, again = (play(scenario, ticks=2500)[0].state_hash() for _ in range(2))
     assert first == again
+
+
+@pytest.mark.parametrize(("levels", "winner"), [(("easy", "normal"), 1), (("hard", "normal"), 0)])
+def test_a_level_beats_the_one_below(levels, winner):
+    sim, _ = play(wayfield.load_scenario("two-fords"), levels=levels)
+    assert sim.outcome.winners == (winner,)
+
+
+OWN_GAME = {
+    "size": [160, 64],
+    "resources": ["ore", "crystal"],
+    "rules": {"victory": True},
+    "player": [{"stock": {"ore": 60}}, {}],
+    "kinds": {
+        "replace": True,
+        "drone": {
+            **{"movement": "ground", "speed": 300, "radius": 16, "sight": 600, "build_ticks": 20},
+            **{"cost": {"ore": 20}, "loads": {"ore": 10, "crystal": 5}},
+            "builds": ["forge", "lab"],
+        },
+        "tank": {
+            **{"movement": "ground", "speed": 400, "radius": 24, "sight": 900, "build_ticks": 30},
+            **{"damage": 30, "range": 100, "acquire": 500, "cost": {"ore": 40, "crystal": 10}},
+            "requires": ["lab"],
+        },
+        "core": {"footprint": ["####"] * 4, "accepts": ["ore", "crystal"], "trains": ["drone"]},
+        "forge": {"footprint": ["###"] * 3, "cost": {"ore": 50}, "trains": ["tank"]},
+        "lab": {"footprint": ["##"] * 2, "cost": {"ore": 30, "crystal": 10}},
+        "vein": {"footprint": ["##"] * 2, "resource": "ore", "amount": 9000},
+        "geode": {"footprint": ["##"] * 2, "resource": "crystal", "amount": 9000},
+    },
+    "entity": [
+        {"kind": "core", "owner": 0, "at": [640, 960]},
+        {"kind": "drone", "owner": 0, "at": [800, 960]},
+        {"kind": "vein", "at": [256, 960]},
+        {"kind": "geode", "at": [640, 448]},
+        {"kind": "core", "owner": 1, "at": [4480, 960]},
+    ],
+}
+
+
+@pytest.mark.parametrize("level", ["easy", "normal", "hard"])
+def test_it_wins_a_game_with_its_own_resources_kinds_and_requirements(level):
+    sim, tally = play(wayfield.load_scenario(OWN_GAME), ticks=4000, levels=[level])
+    assert (sim.outcome.winners, tally[0, "order_refused"]) == ((0,), 0)
+
+
+def test_it_takes_a_region_that_wins_the_match():
+    entities = [
+        {"kind": "knight", "owner": owner, "at": [300 + 4000 * owner, 300]} for owner in (0, 1)
+    ]
+    hill = {"regions": {"hill": {"from": [1200, 1200], "to": [1800, 1800]}}, "entity": entities}
+    table = hill | {"size": [160, 64], "win": [{"type": "hold", "region": "hill", "ticks": 50}]}
+    assert play(wayfield.load_scenario(table), ticks=300, levels=["easy"])[0].outcome.winners == (
+        0,
+    )
+
+
+def test_with_no_base_it_attacks_at_once():
+    entities = [
+        {
+            "kind": "archer",
+            "owner": owner,
+            "at": [[300 + 2400 * owner, y] for y in range(400, 700, 70)],
+        }
+        for owner in (0, 1)
+    ]
+    table = {"size": [96, 32], "rules": {"victory": True}, "entity": entities}
+    assert play(wayfield.load_scenario(table), ticks=900)[0].outcome is not None

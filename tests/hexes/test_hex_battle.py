@@ -286,13 +286,13 @@ def test_bots_finish_the_skirmish_with_no_refusal_and_either_side_can_win():
     skirmish = wayfield.load_scenario("hex-skirmish")
     winners = set()
     for seed in range(6):
-        game, events = new_game(skirmish, seed), []
+        game = new_game(skirmish, seed)
         bots = [bot_for(skirmish.public(), player, seed) for player in (0, 1)]
         while game.outcome is None:
             for player, bot in enumerate(bots):
-                for order in bot.decide(game.tick, game.observe(player), None, events):
+                for order in bot.act(game.view(player)):
                     game.submit(player, order)
-            events = game.step()
+            game.step()
             assert not any(game.refusals) and game.tick < 400
         winners |= set(game.outcome.winners)
     assert winners == {0, 1}

@@ -5,22 +5,19 @@ import random
 
 import numpy as np
 
-from wayfield_client.bot.roles import Roles, is_soldier
+from wayfield_client.bot.levels import Level
+from wayfield_client.bot.roles import RANGED, Roles
 from wayfield_client.bot.scouting import Scouting
 from wayfield_client.bot.situation import Entity, Situation, distances, nearest
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.entities import HIDDEN, REMEMBERED
 from wayfield_protocol.fields import Point
-from wayfield_protocol.limits import CELL
 from wayfield_protocol.orders import Attack, AttackMove, Move, Rally
-from wayfield_protocol.scenario import Ground
 
-WAVE_SIZES = (5, 14)  # each wave's is drawn from these, so two bots do not stay in step
-WAVE_TICKS_MAX = 3000  # a wave that does not fill up leaves anyway
+RUIN_TICK = 3000  # from here on, the workers of a bot with no income fight too
 LAST_STAND_TICK = 18_000  # from here on the workers fight too, so that every match ends
 THREAT = 900  # an enemy this near to one of our buildings is attacking it
 ENGAGE = 800  # an idle soldier this near to the objective attacks it by name
-MUSTER = 900  # from home towards the middle of the map, clear of the workers
 RETARGET = 300  # a goal that moves less than this needs no new order
 REPEAT_TICKS = 50  # before an idle soldier is sent to the same goal again
 
@@ -28,69 +25,89 @@ _BUSY = (Phase.CHASING, Phase.FIGHTING)
 _WALKERS = ("ground", "amphibious")
 
 
+def _focus_fire(now: Situation, soldiers: list[Entity]) -> None:
+    """Each archer in a fight turns on the weakest enemy that it can hit without moving."""
+    archers = [s for s in soldiers if s.kind.range >= RANGED and s.phase == Phase.FIGHTING]
+    enemies = now.entities(now.enemy_units) if archers else []
+    enemies.sort(key=lambda enemy: (not enemy.kind.damage, enemy.hp))
+    for archer in archers:
+        reach = archer.kind.range + archer.kind.radius
+        for enemy in enemies:
+            can_hit = archer.kind.hits_air or enemy.kind.movement != "air"
+            if can_hit and math.dist(archer.at, enemy.at) <= reach + enemy.kind.radius:
+                if enemy.id != archer.target:
+                    now.give(Attack((archer.id,), enemy.id))
+                break
+
+
 class Army:
-    def __init__(self, ground: Ground, roles: Roles, dice: random.Random) -> None:
-        self._dice = dice
-        self._roles = roles
-        west, south = ground.origin
-        self._middle = west + ground.width * CELL / 2, south + ground.height * CELL / 2
+    def __init__(self, roles: Roles, level: Level, dice: random.Random, post: Point | None) -> None:
+        """`post` is a place that the scenario is won by taking."""
+        self._roles, self._level, self._dice, self._post = roles, level, dice, post
         self._rallied: set[int] = set()
-        self._scouting = Scouting(ground, roles)
+        self._scouting = Scouting()
         self._wave: set[int] = set()
         self._scout: int | None = None
-        self._wave_size = dice.randint(*WAVE_SIZES)
+        self._wave_size = dice.randint(*level.wave_sizes)
         self._last_wave_tick = 0
         self._objective = 0
         self._sent: dict[int, tuple[Point, int]] = {}  # each soldier's last goal, and when
 
-    def think(self, now: Situation) -> None:
+    def think(self, now: Situation, earning: bool) -> None:
         self._set_rally_points(now)
-        soldiers = [unit for unit in now.units if is_soldier(unit.kind)]
-        if last_stand := self._is_last_stand(now):
+        soldiers = list(now.soldiers)
+        if last_stand := self._is_last_stand(now, earning):
             soldiers += (w for w in now.workers if w.kind.damage and not w.flags & HIDDEN)
         now.reserve(soldier.id for soldier in soldiers)
         self._sent = {each.id: self._sent[each.id] for each in soldiers if each.id in self._sent}
-        if not soldiers:
-            return
+        if self._level.focuses_fire:
+            _focus_fire(now, soldiers)
+        if soldiers:
+            self._command(now, soldiers, last_stand)
 
+    def _command(self, now: Situation, soldiers: list[Entity], last_stand: bool) -> None:
         guard = [each for each in soldiers if each.id not in self._wave]
         threat = self._threat(now)
-        overdue = now.tick - self._last_wave_tick > WAVE_TICKS_MAX
-        if last_stand or (not threat and guard and (len(guard) >= self._wave_size or overdue)):
+        if last_stand or (guard and not threat and self._is_time_to_go(now, guard)):
             self._launch(now, guard)
         wave = [each for each in soldiers if each.id in self._wave]
         guard = [each for each in soldiers if each.id not in self._wave]
 
         if wave:
             self._attack(now, wave)
-        elif not now.enemy_buildings and not threat:
+        elif not (now.enemy_buildings or threat or len(now.view.start_locations()) == 2):
             self._scout = guard[0].id
             self._search(now, [guard.pop(0)])
         if threat:
             self._march(now, guard, threat.at)
-        elif now.enemy_buildings or wave:
+        elif now.enemy_buildings or wave or self._scout is None:
             self._recall(now, guard)
 
-    def _muster(self, now: Situation) -> Point:
-        (x, y), (to_x, to_y) = now.home, self._middle
-        share = MUSTER / max(math.dist(now.home, self._middle), MUSTER)
-        return round(x + (to_x - x) * share), round(y + (to_y - y) * share)
+    def _is_time_to_go(self, now: Situation, guard: list[Entity]) -> bool:
+        """There is no need to wait if no more soldiers can come, or if the prize is a place."""
+        makers = (*now.buildable, *(each.name for each in now.buildings))
+        return (
+            len(guard) >= self._wave_size
+            or now.tick - self._last_wave_tick > self._level.wave_ticks_max
+            or self._post is not None
+            or not any(self._roles.recruits[name] for name in makers)
+        )
 
     def _set_rally_points(self, now: Situation) -> None:
         for each in now.buildings:
-            if each.name == self._roles.barracks and each.finished and each.id not in self._rallied:
+            if self._roles.recruits[each.name] and each.finished and each.id not in self._rallied:
                 self._rallied.add(each.id)
-                now.give(Rally((each.id,), self._muster(now)))
+                now.give(Rally((each.id,), now.muster))
 
-    def _is_last_stand(self, now: Situation) -> bool:
+    def _is_last_stand(self, now: Situation, earning: bool) -> bool:
         """Whether there is nothing left to work for."""
         hostile = bool(now.enemy_buildings) or len(now.enemy_units) > 0
-        ruined = hostile and bool(now.buildings) and not (now.mines and now.halls)
-        return now.tick >= LAST_STAND_TICK or (ruined and now.tick > WAVE_TICKS_MAX)
+        ruined = hostile and bool(now.buildings) and not earning
+        return now.tick >= LAST_STAND_TICK or (ruined and now.tick > RUIN_TICK)
 
     def _launch(self, now: Situation, soldiers: list[Entity]) -> None:
         self._wave.update(soldier.id for soldier in soldiers)
-        self._wave_size = self._dice.randint(*WAVE_SIZES)
+        self._wave_size = self._dice.randint(*self._level.wave_sizes)
         self._last_wave_tick = now.tick
 
     def _threat(self, now: Situation) -> Entity | None:
@@ -102,6 +119,10 @@ class Army:
         return now.entities(now.enemy_units[closest:][:1])[0] if gaps[closest] < THREAT else None
 
     def _attack(self, now: Situation, wave: list[Entity]) -> None:
+        if self._post:
+            away = [each for each in wave if math.dist(each.at, self._post) > RETARGET]
+            self._march(now, away, self._post)
+            return
         targets = now.enemy_buildings or [
             each for each in now.entities(now.enemy_units) if each.kind.movement in _WALKERS
         ]
@@ -121,7 +142,7 @@ class Army:
         self._march(now, wave, objective.at)
 
     def _search(self, now: Situation, party: list[Entity]) -> None:
-        lead = self._scouting.lead(now, [each.at for each in party])
+        lead = self._scouting.lead(now, party)
         first = party[0]
         if first.idle and first.id in self._sent and self._sent[first.id][0] == lead:
             self._scouting.give_up()
@@ -140,7 +161,7 @@ class Army:
         for each in strays:
             self._sent.pop(each.id, None)
         if strays:
-            now.give(Move(tuple(each.id for each in strays), self._muster(now)))
+            now.give(Move(tuple(each.id for each in strays), now.muster))
 
     def _march(self, now: Situation, soldiers: list[Entity], goal: Point) -> None:
         """Attack-move those who are neither fighting nor already on their way."""

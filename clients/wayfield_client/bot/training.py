@@ -2,44 +2,50 @@
 
 import random
 
-from wayfield_client.bot.harvesting import MINERS
-from wayfield_client.bot.roles import Roles
+from wayfield_client.bot.levels import Level
+from wayfield_client.bot.roles import Roles, worth
 from wayfield_client.bot.situation import Entity, Situation
 from wayfield_protocol.orders import Train
 
-WORKERS = MINERS + 3  # two to cut lumber, and one to build
-
 
 class Trainer:
-    def __init__(self, roles: Roles, dice: random.Random) -> None:
-        self._roles = roles
-        self._dice = dice
+    def __init__(self, roles: Roles, level: Level, dice: random.Random) -> None:
+        self._roles, self._level, self._dice = roles, level, dice
         self._taste = {name: dice.randint(1, 4) ** 2 for name in roles.kinds}
         self._next_recruit: dict[int, str] = {}
 
-    def think(self, now: Situation) -> None:
-        ready = [each for each in now.buildings if each.finished and not each.training]
-        coming = sum(hall.training for hall in now.halls)
+    def think(self, now: Situation, workers_wanted: int) -> None:
+        ready = [each for each in now.buildings if each.finished and not each.producing]
+        coming = sum(hall.producing for hall in now.halls)
         for building in ready:
-            worker = self._roles.miner(building.kind)
-            if worker and len(now.workers) + coming < WORKERS and now.mines:
+            wanted = len(now.workers) + coming < max(workers_wanted, 1)
+            if wanted and (worker := self._worker(now, building)):
                 coming += 1
                 self._train(now, building, worker)
         for building in now.free(ready):
             if (recruit := self._recruit(now, building)) and self._train(now, building, recruit):
                 del self._next_recruit[building.id]
 
+    def _is_possible(self, now: Situation, name: str) -> bool:
+        """Whether it could be trained now, or after saving up."""
+        kind = self._roles.kinds[name]
+        is_fed = kind.food <= max(now.food, 0)
+        return is_fed and now.can_save_for(kind.price) and not now.lacks(kind.requires)
+
+    def _worker(self, now: Situation, building: Entity) -> str | None:
+        roles = self._roles
+        names = (n for n in building.kind.trains if roles.main_resource in roles.kinds[n].carries)
+        return roles.cheapest(name for name in names if self._is_possible(now, name))
+
     def _recruit(self, now: Situation, building: Entity) -> str | None:
-        """A choice stands until it is paid for, unless more than gold is missing."""
-        kinds = self._roles.kinds
-        choices = [
-            name
-            for name in self._roles.recruits(building.kind)
-            if kinds[name].lumber <= max(now.lumber, 0) and kinds[name].food <= now.food
-        ]
+        """A choice by taste stands until it is paid for, or is no longer possible."""
+        roles = self._roles
+        choices = [name for name in roles.recruits[building.name] if self._is_possible(now, name)]
         if not choices:
             return None
-        if self._next_recruit.get(building.id) not in choices:
+        if self._level.buys_the_best:
+            self._next_recruit[building.id] = max(choices, key=lambda n: worth(roles.kinds[n]))
+        elif self._next_recruit.get(building.id) not in choices:
             weights = [self._taste[name] for name in choices]
             self._next_recruit[building.id] = self._dice.choices(choices, weights)[0]
         return self._next_recruit[building.id]
@@ -47,8 +53,8 @@ class Trainer:
     def _train(self, now: Situation, building: Entity, name: str) -> bool:
         """Train it now, or else save up for it."""
         kind = self._roles.kinds[name]
-        affordable = now.affords(kind)
+        affordable = not now.short_of(kind.price)
         if affordable:
             now.give(Train((building.id,), name))
-        now.spend(kind)
+        now.spend(kind.price, kind.food)
         return affordable

@@ -1,12 +1,11 @@
 """A bot for the hex battle. It does no I/O: it is shown each view and answers with orders."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.entities import Rows
-from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.hex_board import (
     HEXES,
     NEIGHBOURS,
@@ -19,6 +18,7 @@ from wayfield_protocol.hex_board import (
 from wayfield_protocol.hex_scenario import Creature, HexScenario
 from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import Defend, HexMove, Order, WaitTurn
+from wayfield_protocol.views import View
 
 _PATIENCE_TICKS = 30  # before an order that had no effect is replaced
 
@@ -92,17 +92,16 @@ class HexBot:
 
     next_tick = 0  # its turn may come at any time
 
-    def __init__(self, scenario: HexScenario, player: int, seed: int = 0) -> None:
+    def __init__(self, scenario: HexScenario, player: int, seed: int, level: str) -> None:
+        """It plays alike at every level."""
         self._scenario = scenario
         self._player = player
         self._random = random.Random(f"{seed} {player}")
         self._waited: set[int] = set()
         self._ordered_at: int | None = None  # in the present turn
 
-    def decide(
-        self, tick: int, rows: Rows, resources: Resources, events: Sequence[Event]
-    ) -> list[Order]:
-        """The orders to send, given the whole view and the events since the last call."""
+    def act(self, view: View) -> list[Order]:
+        tick, rows, events = view.tick, view.rows, view.events
         if any(event.type == "turn_began" for event in events):
             self._ordered_at = None
         mine = rows["id"][(rows["phase"] == Phase.CHOOSING) & (rows["owner"] == self._player)]

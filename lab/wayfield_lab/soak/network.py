@@ -104,7 +104,7 @@ class _Session:
             self._note(player, view)
             source.tell(player, view.events)
             if source.is_bots_turn(view.tick):
-                for order in source.bot_orders(player, view.tick, view.rows, view.resources):
+                for order in source.bot_orders(player, view):
                     await self._send(player, order)
             if self._dice.randrange(_FAULT_TICKS * (len(self._seats) - 1)) == 0:
                 self._change_faults(proxy)

@@ -2,16 +2,18 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
-from wayfield_client.bot.player import THINK_TICKS
+from wayfield_client.bot.levels import NORMAL
 from wayfield_client.rulesets import bot_for
 from wayfield_lab.rulesets import tools_for
 from wayfield_lab.soak.jobs import Given
 from wayfield_protocol.entities import Rows
-from wayfield_protocol.events import Event, Resources
+from wayfield_protocol.events import Event
 from wayfield_protocol.orders import Order
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.views import View
 from wayfield_sim.game import GameEngine
 
 
@@ -68,14 +70,16 @@ class OrderSource:
         return []
 
     def is_bots_turn(self, tick: int) -> bool:
-        return not self._chaos or (tick % THINK_TICKS == 0 and self.mode(tick) is OrderMode.BOTS)
+        return not self._chaos or (
+            tick % NORMAL.think_ticks == 0 and self.mode(tick) is OrderMode.BOTS
+        )
 
     def tell(self, player: int, events: Sequence[Event]) -> None:
         self._events[player] += (event for event in events if event.player == player)
 
-    def bot_orders(self, player: int, tick: int, rows: Rows, stock: Resources) -> list[Order]:
+    def bot_orders(self, player: int, view: View) -> list[Order]:
         events, self._events[player] = self._events[player], []
-        return self._bots[player].decide(tick, rows, stock, events)
+        return self._bots[player].act(replace(view, events=events))
 
     def orders(self, game: GameEngine, rows: Rows, events: Sequence[Event]) -> list[Given]:
         """Everyone's orders for the next step of a local game."""
@@ -88,6 +92,5 @@ class OrderSource:
             self.tell(player, events)
         given = self.chaos_orders(tick, rows)
         for player in players if self.is_bots_turn(tick) else ():
-            seen, stock = game.observe(player), game.resources(player)
-            given += ((player, order) for order in self.bot_orders(player, tick, seen, stock))
+            given += ((player, order) for order in self.bot_orders(player, game.view(player)))
         return given

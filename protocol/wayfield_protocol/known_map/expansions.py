@@ -59,7 +59,7 @@ def _base_for(
 def find_expansions(scenario: AnyScenario, fixtures: Rows) -> list[Expansion]:
     """Players' buildings are left out of account, so a place stays listed once it is taken."""
     kinds = list(scenario.kinds.values())
-    is_mine = np.array([kind.resource == "gold" for kind in kinds]).take(fixtures["kind"])
+    is_mine = np.array([kind.is_mine for kind in kinds]).take(fixtures["kind"])
     cells = known_cells(scenario, fixtures.compress(is_mine | (fixtures["owner"] < 0)))
     mines = fixtures.compress(is_mine)
     points = [(x / FINE, y / FINE) for x, y in mines[["x", "y"]].tolist()]

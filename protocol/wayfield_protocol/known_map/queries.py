@@ -169,7 +169,7 @@ class MapQueries:
     def chokes(self, width_max: float = 800) -> list[Choke]:
         """The narrow ways between open areas, narrowest first. Buildings and mines make none."""
         kinds, fixtures = self.scenario.kinds.values(), self._fixtures()
-        is_mine = np.take([kind.resource == "gold" for kind in kinds], fixtures["kind"])
+        is_mine = np.take([kind.is_mine for kind in kinds], fixtures["kind"])
         scenery = fixtures.compress((fixtures["owner"] < 0) & ~is_mine)
         is_open = ~grids.blocked_for(grids.known_cells(self.scenario, scenery), "ground")
         return find_chokes(self.scenario.ground, is_open, width_max)
