@@ -16,6 +16,8 @@ TOPICS = (
     "scorecard",
     "fights",
     "view_bytes",
+    "clones",
+    "levels",
     "replay",
     "server",
     "neighbours",
