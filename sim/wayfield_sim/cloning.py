@@ -91,45 +91,39 @@ class _Column(NamedTuple):
         return cls(place.number, struct.Struct("=" + element * place.shape[0]))
 
 
-class _PartlyUsed(NamedTuple):
+class _Runs(NamedTuple):
     """An array of equal runs, in each of which a count says how much is in use."""
 
     number: int
-    columns: tuple[_Column, ...]
     parts: int  # runs that share a count
     run_bytes: int
     unit_bytes: int
     extra: int  # units in use beyond the count
 
-    def copy(self, source: list[memoryview], target: list[memoryview]) -> None:
-        """What the target had in use is covered too, which zeroes whatever is left over."""
-        number, columns, parts, run_bytes, unit_bytes, extra = self
-        readings = {
-            layout.unpack(views[at]) for at, layout in columns for views in (source, target)
-        }
-        counts = readings.pop() if len(readings) == 1 else tuple(map(max, *readings))
-        old, new = source[number], target[number]
-        for row in compress(range(len(counts)), counts):
+
+def _runs_of(place: _Place, mark: Used | Built | Filled) -> _Runs:
+    row_bytes = place.size // place.shape[0]
+    if isinstance(mark, Used):
+        return _Runs(place.number, 1, place.size, row_bytes, 0)
+    if isinstance(mark, Built):
+        return _Runs(place.number, 1, row_bytes, row_bytes, 0)
+    return _Runs(place.number, mark.parts, row_bytes // mark.parts, place.dtype.itemsize, 1)
+
+
+def _copy_in_use(
+    columns: list[_Column], arrays: list[_Runs], source: list[memoryview], target: list[memoryview]
+) -> None:
+    """What the target had in use is covered too, which zeroes whatever is left over."""
+    readings = set()
+    for number, layout in columns:
+        readings.add(layout.unpack(source[number]))
+        readings.add(layout.unpack(target[number]))
+    counts = readings.pop() if len(readings) == 1 else tuple(map(max, *readings))
+    for row in compress(range(len(counts)), counts):
+        for number, parts, run_bytes, unit_bytes, extra in arrays:
             size = min((counts[row] + extra) * unit_bytes, run_bytes)
             for start in range(row * parts * run_bytes, (row + 1) * parts * run_bytes, run_bytes):
-                new[start : start + size] = old[start : start + size]
-
-
-def _partly_used(node: _Node, place: _Place, marks: tuple[Any, ...]) -> _PartlyUsed | None:
-    if place.size <= _WHOLE_BYTES_MAX:
-        return None
-    row_bytes, column = place.size // place.shape[0], partial(_Column.at, node)
-    for mark in marks:
-        if isinstance(mark, Used):
-            return _PartlyUsed(place.number, (column(mark.path),), 1, place.size, row_bytes, 0)
-        if isinstance(mark, Built):
-            return _PartlyUsed(place.number, (column(mark.path),), 1, row_bytes, row_bytes, 0)
-        if isinstance(mark, Filled):
-            columns, run_bytes = tuple(map(column, mark.paths)), row_bytes // mark.parts
-            return _PartlyUsed(
-                place.number, columns, mark.parts, run_bytes, place.dtype.itemsize, 1
-            )
-    return None
+                target[number][start : start + size] = source[number][start : start + size]
 
 
 class _Layout:
@@ -141,7 +135,7 @@ class _Layout:
         self.nodes: list[_Node] = []
         self.growing: list[_Place] = []
         self.whole: list[int] = []
-        self.partly_used: list[_PartlyUsed] = []
+        self.partly_used: dict[object, tuple[list[_Column], list[_Runs]]] = {}  # by their counts
         self.cleared: list[tuple[int, bytes]] = []
         self.spares: deque[_Block] = deque(maxlen=_SPARE_BLOCKS_MAX)
         self.root = self._add_store(store, scratch=False)
@@ -173,16 +167,20 @@ class _Layout:
         return node
 
     def _plan_copy(self, node: _Node, place: _Place, marks: tuple[Any, ...]) -> None:
+        mark = next((each for each in marks if isinstance(each, Used | Built | Filled)), None)
         if CACHE in marks:
             self.cleared.append((place.number, bytes(place.size)))
-        elif partly_used := _partly_used(node, place, marks):
-            self.partly_used.append(partly_used)
+        elif mark and place.size > _WHOLE_BYTES_MAX:
+            paths = mark.paths if isinstance(mark, Filled) else (mark.path,)
+            columns = [_Column.at(node, path) for path in paths]
+            _, arrays = self.partly_used.setdefault((node.table, paths), (columns, []))
+            arrays.append(_runs_of(place, mark))
         else:
             self.whole.append(place.number)
 
     def copy(self, source: list[memoryview], target: list[memoryview]) -> None:
-        for each in self.partly_used:  # first, while the target still has its old counts
-            each.copy(source, target)
+        for columns, arrays in self.partly_used.values():  # while the target has its old counts
+            _copy_in_use(columns, arrays, source, target)
         for number in self.whole:
             target[number][:] = source[number]
         for number, blank in self.cleared:
