@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -168,7 +169,12 @@ def test_exported_changes_add_up_to_the_last_frame(cli, match):
     assert [latest[each] for each in entities["id"]] == entities[
         ["kind", "x", "y", "amount"]
     ].tolist()
-    assert sum(line["id"] == HALL for line in lines) < 10
+    for entity in latest:
+        own = [line | {"tick": 0} for line in lines if line["id"] == entity]
+        assert all(before != after for before, after in pairwise(own))
+    table = cli("replay", "export", match, "--format", "csv").out.splitlines()
+    spelt = [{key: json.dumps(value).strip('"') for key, value in each.items()} for each in lines]
+    assert list(csv.DictReader(table)) == spelt
 
 
 def test_export_writes_each_table_as_csv(cli, match, tmp_path):

@@ -2,22 +2,26 @@
 
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import lru_cache
-from itertools import chain
+from functools import cache, lru_cache
+from itertools import chain, islice, starmap
 from typing import Any, Literal, TextIO
 
+import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from wayfield_lab.words import CODES, SCALES, code_name
 from wayfield_protocol import entities
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.replay_file import Frame
+from wayfield_protocol.snapshots import as_words, no_rows
 from wayfield_protocol.text import csv_text, printable_json
 
 Table = Literal["entities", "events", "orders", "players"]
 Format = Literal["jsonl", "csv"]
 Line = tuple[Any, ...]
+Words = NDArray[np.uint64]  # rows of the entity table, a line of words for each
 
 _FLAGS = {
     "idle": entities.IDLE,
@@ -33,6 +37,9 @@ _NAMES = {
     for column, codes in CODES.items()
 }
 _EVENT = [name for name in Event.__struct_fields__ if name != "tick"]
+_BARE = (int, float, type(None))
+_BATCH_LINES = 512
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 COLUMNS: dict[Table, list[str]] = {
     "entities": ["tick", *_STORED, *_FLAGS],
@@ -50,43 +57,71 @@ def export(
     if table == "players" and (first := next(frames, None)):  # a game's own resources add columns
         figures = (first.resources[0] if first.resources else Resources()).figures()
         columns, frames = ["tick", "player", *figures], chain([first], frames)
-    sheet = csv.writer(out, lineterminator="\n")
     if form == "csv":
-        sheet.writerow(columns)
-    for line in _LINES[table](frames, set(units)):
-        count += 1
-        if form == "csv":
-            sheet.writerow(map(_cell, line))
-        else:
-            out.write(printable_json(dict(zip(columns, line, strict=True))) + "\n")
+        out.write(",".join(columns) + "\n")
+    if table == "entities":
+        batches, write = _entities(frames, set(units)), _PLAIN_WRITERS[form]
+    else:
+        batches, write = _batched(_LINES[table](frames, set(units))), _WRITERS[form]
+    for lines in batches:
+        write(out, columns, lines)
+        count += len(lines)
     if units and table == "entities" and not count:
         raise InputError(f"there is no entity {min(units)} in those ticks")
     return count
 
 
-def _entities(frames: Iterable[Frame], units: set[int]) -> Iterator[Line]:
+def _batched(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    while batch := list(islice(lines, _BATCH_LINES)):
+        yield batch
+
+
+def _entities(frames: Iterable[Frame], units: set[int]) -> Iterator[list[Line]]:
+    """Lines are made for many frames at once, since numpy's calls cost more than a few rows do."""
+    ticks: list[int] = []
+    packed: list[bytes] = []
+    for frame, rows in _changed_rows(frames, units):
+        ticks += [frame.tick] * len(rows)
+        packed.append(rows.tobytes())
+        if len(ticks) >= _BATCH_LINES:
+            yield _entity_lines(ticks, b"".join(packed), frame)
+            ticks, packed = [], []
+    if ticks:
+        yield _entity_lines(ticks, b"".join(packed), frame)
+
+
+def _changed_rows(frames: Iterable[Frame], units: set[int]) -> Iterator[tuple[Frame, Words]]:
     """Everything in the first frame, then only what is new or has changed."""
-    before = None
+    old_ids, old = np.zeros(0, np.uint32), as_words(no_rows())
     for frame in frames:
-        rows = frame.rows[np.isin(frame.rows["id"], list(units))] if units else frame.rows
-        whole = rows.view(f"V{rows.itemsize}")
-        if before is not None and not units:
-            same_length = len(before) == len(whole)
-            rows = rows[whole != before if same_length else ~np.isin(whole, before)]
-        before = whole
-        names = _NAMES | {"kind": np.array(list(frame.kinds), object)}
-        names["carrying"] = _cargo_names(frame.resource_names)
-        columns = [
-            names[name][rows[name]] if name in names else rows[name] * SCALES.get(name, 1)
-            for name in _STORED
-        ]
-        columns += (rows["flags"] & bit != 0 for bit in _FLAGS.values())
-        for line in zip(*(column.tolist() for column in columns), strict=True):
-            yield frame.tick, *line
+        ids, words = frame.rows["id"], as_words(frame.rows)
+        if units:
+            yield frame, words[np.isin(ids, list(units))]
+        elif len(old):
+            if len(old) != len(words):
+                old = old[np.minimum(np.searchsorted(old_ids, ids), len(old) - 1)]
+            changed = np.zeros(len(words), np.bool_)
+            changed[(words != old).ravel().nonzero()[0] // words.shape[1]] = True
+            yield frame, words.compress(changed, 0)
+        else:
+            yield frame, words
+        old_ids, old = ids, words
+
+
+def _entity_lines(ticks: list[int], packed: bytes, frame: Frame) -> list[Line]:
+    rows = np.frombuffer(packed, entities.ROW)
+    names = _NAMES | {"kind": np.array(list(frame.kinds), object)}
+    names["carrying"] = _cargo_names(frame.resource_names)
+    columns = [
+        names[name][rows[name]] if name in names else rows[name] * SCALES.get(name, 1)
+        for name in _STORED
+    ]
+    columns += (rows["flags"] & bit != 0 for bit in _FLAGS.values())
+    return list(zip(ticks, *(column.tolist() for column in columns), strict=True))
 
 
 @lru_cache(maxsize=1)
-def _cargo_names(resources: tuple[str, ...]) -> np.typing.NDArray[Any]:
+def _cargo_names(resources: tuple[str, ...]) -> NDArray[Any]:
     names = _NAMES["carrying"].copy()
     names[1 : len(resources)] = resources[1 : len(names)]
     return names
@@ -115,11 +150,38 @@ def _players(frames: Iterable[Frame], _: set[int]) -> Iterator[Line]:
 
 
 _LINES: dict[Table, Callable[[Iterable[Frame], set[int]], Iterator[Line]]] = {
-    "entities": _entities,
     "events": _events,
     "orders": _orders,
     "players": _players,
 }
+
+
+def _write_csv(out: TextIO, columns: list[str], lines: list[Line]) -> None:
+    cells = ([each if type(each) in _BARE else _cell(each) for each in line] for line in lines)
+    csv.writer(out, lineterminator="\n").writerows(cells)
+
+
+def _write_jsonl(out: TextIO, columns: list[str], lines: list[Line]) -> None:
+    out.writelines(printable_json(dict(zip(columns, line, strict=True))) + "\n" for line in lines)
+
+
+def _write_plain_csv(out: TextIO, columns: list[str], lines: list[Line]) -> None:
+    """A JSON array of numbers and plain names is a CSV line, but for its brackets and quotes."""
+    out.write(_encode_lines(lines).translate(None, b'[]"').decode())
+
+
+def _write_plain_jsonl(out: TextIO, columns: list[str], lines: list[Line]) -> None:
+    out.write(_encode_lines(starmap(_line_type(tuple(columns)), lines)).decode())
+
+
+@cache
+def _line_type(columns: tuple[str, ...]) -> type[msgspec.Struct]:
+    return msgspec.defstruct("Line", columns, gc=False)
+
+
+_WRITERS = {"csv": _write_csv, "jsonl": _write_jsonl}
+_PLAIN_WRITERS = {"csv": _write_plain_csv, "jsonl": _write_plain_jsonl}
+"""For the entities, whose only text is names of letters, digits and underscores."""
 
 
 def _cell(value: object) -> object:
