@@ -4,28 +4,40 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Protocol, Self, cast
 
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
-from wayfield_protocol.orders import Order
+from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
 from wayfield_sim.changes import ComparingWatch, Watch
 from wayfield_sim.game import GameEngine
-from wayfield_sim.saves import Save, unpack_save
+from wayfield_sim.saves import Save, check_word, unpack_save
 
 NO_SCRIPTS = "a script can run only a real-time match"
 _NOTHING = Resources()
 _NO_VARS: Mapping[str, VarValue] = MappingProxyType({})
 
 
+class Listener(Protocol):
+    """Is told of all that changes a game, as a replay's recorder must be."""
+
+    def order(self, player: int | None, order: Order, /) -> object:
+        """Before the order is queued."""
+
+    def tick(self, events: Sequence[Event], /) -> object:
+        """After each step."""
+
+
 class Playable(ABC):
-    """A base for a `GameEngine`, which keeps these two attributes up to date."""
+    """A base for a `GameEngine`, which keeps these attributes up to date."""
 
     _public: AnyScenario  # the scenario as players are told it
     _events: Sequence[Event] = ()  # those of the last tick
+    _pending: list[tuple[int | None, Order]]
+    listeners: tuple[Listener, ...] = ()  # a clone has none
 
     # With no script; `scripting.scriptable` replaces these.
     RUNS_SCRIPTS: ClassVar[bool] = False
@@ -53,6 +65,22 @@ class Playable(ABC):
     @abstractmethod
     def from_save(cls, save: Save) -> Self:
         """The match that `save` wrote."""
+
+    def _queue(self, player: int | None, order: Order | dict[str, Any]) -> None:
+        given = None if player is None else check_word(player, "player"), parse_order(order)
+        for listener in self.listeners:
+            listener.order(*given)
+        self._pending.append(given)
+
+    def _stepped(self, events: list[Event]) -> list[Event]:
+        for listener in self.listeners:
+            listener.tick(events)
+        return events
+
+    @property
+    def pending(self) -> Sequence[tuple[int | None, Order]]:
+        """The orders that have been submitted since the last step."""
+        return self._pending
 
     def view(self, player: int | None = None) -> View:
         """What a server would send this player for the present tick; with None, an observer."""

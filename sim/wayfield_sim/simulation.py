@@ -17,7 +17,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, FINE, TICKS_MAX
-from wayfield_protocol.orders import DataOrder, Order, parse_order
+from wayfield_protocol.orders import DataOrder, Order
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.regions import units_inside
 from wayfield_protocol.scenario import Scenario
@@ -149,6 +149,7 @@ class Simulation(Scriptable):
         vars(twin).update(vars(self))
         twin._adopt(self._fixed, clone(self.world))
         twin._pending, twin._refusals = [*self._pending], self._refusals
+        twin.listeners = ()
         twin._own_script()
         return twin
 
@@ -178,24 +179,23 @@ class Simulation(Scriptable):
 
         A malformed order raises `ValueError`. An illegal one gives an `order_refused` event.
         """
-        player = None if player is None else check_word(player, "player")
-        self._pending.append((player, parse_order(order)))
+        self._queue(player, order)
 
     def step(self) -> list[Event]:
         """Apply the queued orders and advance one tick. Then the script, if any, has its turn."""
         if self._runner is None:
-            return self._advance(1)
+            return self._stepped(self._advance(1))
         self._require_sound_script()
         was_over, events = self._over(), self._advance(1)
         if not was_over:
             self._run_script(events)
-        return events
+        return self._stepped(events)
 
     def run(self, ticks: int) -> list[Event]:
         """Advance many ticks as fast as possible, and return all their events."""
         if not 0 <= ticks <= TICKS_MAX:
             raise InputError(f"ticks must be 0 to {TICKS_MAX:,}")
-        if self._runner:
+        if self._runner or self.listeners:
             return [event for _ in range(ticks) for event in self.step()]
         end, events = self.tick + ticks, []
         for stop in (*sorted(tick for tick in self._scripted if self.tick < tick < end), end):

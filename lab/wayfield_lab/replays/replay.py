@@ -1,6 +1,6 @@
 """The Python face of replays: recording a simulation, and opening, seeking and iterating one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from types import TracebackType
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 from wayfield_lab.replays.frames import frames_of
 from wayfield_protocol.events import Event
 from wayfield_protocol.fields import PlayerId, checked
-from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.orders import Order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.recording import Recorder
@@ -45,25 +45,30 @@ def open_replay(path: str | PathLike[str]) -> Replay:
 
 
 class Recording:
-    """Drives a game and records it. Inside the `with`, submit and step only through this."""
+    """Records a game until it is closed. Drive the game itself, or these three methods."""
 
-    def __init__(self, game: GameEngine, recorder: Recorder) -> None:
+    def __init__(self, game: Any, recorder: Recorder) -> None:
         self._game = game
         self._recorder = recorder
+        self._listener = _Listener(recorder)
+        game.listeners += (self._listener,)
+        for player, order in () if game.tick else game.pending:  # later, a checkpoint has them
+            self._listener.order(player, order)
 
     def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
-        valid = parse_order(order)
-        giver: int | None = checked(player, PlayerId | None, "player")
-        self._recorder.order(giver, valid)
-        self._game.submit(giver, valid)
+        self._open_game().submit(player, order)
 
     def step(self) -> list[Event]:
-        events = self._game.step()
-        self._recorder.tick(events)
-        return events
+        return self._open_game().step()
 
     def run(self, ticks: int) -> list[Event]:
         return [event for _ in range(ticks) for event in self.step()]
+
+    def _open_game(self) -> GameEngine:
+        if self._listener not in self._game.listeners:
+            raise OSError(f"{self._recorder.path}: the replay is closed")
+        game: GameEngine = self._game
+        return game
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +76,20 @@ class Recording:
     def __exit__(
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
+        game = self._game
+        game.listeners = tuple(each for each in game.listeners if each is not self._listener)
         self._recorder.close("finished" if kind is None else "interrupted")
+
+
+class _Listener:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
+    def order(self, player: int | None, order: Order) -> None:
+        self._recorder.order(checked(player, PlayerId | None, "player"), order)
+
+    def tick(self, events: Sequence[Event]) -> None:
+        self._recorder.tick(events)
 
 
 def record(game: Any, path: str | PathLike[str], *, track: bool = True) -> Recording:

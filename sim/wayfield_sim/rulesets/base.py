@@ -9,7 +9,7 @@ from wayfield_protocol.entities import Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point
-from wayfield_protocol.orders import DataOrder, Order, parse_order
+from wayfield_protocol.orders import DataOrder, Order
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
 from wayfield_protocol.snapshots import no_rows
 from wayfield_sim import declared
@@ -142,8 +142,7 @@ class BaseEngine(Playable, Generic[ScenarioT]):
 
     def submit(self, player: int | None, order: Order | dict[str, Any]) -> None:
         """Queue an order for the next step. A malformed one raises `ValueError`."""
-        giver = None if player is None else check_word(player, "player")
-        self._pending.append((giver, parse_order(order)))
+        self._queue(player, order)
 
     def step(self) -> list[Event]:
         """Apply the scenario's orders for this tick, then the queued ones, and advance."""
@@ -160,7 +159,7 @@ class BaseEngine(Playable, Generic[ScenarioT]):
             refusals.append(refusal)
         self._refusals, self._pending = refusals[len(scripted) :], []
         self._events = (*said, *self._advance())
-        return list(self._events)
+        return self._stepped(list(self._events))
 
     def run(self, ticks: int) -> list[Event]:
         """Take many steps, and return all their events."""
