@@ -2,6 +2,7 @@
 
 from wayfield_lab.doctor.bodies import has_moved, watch_jumps, watch_walls
 from wayfield_lab.doctor.ground import fits
+from wayfield_lab.doctor.legs import watch_legs
 from wayfield_lab.doctor.motion import (
     is_travelling,
     note_patrol,
@@ -183,3 +184,4 @@ def examine(state: DoctorState) -> None:
         watch_laps(state, unit)
         watch_swerves(state, unit)
         watch_starvation(state, unit)
+        watch_legs(state, unit)

@@ -45,6 +45,7 @@ class AlertType(IntEnum):
     OVERLAP = auto()
     OVERLAP_AT_REST = auto()
     IN_WALL = auto()
+    LONG_LEG = auto()
 
 
 class Alert(Record):
@@ -105,6 +106,7 @@ class TrackedEntity(Record):
     lodged_tick: int  # was last in a wall
     task_tick: int  # got a new task
     order_key: int  # of the last order that it was given
+    order_tick: int
 
     still_x: int
     still_y: int
@@ -129,6 +131,18 @@ class TrackedEntity(Record):
     swerve_tick: int
     swerves: int
 
+    leg_x: int  # where its leg began
+    leg_y: int
+    leg_tick: int
+    leg_phase: int
+    leg_target: int
+    leg_goal_x: int
+    leg_goal_y: int
+    walked: int  # on this leg
+    source: int  # the mine or tree that it worked just before this leg
+    haul: int  # how far it carried its last load
+    haul_tick: int
+
     starvation: int  # grows with each tick of harvesting that delivers nothing
     entry_tick: int  # into a mine; a mine's own is that of its last visitor
     earlier_entry_tick: int
@@ -138,6 +152,9 @@ class TrackedEntity(Record):
     travelling: bool
     solid: bool
     was_solid: bool
+    leg_open: bool
+    leg_diverted: bool  # its target or its goal changed on the way
+    leg_blocked: bool  # by a unit
     left_lap_point: bool  # it has been away from where laps are counted
     lodged: bool  # known to be in a wall
     rooted: bool  # its propulsion window is zero

@@ -17,7 +17,7 @@ from wayfield_protocol.rulesets import AnyScenario, ruleset_of, ruleset_part
 from wayfield_protocol.scenario import CrowdPolicy, Scenario
 
 if TYPE_CHECKING:
-    from wayfield_lab.doctor.diagnosis import Finding
+    from wayfield_lab.doctor.diagnosis import Excuse, Finding
     from wayfield_lab.routes.query import RouteAnswer, RouteQuery
     from wayfield_lab.soak.jobs import Given
     from wayfield_lab.viewer.answers import Answer
@@ -32,8 +32,8 @@ LOOK_BACK_TICKS = 600
 
 
 class Checks(Protocol):
-    def see(self, frame: Frame) -> Iterable[Finding]:
-        """The faults in the next of a match's consecutive frames."""
+    def see(self, frame: Frame) -> Iterable[Finding | Excuse]:
+        """The faults in the next of a match's consecutive frames, and what only looks like one."""
 
 
 class RandomOrders(Protocol):

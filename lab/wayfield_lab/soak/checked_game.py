@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wayfield_lab.doctor.diagnosis import Doctor, Finding
+from wayfield_lab.doctor.diagnosis import WASTE_KINDS, Doctor, Finding
 from wayfield_lab.replays.frames import FrameCapture
 from wayfield_lab.soak.jobs import Given
 from wayfield_lab.verify.mismatch import between_games
@@ -78,7 +78,7 @@ class CheckedGame:
         self.frame = self._capture.frame(
             events, [*scripted, *(RecordedOrder(*each) for each in given)]
         )
-        findings += self._doctor.see(self.frame)
+        findings += (each for each in self._doctor.see(self.frame) if each.kind not in WASTE_KINDS)
         if self._twin:
             if self._script and (saving or game.tick % RELOAD_TICKS == 0):
                 self._twin.resume_script(self._script, self._twin.script_orders)
