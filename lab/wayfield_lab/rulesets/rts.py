@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from wayfield_lab.viewer.answers import Answer
     from wayfield_lab.viewer.plans import Plans
     from wayfield_lab.viewer.sight import Sight
+    from wayfield_lab.why.rts import Explanation
+    from wayfield_protocol.replay_file import ReplayFile
     from wayfield_server.inspection import Query
     from wayfield_sim.simulation import Simulation
 
@@ -26,6 +28,11 @@ class RtsTools(Tools[Scenario]):
         from wayfield_lab.doctor.rts import RtsChecks
 
         return RtsChecks(self.scenario)
+
+    def explain(self, replay: ReplayFile, unit: int, tick: int) -> Explanation:
+        from wayfield_lab.why.recorded import explain_recorded
+
+        return explain_recorded(self.scenario, replay, unit, tick)
 
     def shrinkable(self) -> Scenario:
         return self.scenario

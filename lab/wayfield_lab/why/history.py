@@ -13,11 +13,13 @@ from wayfield_lab.words import code_name, counted, point
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.entities import ROW
 from wayfield_protocol.events import Event
+from wayfield_protocol.limits import FINE
 from wayfield_protocol.replay_file import Frame
 
 Row = dict[str, int]
 
 RECENT_TICKS = 10
+SHUFFLE_REACH = 96
 
 _PAUSE_TICKS_MIN = 5  # shorter ones are ordinary traffic
 _NAMES = ROW.names or ()
@@ -82,9 +84,10 @@ _HAPPENED = {
 }
 
 
-class Moment(msgspec.Struct, frozen=True):
+class Moment(msgspec.Struct, frozen=True, omit_defaults=True):
     tick: int
     text: str
+    before: bool = False  # it began at or before `tick`, where the frames begin; `text` says so
 
 
 class History:
@@ -96,7 +99,11 @@ class History:
         self._names: dict[int, str] = {}
         self._resources: dict[int, str | None] = {}  # what each of those named gives
         self._recent: deque[Frame] = deque(maxlen=RECENT_TICKS)
+        self.edge = 0  # the first frame's tick, if the entity's story began earlier
+        self.ordered_tick: int | None = None  # of the order that it had then, if someone knows
         for frame in frames:
+            if not self._recent and row_of(frame, entity):
+                self.edge = frame.tick
             self.last = frame
             self._recent.append(frame)
             known = len(self.events)
@@ -147,6 +154,16 @@ class History:
         near = takewhile(lambda each: math.dist(_place(each), here) <= reach, reversed(self.rows))
         return min(tick for tick, _ in near)
 
+    def waits_since_before(self) -> bool:
+        """Whether it has an order, and has stood in one place in all of the frames."""
+        if not self.edge or self.rows[-1][0] != self.last.tick:
+            return False
+        row = self.rows[-1][1]
+        return (
+            bool(row["order"] and row["wait"])
+            and self.within_since(SHUFFLE_REACH * FINE) == self.edge
+        )
+
     def blocker_of(self, entity: int, ticks: int) -> int:
         """What blocks any entity now or, failing that, did so in the last few ticks; or 0."""
         rows = (row_of(frame, entity) for frame in islice(reversed(self._recent), ticks))
@@ -194,14 +211,24 @@ class History:
             if row["order"] and row["order"] != order:
                 text = f"{code_name(OrderType, row['order'])} order: {text}"
             order = row["order"]
-            yield Moment(tick, text)
+            if tick == self.edge and self.ordered_tick:
+                yield Moment(self.ordered_tick, f"{code_name(OrderType, order)} order")
+            elif tick and tick == self.edge:
+                doing = text.rpartition(", at ")[0]
+                yield Moment(tick, f"from before tick {tick}: {doing}", before=True)
+            else:
+                yield Moment(tick, text)
 
     def _pauses(self) -> Iterator[Moment]:
         for _, group in groupby(self.rows, _place):
             waits = [(tick, row) for tick, row in group if row["wait"] not in (0, Wait.TURNING)]
             if len(waits) >= _PAUSE_TICKS_MIN:
-                stood = f"stood for {len(waits)} ticks, {self.waiting(waits[-1][1])}"
-                yield Moment(waits[0][0], stood)
+                (first, _), (last, row) = waits[0], waits[-1]
+                if first and first == self.edge:
+                    stood = f"from before tick {first}: stood until tick {last}"
+                    yield Moment(first, f"{stood}, {self.waiting(row)}", before=True)
+                else:
+                    yield Moment(first, f"stood for {len(waits)} ticks, {self.waiting(row)}")
 
 
 def because(reason: str | None) -> str:

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from wayfield_lab.blockers import follow_blockers
-from wayfield_lab.why.history import RECENT_TICKS, History, Moment, Row, because, row_of
+from wayfield_lab.why.causes import Surroundings, route_queue
+from wayfield_lab.why.history import (
+    RECENT_TICKS,
+    SHUFFLE_REACH,
+    History,
+    Moment,
+    Row,
+    because,
+    row_of,
+)
 from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Phase, RouterKind, Wait
 from wayfield_protocol.entities import AGGRESSIVE, IDLE, NO_PATHING, PASSING, PASSIVE
@@ -19,7 +28,6 @@ from wayfield_protocol.rulesets import AnyScenario
 _MOMENTS_SHOWN = 12
 _GIVEN_UP_SHOWN = 5
 _LINKS_SHOWN = 6
-_SHUFFLE_REACH = 96
 _SHUFFLE_TICKS_MIN = 30
 _ROUTERS: dict[int, str] = {
     RouterKind.DIRECT: "The line was clear, so its route is direct, with no search.",
@@ -58,17 +66,26 @@ class Explanation(msgspec.Struct):
     given_up: list[GivenUp]
     history: list[Moment]
     sentences: list[str]
+    seen_from: int = 0  # the first tick that was looked at; `still_since` is no earlier
+    route_length: float | None = None  # to `goal`, by the shortest way
 
     def lines(self) -> Iterator[str]:
         yield from self.sentences
         yield ""
         yield "Recent history:"
-        yield from (f"  tick {each.tick:>5}  {each.text}" for each in self.history)
+        for each in self.history:
+            yield f"  {each.text}" if each.before else f"  tick {each.tick:>5}  {each.text}"
 
 
 def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explanation:
     """Explain a unit at the last of one or more consecutive frames, live or recorded."""
-    past = History(frames, unit)
+    return explained(scenario, History(frames, unit), unit)
+
+
+def explained(
+    scenario: AnyScenario, past: History, unit: int, around: Surroundings | None = None
+) -> Explanation:
+    """With `around` it gives lengths on foot, which may take a search of the whole map."""
     if not past.rows:
         raise InputError(f"there is no entity {unit} at tick {past.last.tick}, or shortly before")
     last_seen, row = past.rows[-1]
@@ -100,13 +117,18 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
         ],
         history=past.moments()[-_MOMENTS_SHOWN:],
         sentences=[],
+        seen_from=past.rows[0][0],
     )
+    walks = alive and bool(scenario.kinds[facts.kind].movement)
+    if around and walks and facts.goal:
+        facts.route_length = around.route_length()
     facts.sentences += _identity(facts, past, row)
     if alive:
         facts.sentences += _task(facts, past, row)
-        facts.sentences += (
-            _standing(facts, past, row) if scenario.kinds[facts.kind].movement else ()
-        )
+        facts.sentences += around.way_home() if around and walks else ()
+        facts.sentences += _standing(facts, past, row) if walks else ()
+        if row["wait"] == Wait.ROUTE:
+            facts.sentences += route_queue(scenario, past, row)
         facts.sentences += _barrier(facts, past, row)
         facts.sentences += _jam(facts, past, chain)
     for each in facts.given_up[-_GIVEN_UP_SHOWN:]:
@@ -117,7 +139,7 @@ def explain(scenario: AnyScenario, frames: Iterable[Frame], unit: int) -> Explan
 
 def _shuffle_ticks(past: History, row: Row) -> int:
     """How long a unit with an order has kept to one spot, if that is too long for traffic."""
-    ticks = past.last.tick - past.within_since(_SHUFFLE_REACH * FINE)
+    ticks = past.last.tick - past.within_since(SHUFFLE_REACH * FINE)
     return ticks if ticks >= _SHUFFLE_TICKS_MIN and row["goal_x"] | row["goal_y"] else 0
 
 
@@ -145,6 +167,8 @@ def _identity(facts: Explanation, past: History, row: Row) -> Iterator[str]:
 def _task(facts: Explanation, past: History, row: Row) -> Iterator[str]:
     if row["order"]:
         yield f"Its order is {facts.order}, and it is {past.doing(row)}."
+        if past.ordered_tick and all(each["order"] == row["order"] for _, each in past.rows):
+            yield f"It was given that order at tick {past.ordered_tick}."
     else:
         yield f"It has no order{', and is ' + past.doing(row) if row['phase'] else ''}."
         ends = [event for event in past.events if event.type in ("order_done", "order_failed")]
@@ -154,7 +178,9 @@ def _task(facts: Explanation, past: History, row: Row) -> Iterator[str]:
             yield f"Its {last.order} order {verb} at tick {last.tick}{cause}."
     if facts.goal:
         distance = round(math.dist(facts.at, facts.goal))
-        yield f"Its route ends at {point(row['goal_x'], row['goal_y'])}, {distance:,} away."
+        ends_at = f"Its route ends at {point(row['goal_x'], row['goal_y'])}, {distance:,} away"
+        on_foot = round(facts.route_length or 0)
+        yield f"{ends_at}, and {on_foot:,} on foot." if on_foot > distance else f"{ends_at}."
     if row["router"] in _ROUTERS:
         yield _ROUTERS[row["router"]]
     if row["flags"] & PASSIVE:
@@ -170,7 +196,7 @@ def _task(facts: Explanation, past: History, row: Row) -> Iterator[str]:
 def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
     ticks, waiting = facts.tick - facts.still_since, past.waiting(row)
     if ticks:
-        least = "at least " if facts.still_since == past.rows[0][0] > 0 else ""
+        least = "at least " if facts.still_since == past.edge > 0 else ""
         stood = f"It has not moved for {least}{counted(ticks, 'tick')}"
         yield f"{stood}, and is {waiting}." if waiting else f"{stood}."
     elif waiting:
@@ -182,18 +208,8 @@ def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
     elif len(past.rows) > 1:
         yield "It is on the move."
     if (shuffled := _shuffle_ticks(past, row)) > ticks + _SHUFFLE_TICKS_MIN:
-        yield f"It has been shuffling within {_SHUFFLE_REACH} of this spot for {shuffled} ticks."
-    if row["wait"] == Wait.ROUTE and row["queue_place"]:
-        yield f"It is at place {row['queue_place']} in its team's route queue."
-    began = [event for event in past.events if event.type == "route_wait_begin"]
-    if row["wait"] == Wait.ROUTE and began:
-        last = began[-1]
-        job = (
-            f", and the one for ({last.job[0]:.0f}, {last.job[1]:.0f}) under way"
-            if last.job
-            else ""
-        )
-        yield f"It asked at tick {last.tick}, with {counted(last.depth, 'field')} queued{job}."
+        span = f"{'at least ' if facts.tick - shuffled == past.edge > 0 else ''}{shuffled} ticks"
+        yield f"It has been shuffling within {SHUFFLE_REACH} of this spot for {span}."
     if row["wait"] == Wait.MINE:
         rows = past.last.rows
         queue = int(((rows["target"] == row["target"]) & (rows["wait"] == Wait.MINE)).sum())
@@ -202,7 +218,7 @@ def _standing(facts: Explanation, past: History, row: Row) -> Iterator[str]:
 
 def _barrier(facts: Explanation, past: History, row: Row) -> Iterator[str]:
     """What a `blocked` event said, if the unit has waited there ever since."""
-    since = past.within_since(_SHUFFLE_REACH * FINE)
+    since = past.within_since(SHUFFLE_REACH * FINE)
     told = [event for event in past.events if event.type == "blocked" and event.tick >= since]
     if told and row["wait"] == Wait.UNIT:
         found = f"At tick {told[-1].tick} it found its way barred by {past.name(told[-1].target)}"
