@@ -6,6 +6,7 @@ Everything named here is public and stays so, with the members that the manual l
 Names load on first use, so a client never pays for importing the simulation.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,12 @@ if TYPE_CHECKING:
     from wayfield_client.lobby import lobby as lobby
     from wayfield_client.lockstep import DesyncError as DesyncError
     from wayfield_client.standard_bot import StandardBot as StandardBot
+    from wayfield_lab.debugging import doctor as doctor
+    from wayfield_lab.debugging import shrink as shrink
+    from wayfield_lab.debugging import verify as verify
+    from wayfield_lab.debugging import why as why
     from wayfield_lab.playing import play as play
+    from wayfield_lab.regression import check as check
     from wayfield_lab.replays.replay import open_replay as open_replay
     from wayfield_lab.replays.replay import record as record
     from wayfield_maps.loading import load_scenario as load_scenario
@@ -61,7 +67,9 @@ _HOMES = {
     "StandardBot": "wayfield_client.standard_bot",
     "View": "wayfield_protocol.views",
     "Wait": "wayfield_protocol.codes",
+    "check": "wayfield_lab.regression",
     "connect": "wayfield._connect",
+    "doctor": "wayfield_lab.debugging",
     "hex_route": "wayfield_sim.hexes.routes",
     "load_scenario": "wayfield_maps.loading",
     "lobby": "wayfield_client.lobby",
@@ -69,7 +77,13 @@ _HOMES = {
     "play": "wayfield_lab.playing",
     "record": "wayfield_lab.replays.replay",
     "serve": "wayfield._serving",
+    "shrink": "wayfield_lab.debugging",
+    "verify": "wayfield_lab.debugging",
+    "why": "wayfield_lab.debugging",
 }
+
+if "_pytest" in sys.modules:  # even with our plugin switched off
+    import_module("wayfield._unrewritten").come_before_pytest()
 
 __all__ = ["orders", *_HOMES]
 

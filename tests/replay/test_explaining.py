@@ -206,6 +206,13 @@ def test_cutting_a_spawn_order_renumbers_what_is_made_after_it():
     assert reductions.with_orders(scenario, [1, 2], made).orders[1].order.units == (5, 9)
 
 
+def test_cutting_entities_renumbers_a_spawned_units_first_order():
+    first = {"type": "harvest", "target": TREE}
+    scenario = economy(order=[{"type": "spawn", "kind": "wisp", "at": [9, 9], "order": first}])
+    for kept, wanted in (([HALL, TREE], first | {"target": 2}), ([HALL], None)):
+        assert reductions.with_entities(scenario, kept).orders[0].order.order == wanted
+
+
 def test_why_sees_through_shuffling():
     scenario = economy()
     start = next(simulated(scenario, 0, 0))

@@ -13,6 +13,7 @@ from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import HEAD, MAGIC
 from wayfield_server.recording import SEGMENT_TICKS, Recorder, resume
+from wayfield_sim.rulesets import new_game
 
 TRAIN = {"type": "train", "units": [1], "kind": "peasant"}
 
@@ -229,3 +230,24 @@ with wayfield.record(wayfield.Simulation.restore(sys.stdin.buffer.read()), sys.a
     straight, later = (wayfield.open_replay(tmp_path / f"{n}.wfr") for n in ("straight", "later"))
     assert list(map(shown, later.frames(21))) == list(map(shown, straight.frames(21)))
     assert verify(ReplayFile(tmp_path / "later.wfr")).ok
+
+
+@pytest.mark.parametrize("name", ["two-fords", "hex-skirmish"])
+def test_driving_the_game_itself_is_recorded(tmp_path, name):
+    game = new_game(wayfield.load_scenario(name), 3)
+    hold = {"type": "hold" if name == "two-fords" else "defend", "units": [2]}
+    submit = game.submit
+    submit(0, hold)
+    with wayfield.record(game, tmp_path / "a.wfr") as recording:
+        game.run(3)
+        submit(0, hold)
+        twin = game.clone()
+        twin.submit(1, hold)
+        twin.run(5)
+        recording.step()
+        game.step()
+    last = game.state_hash()
+    game.run(2)
+    assert wayfield.verify(tmp_path / "a.wfr").hash == last
+    orders = [len(frame.orders) for frame in wayfield.open_replay(tmp_path / "a.wfr")]
+    assert orders == [0, 1, 0, 0, 1, 0]

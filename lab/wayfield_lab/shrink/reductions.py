@@ -1,6 +1,7 @@
 """Ways to make a scenario smaller. Each returns a new one, which may or may not still fail."""
 
 import math
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -32,6 +33,14 @@ from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.scenario import Ground, Placement, Player, Rules, Scenario, TimedOrder
 
 _MARGIN_CELLS = 12
+_NULL = re.compile(rb"[:,\[]null[,}\]]")
+
+
+def shrinkable(replay: ReplayFile) -> Scenario:
+    scenario = tools_for(replay.header.scenario).shrinkable()
+    if scenario is None:
+        raise InputError(f"{replay.path}: only a real-time match can be shrunk")
+    return scenario
 
 
 def with_recorded_orders(replay: ReplayFile) -> Scenario:
@@ -39,9 +48,7 @@ def with_recorded_orders(replay: ReplayFile) -> Scenario:
 
     A replay that starts from a saved game is rebuilt from its first frame, as nearly as may be.
     """
-    scenario = tools_for(replay.header.scenario).shrinkable()
-    if scenario is None:
-        raise InputError(f"{replay.path}: only a real-time match can be shrunk")
+    scenario = shrinkable(replay)
     recorded = (
         TimedOrder(tick, each.player, parse_order(each.order))
         for tick, each in replay.orders()
@@ -53,13 +60,14 @@ def with_recorded_orders(replay: ReplayFile) -> Scenario:
 
 
 def _can_be_written(timed: TimedOrder) -> bool:
-    """An order with a number that is not finite is refused, and so changes nothing.
+    """TOML has no null. An order with a number that is not finite is refused anyway."""
+    return not _NULL.search(msgspec.json.encode(timed.order))
 
-    Nor do chat, messages and `vars` change the play, once the script's own orders are written in.
-    """
-    return not isinstance(timed.order, DataOrder) and b"null" not in msgspec.json.encode(
-        timed.order
-    )
+
+def without_data(scenario: Scenario) -> Scenario:
+    """Chat, messages and `vars` change no play, once the script's own orders are written in."""
+    kept = (each for each in scenario.orders if not isinstance(each.order, DataOrder))
+    return replace(scenario, orders=tuple(kept))
 
 
 def until(scenario: Scenario, tick: int) -> Scenario:
@@ -73,10 +81,18 @@ def entity_ids(scenario: Scenario) -> range:
 def with_entities(scenario: Scenario, kept: Sequence[int]) -> Scenario:
     """Only these of its entities. Ids close up, those of entities made in play as well."""
     count = len(scenario.entities)
-    later = {each: each - count + len(kept) for each in _mentioned(scenario.orders) if each > count}
+    made = (each for each in _mentioned(scenario.orders) if each > count)
+    later = {each: id_with_entities(scenario, kept, each) for each in made}
     ids = {old: new for new, old in enumerate(kept, 1)} | later
     entities = tuple(scenario.entities[each - 1] for each in kept)
     return replace(scenario, entities=entities, orders=tuple(_renumbered(scenario.orders, ids)))
+
+
+def id_with_entities(scenario: Scenario, kept: Sequence[int], entity: int) -> int:
+    """The id that `with_entities` gives an entity, or 0."""
+    if entity > len(scenario.entities):
+        return entity - len(scenario.entities) + len(kept)
+    return kept.index(entity) + 1 if entity in kept else 0
 
 
 def neighbourhood(
@@ -116,6 +132,12 @@ def with_orders(scenario: Scenario, kept: Sequence[int], made: Mapping[int, int]
     unmade = sorted(made[place] for place in made.keys() - set(kept))
     ids = {old: old - bisect(unmade, old) for old in {*_mentioned(scenario.orders)} - {*unmade}}
     return replace(scenario, orders=tuple(_renumbered((scenario.orders[n] for n in kept), ids)))
+
+
+def id_with_orders(made: Mapping[int, int], kept: Sequence[int], entity: int) -> int:
+    """The id that `with_orders` gives an entity, or 0."""
+    unmade = [made[place] for place in made.keys() - set(kept)]
+    return 0 if entity in unmade else entity - sum(each < entity for each in unmade)
 
 
 def commanded(scenario: Scenario) -> list[tuple[int, int]]:
@@ -173,6 +195,14 @@ def from_frame(scenario: Scenario, frame: Frame, newest: int = 0) -> Scenario:
     return checked(rebuilt, Scenario, f"the frame at tick {frame.tick}")
 
 
+def id_from_frame(frame: Frame, newest: int, entity: int) -> int:
+    """The id that `from_frame` gives an entity, or 0."""
+    ids: list[int] = frame.rows["id"].tolist()
+    if entity > (newest := max([newest, *ids])):
+        return entity - newest + len(ids)
+    return ids.index(entity) + 1 if entity in ids else 0
+
+
 def _placement(scenario: Scenario, row: Mapping[str, int]) -> Placement:
     name, kind = list(scenario.kinds.items())[row["kind"]]
     at = row["x"] / FINE, row["y"] / FINE
@@ -211,6 +241,12 @@ def _mentioned(orders: Iterable[TimedOrder]) -> Iterator[int]:
     for timed in orders:
         yield from getattr(timed.order, "units", ())
         yield getattr(timed.order, "target", None) or 0
+        yield _first_target(timed.order) or 0
+
+
+def _first_target(order: Order) -> int | None:
+    """That of a spawned unit's first order."""
+    return (order.order or {}).get("target") if isinstance(order, Spawn) else None
 
 
 def _renumbered(orders: Iterable[TimedOrder], ids: Mapping[int, int]) -> Iterator[TimedOrder]:
@@ -223,6 +259,8 @@ def _renumbered(orders: Iterable[TimedOrder], ids: Mapping[int, int]) -> Iterato
         if (target := getattr(order, "target", None)) is not None:
             changes["target"] = ids.get(target)
         if all(changes.values()):
+            if isinstance(order, Spawn) and order.order and (old := _first_target(order)):
+                changes["order"] = order.order | {"target": ids[old]} if old in ids else None
             yield replace(timed, order=replace(order, **changes))
 
 
