@@ -1,5 +1,6 @@
 """Replays: verifying a two-bot match on ponds, seeking in an hour of it, and starting warm."""
 
+import io
 import random
 import statistics
 import subprocess
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 import wayfield
 from benchmarks.report import DATA, Row, show, spread, timed
 from wayfield_lab.doctor.diagnosis import diagnose
+from wayfield_lab.replays.export import export
 from wayfield_lab.verify.hashes import verify
 from wayfield_protocol.limits import TICKS_PER_SECOND
 from wayfield_protocol.replay_file import ReplayFile
@@ -39,6 +41,27 @@ def _record_hour(bots: ReplayFile, path: Path) -> None:
         game.run(HOUR_TICKS - sim.tick)
 
 
+def export_rates(replay: ReplayFile) -> list[float]:
+    """Rows of the entities' CSV a second, reading the replay included."""
+
+    def rows() -> int:
+        return export(replay.frames(), "entities", "csv", io.StringIO())
+
+    count = rows()
+    return [count / each for each in timed(rows, 3)]
+
+
+def record_march(path: Path) -> ReplayFile:
+    """200 peasants walk for 300 ticks, so every row changes in every tick."""
+    places = [[100 + 64 * (n // 20), 100 + 64 * (n % 20)] for n in range(200)]
+    move = {"player": 0, "type": "move", "units": list(range(1, 201)), "to": [7000, 700]}
+    peasants = {"kind": "peasant", "owner": 0, "at": places}
+    scenario = wayfield.load_scenario({"size": [256, 48], "entity": [peasants], "order": [move]})
+    with wayfield.record(wayfield.Simulation(scenario), path) as game:
+        game.run(300)
+    return ReplayFile(path)
+
+
 def measure() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         match, hour = Path(folder, "match.wfr"), Path(folder, "hour.wfr")
@@ -51,6 +74,7 @@ def measure() -> list[Row]:
             seconds / each
             for each in timed(lambda: diagnose(bots.header.scenario, bots.frames()), 3)
         ]
+        sparse, dense = map(export_rates, (bots, record_march(Path(folder, "march.wfr"))))
         starts = timed(lambda: _wayfield("run", PONDS, "--ticks", 1), 5)
         _record_hour(bots, hour)
         ticks = random.Random(0)
@@ -64,6 +88,15 @@ def measure() -> list[Row]:
             statistics.median(verifies) >= 500,
         ),
         Row("Doctor on the same replay", spread(doctor, "times real time")),
+        *(
+            Row(
+                f"Export {name} to CSV",
+                spread(rates, "rows a second"),
+                "210,000",
+                min(rates) > 21e4,
+            )
+            for name, rates in (("the same replay", sparse), ("200 walking units", dense))
+        ),
         Row("Warm start: one tick of ponds", spread(starts, "s"), "under 3 s", max(starts) < 3),
         Row(
             "Open and seek in an hour on ponds",
