@@ -18,6 +18,7 @@ TOPICS = (
     "view_bytes",
     "clones",
     "levels",
+    "scripts",
     "replay",
     "server",
     "neighbours",

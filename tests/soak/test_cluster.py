@@ -11,8 +11,11 @@ import pytest
 from distributed import Client
 
 import wayfield as api
+from tests.scripts.helpers import field, written
+from wayfield_lab.parallel import run_jobs
 from wayfield_lab.soak.jobs import Job
 from wayfield_lab.soak.match import run_job
+from wayfield_protocol.user_code import read_code
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -93,6 +96,11 @@ def test_a_soak_that_loses_a_worker_equals_the_serial_one(cluster, tmp_path):
         (each.seed, each.hash, each.orders) for each in serial
     ]
     assert len(report["findings"]) == sum(len(each.findings) for each in serial)
+
+    job = Job(1, 80, field(), script=read_code(written(tmp_path)))
+    (tmp_path / "game.py").unlink()  # a script travels with its job
+    ((_, there),) = run_jobs(run_job, [job], processes=1, scheduler=client.scheduler.address)
+    assert there.hash == run_job(job).hash != run_job(Job(1, 80, field())).hash
 
 
 def test_a_malformed_scheduler_address_is_bad_input(wayfield):

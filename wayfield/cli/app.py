@@ -10,6 +10,7 @@ from wayfield.cli import (
     demo,
     exporting,
     maps,
+    new,
     play,
     replays,
     route,
@@ -29,6 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("new")(new.new)
 app.command("demo")(demo.demo)
 app.command("serve")(serve.serve)
 app.command("bot")(play.bot)
