@@ -8,6 +8,7 @@ from wayfield_protocol import snapshots
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.messages import Update
+from wayfield_protocol.projectiles import read_projectiles
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
 
@@ -67,6 +68,7 @@ class Inbox:
             scenario,
             self._queues,
             self._vars,
+            read_projectiles(update.projectiles, kinds),
         )
         view = self.with_own_events(view)
         if len(self.unread) >= UNREAD_MAX:

@@ -13,6 +13,7 @@ from msgspec import Meta
 from wayfield_maps import grids
 from wayfield_maps.files import naming
 from wayfield_maps.footprints import read_texture
+from wayfield_protocol.abilities import Abilities
 from wayfield_protocol.codes import CHANNELS
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.fields import MetaTable, PlayerId, Point, Schema, Tick, checked
@@ -29,6 +30,7 @@ from wayfield_protocol.limits import (
 )
 from wayfield_protocol.mistakes import likely_fix
 from wayfield_protocol.orders import Order
+from wayfield_protocol.research import ResearchTable
 from wayfield_protocol.resources import RELEASED, ResourceNames
 from wayfield_protocol.scenario import (
     COST_MAX,
@@ -40,6 +42,7 @@ from wayfield_protocol.scenario import (
     Rules,
     TimedOrder,
 )
+from wayfield_protocol.stats import DamageTable
 from wayfield_protocol.text import printable
 from wayfield_protocol.wins import Win
 
@@ -89,6 +92,9 @@ class Document(Schema, frozen=True):
     resources: ResourceNames = RELEASED
     win: Annotated[tuple[TomlTable, ...], Meta(max_length=WINS_MAX)] = ()
     meta: MetaTable = {}  # noqa: RUF012
+    damage_table: DamageTable = {}  # noqa: RUF012
+    research: ResearchTable = {}  # noqa: RUF012
+    abilities: Abilities = {}  # noqa: RUF012
     player: Annotated[tuple[Player, ...], Meta(max_length=PLAYERS_MAX)] = ()
     entity: tuple[TomlTable, ...] = ()
     order: tuple[TomlTable, ...] = ()

@@ -211,6 +211,9 @@ def _assemble(
         "starts": layout.starts,
         "wins": read_wins(document.win),
         "meta": document.meta,
+        "damage_table": document.damage_table,
+        "research": document.research,
+        "abilities": document.abilities,
     }
     fields["resources"] = _resources(document.resources, fields)
     scenario: Scenario = checked(fields, Scenario, "scenario")

@@ -26,6 +26,9 @@ def scenario_toml(scenario: Scenario) -> str:
     if rules := msgspec.to_builtins(scenario.rules):
         parts.append(_table("[rules]", rules))
     parts += _kinds(scenario.kinds)
+    for key in ("damage_table", "research", "abilities"):
+        tables = msgspec.to_builtins(getattr(scenario, key))
+        parts += (_table(f"[{key}.{name}]", table) for name, table in tables.items())
     parts += (_table("[[player]]", msgspec.to_builtins(player)) for player in scenario.players)
     for name, region in scenario.regions.items():
         parts.append(_table(f"[regions.{_value(name)}]", msgspec.to_builtins(region)))

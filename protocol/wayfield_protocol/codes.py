@@ -54,6 +54,8 @@ class Phase(IntEnum):
     TRAINING = auto()
     CHOOSING = auto()  # a hex stack whose turn it is
     DEFENDING = auto()
+    RESEARCHING = auto()
+    CASTING = auto()  # on its way into range
 
 
 class Wait(IntEnum):
@@ -111,6 +113,9 @@ class EventType(IntEnum):
     BLOCKED = auto()
     GRANTED = auto()
     OWNER_CHANGED = auto()
+    HEALED = auto()
+    CAST = auto()
+    RESEARCHED = auto()
 
 
 class Reason(IntEnum):
@@ -174,3 +179,9 @@ class Reason(IntEnum):
     # Why a match is over: one of the scenario's wins, or a script's word.
     OBJECTIVE = auto()
     DECLARED = auto()
+    # Why research or a cast is refused, or a summoned unit is gone.
+    UNKNOWN_NAME = auto()
+    ALREADY_RESEARCHED = auto()
+    NOT_ENOUGH_ENERGY = auto()
+    COOLING_DOWN = auto()
+    EXPIRED = auto()

@@ -46,14 +46,21 @@ ROW = np.dtype(
         # These are for the owner's team, and observers.
         ("reload_tick", "<u4"),  # the first tick on which it can strike again
         ("queued", "<u2"),  # orders behind the present one
-        ("product", "<u1"),  # the kind that its `build` or `train` order makes
-        ("progress", "<u1"),  # per cent of its own construction, or else of its present trainee
+        ("product", "<u1"),  # the kind, research or ability that its order names
+        ("progress", "<u1"),  # per cent of its own construction, or else of what it makes
+        ("energy", "<u4"),
+        ("cooling", "<u1"),  # a bit for each of its kind's abilities
+        ("autocast", "<u1"),
+        # These are for whoever sees it.
+        ("extra_speed", "<i2"),  # over its kind's, from research and buffs
+        ("extra_hp", "<i4"),  # the same for its most hit points
+        ("buffs", "<u4"),  # a bit for each of `abilities.buff_names`
     ]
 )
 assert ROW.itemsize % 8 == 0
 
 _COPIED = ("id", "owner", "z", "hp", "amount", "carrying", "order", "phase", "wait", "target")
-_OWNERS = ("reload_tick", "queued", "progress")
+_OWNERS = ("reload_tick", "queued", "progress", "energy", "cooling", "autocast")
 _FLAGS = {"idle": IDLE, "hidden": HIDDEN, "unfinished": UNFINISHED, "remembered": REMEMBERED}
 
 ENTITY = np.dtype(
@@ -61,7 +68,7 @@ ENTITY = np.dtype(
     + [("kind", f"U{KIND_NAME_MAX}")]
     + [(name, "f8") for name in ("x", "y", "facing", "radius")]
     + [(name, "?") for name in _FLAGS]
-    + [(name, "i8") for name in _OWNERS]
+    + [(name, "i8") for name in (*_OWNERS, "buffs", "max_hp", "speed")]
 )
 
 
@@ -73,12 +80,14 @@ def describe(rows: Rows, kinds: Kinds, kind: str | None = None) -> Rows:
             raise ValueError(f"unknown kind {kind!r}")
         rows = rows[rows["kind"] == names.index(kind)]
     entities = np.empty(len(rows), ENTITY)
-    for name in _COPIED + _OWNERS:
+    for name in (*_COPIED, *_OWNERS, "buffs"):
         entities[name] = rows[name]
     for name, bit in _FLAGS.items():
         entities[name] = rows["flags"] & bit
     entities["kind"] = np.array(names)[rows["kind"]]
-    entities["radius"] = np.array([each.radius for each in kinds.values()])[rows["kind"]]
+    stats = np.array([(each.radius, each.hp, each.speed) for each in kinds.values()])
+    entities["radius"], hp, speed = stats.take(rows["kind"], 0).T
+    entities["max_hp"], entities["speed"] = hp + rows["extra_hp"], speed + rows["extra_speed"]
     entities["x"] = rows["x"] / FINE
     entities["y"] = rows["y"] / FINE
     entities["facing"] = rows["facing"] * (360 / FACING_STEPS)

@@ -30,6 +30,7 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     depth: int = 0  # the fields in the team's route queue
     text: str | None = None  # a line of chat
     data: Any = None  # a game's own message, to or from its script
+    name: str | None = None  # of the ability cast, or the research done
 
 
 class Account(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -54,6 +55,7 @@ class Resources(msgspec.Struct, frozen=True, omit_defaults=True):
     lumber_spent: int = 0
     others: tuple[Account, ...] = ()  # the game's own resources, in the order of their codes
     win_ticks: tuple[int, ...] = ()  # for each of the scenario's `wins`, if any counts ticks
+    research: tuple[str, ...] = ()  # that which is finished, in the order of its table
 
     def accounts(self) -> tuple[Account, ...]:
         """Every resource's figures, in the order of their codes from 1."""

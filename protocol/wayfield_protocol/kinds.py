@@ -12,12 +12,15 @@ from wayfield_protocol.fields import Amount, KindName, MetaTable, Schema
 from wayfield_protocol.game_data import check_meta
 from wayfield_protocol.limits import (
     FOOTPRINT_CELLS_MAX,
+    KIND_ABILITIES_MAX,
     KINDS_MAX,
     RADIUS_MAX,
     REACH_MAX,
     SPEED_MAX,
+    SPEED_MIN,
 )
 from wayfield_protocol.resources import Amounts, move_released, whole_table
+from wayfield_protocol.stats import PLAIN_TYPE
 
 FOOTPRINT_CELLS = {
     ".": 0,
@@ -42,6 +45,7 @@ _Count = Annotated[int, Meta(ge=0, le=1_000_000)]
 _Period = Annotated[int, Meta(ge=1, le=1_000_000)]
 Requires = Annotated[tuple[KindName, ...], Meta(max_length=KINDS_MAX)]
 """Kinds of which the player must own a finished one, and research that they must have done."""
+_Rate = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]  # a second
 
 
 def check_footprint(rows: Footprint) -> None:
@@ -74,6 +78,19 @@ class Kind(Schema, frozen=True):
     cooldown: _Period = 15
     acquire: _Reach = 0  # how far it looks for enemies when it has no target
     hits_air: bool = False
+    damage_type: KindName = PLAIN_TYPE
+    min_range: _Reach = 0
+    projectile_speed: Annotated[int, Meta(ge=0, le=100_000)] = 0  # a second; 0 lands at once
+    homing: bool = True  # else its projectile lands where the target stood
+    splash: _Reach = 0  # a radius
+    friendly_fire: bool = False  # its splash harms its own team too
+
+    armour: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = 0  # taken off each blow
+    armour_type: KindName = PLAIN_TYPE
+    regen: _Rate = 0
+    energy: _Count = 0
+    energy_regen: _Rate = 0
+    abilities: Annotated[tuple[KindName, ...], Meta(max_length=KIND_ABILITIES_MAX)] = ()
 
     gold: _Count = 0
     lumber: _Count = 0
@@ -143,8 +160,12 @@ class Kind(Schema, frozen=True):
             raise ValueError("a kind needs `movement` or a `footprint`")
         if self.movement and (self.footprint or self.resource or self.accepts or self.trains):
             raise ValueError("a kind with `movement` cannot have a footprint, stock or train")
-        if self.movement and (self.speed < 10 or self.radius < 1):
+        if self.movement and (self.speed < SPEED_MIN or self.radius < 1):
             raise ValueError("a kind with `movement` needs a `speed` of 10 or more and a `radius`")
+        if self.damage and self.min_range and self.min_range >= self.range:
+            raise ValueError(f"`min_range` must be less than its `range`, which is {self.range}")
+        if len(set(self.abilities)) < len(self.abilities):
+            raise ValueError("`abilities` names one twice")
         if self.lumber_load and not self.chop:
             raise ValueError("a kind with a `lumber_load` needs a `chop`")
 

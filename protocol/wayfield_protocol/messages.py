@@ -307,6 +307,7 @@ class Update(Message, frozen=True, tag="view"):
     hash: str | None = None
     queues: Delta | None = None  # to the queue table; a keyframe of `entities` empties that too
     vars: dict[str, VarValue] | None = None  # all the public ones, if any changed; and likewise
+    projectiles: Delta | None = None  # a keyframe of all those in sight, if any is
 
 
 class State(Message, frozen=True, tag="state"):

@@ -61,6 +61,9 @@ class OrderType(IntEnum):
     SET_STOCK = auto()
     REVEAL = auto()
     END_MATCH = auto()
+    RESEARCH = auto()
+    CAST = auto()
+    AUTOCAST = auto()
 
 
 class BaseOrder(Schema, frozen=True, tag_field="type"):
@@ -171,6 +174,33 @@ class Train(UnitOrder, frozen=True, tag="train"):
 
     kind: Kind
     queue: bool = False
+
+
+class Research(UnitOrder, frozen=True, tag="research"):
+    """Add research to the queue of the least busy of these buildings. It always appends."""
+
+    name: Kind
+    queue: bool = False
+
+
+class Cast(UnitOrder, frozen=True, tag="cast"):
+    """Have each use an ability: on a target, at a point, or with neither on itself."""
+
+    name: Kind
+    target: EntityId | None = None
+    at: Point | None = None
+    queue: bool = False
+
+    def __post_init__(self) -> None:
+        if self.target is not None and self.at is not None:
+            raise ValueError("a cast takes `target` or `at`, not both")
+
+
+class Autocast(UnitOrder, frozen=True, tag="autocast"):
+    """Switch the unbidden use of an ability on or off."""
+
+    name: Kind
+    value: bool
 
 
 class Cancel(UnitOrder, frozen=True, tag="cancel"):
@@ -364,6 +394,9 @@ PlayerOrder = (
     | ReturnResources
     | Build
     | Train
+    | Research
+    | Cast
+    | Autocast
     | Rally
     | Cancel
     | Resign

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from wayfield_protocol.combat_references import check_combat
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.mistakes import check_acyclic, check_known
 from wayfield_protocol.resources import check_names
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 def check_references(scenario: "Scenario") -> None:
     """Raises `ValueError`, naming the key and the likely fix."""
     check_names(scenario.resources)
+    check_combat(scenario)
     for key, names in resource_uses(scenario):
         for name in names:
             check_known(key, name, scenario.resources, "resource", "add it to `resources`")
@@ -33,6 +35,10 @@ def resource_uses(scenario: "Scenario") -> Iterator[tuple[str, Iterable[str]]]:
         yield f"kinds.{name}.loads", kind.carries
         yield f"kinds.{name}.accepts", kind.accepts
         yield f"kinds.{name}.resource", (kind.resource,) if kind.resource else ()
+    for name, research in scenario.research.items():
+        yield f"research.{name}.cost", research.cost
+    for name, ability in scenario.abilities.items():
+        yield f"abilities.{name}.cost", ability.cost
     for seat, player in enumerate(scenario.players):
         yield f"player {seat}: stock", player.holdings
     for number, win in enumerate(scenario.wins, 1):
@@ -64,14 +70,16 @@ def _check_chop(key: str, kind: Kind, scenario: "Scenario") -> None:
 
 def _prerequisites(scenario: "Scenario") -> dict[str, tuple[str, tuple[str, ...]]]:
     """Whatever can be required, by name: the key of its own `requires`, and what that lists."""
-    return {
-        name: (f"kinds.{name}.requires", kind.requires) for name, kind in scenario.kinds.items()
+    kinds, research = scenario.kinds.items(), scenario.research.items()
+    return {name: (f"kinds.{name}.requires", each.requires) for name, each in kinds} | {
+        name: (f"research.{name}.requires", each.requires) for name, each in research
     }
 
 
 def _check_requirements(scenario: "Scenario") -> None:
     known = _prerequisites(scenario)
-    for key, names in known.values():
+    abilities = [(f"abilities.{n}.requires", a.requires) for n, a in scenario.abilities.items()]
+    for key, names in (*known.values(), *abilities):
         for name in names:
             check_known(key, name, known, "kind or research", "add a table for it")
     needs = {name: names for name, (_, names) in known.items() if names}

@@ -15,6 +15,7 @@ from wayfield_protocol.forward_compat import stored_scenario
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.kinds import Kinds
 from wayfield_protocol.limits import UNPACKED_BYTES_MAX
+from wayfield_protocol.projectiles import describe_projectiles, read_projectiles
 from wayfield_protocol.replay_format import (
     FORMAT_VERSION,
     LAST_BLOCK,
@@ -45,6 +46,7 @@ class Frame:
     orders: Sequence[RecordedOrder] = ()  # from outside the scenario, applied in that step
     hash: str = ""
     vars: Mapping[str, VarValue] = field(default_factory=dict)  # the public ones
+    projectile_rows: Rows = field(default_factory=no_rows)
 
     @property
     def resource_names(self) -> tuple[str, ...]:
@@ -54,6 +56,10 @@ class Frame:
     def entities(self, kind: str | None = None) -> Rows:
         """The living entities, as `Simulation.entities` gives them."""
         return describe(self.rows, self.kinds, kind)
+
+    def projectiles(self) -> Rows:
+        """The shots in flight, as `Simulation.projectiles` gives them."""
+        return describe_projectiles(self.projectile_rows, self.kinds)
 
 
 class Step(NamedTuple):
@@ -274,6 +280,7 @@ class ReplayFile:
             track = records.decode(records.unpack(stream, stamp.size, place), place, Track)
             try:
                 rows = apply(rows, track.delta, len(kinds))
+                shots = read_projectiles(track.projectiles, kinds)
             except InputError as error:
                 raise records.corrupt(place.start, error) from None
             resources = resources if track.resources is None else track.resources
@@ -281,7 +288,9 @@ class ReplayFile:
             if data := [each.data for each in track.events if each.data is not None]:
                 records.require_plain(data, place)
             digest = stamp.hash.hex()
-            yield Frame(stamp.tick, rows, track.events, resources, kinds, orders, digest, public)
+            yield Frame(
+                stamp.tick, rows, track.events, resources, kinds, orders, digest, public, shots
+            )
 
 
 def _scripted(stamp: Stamp) -> list[RecordedOrder]:

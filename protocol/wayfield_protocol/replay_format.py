@@ -99,6 +99,7 @@ class Track(msgspec.Struct, omit_defaults=True, gc=False):
         None  # if new
     )
     vars: dict[str, VarValue] | None = None  # the public ones, if new
+    projectiles: Delta | None = None  # a keyframe, if any is in flight
 
 
 class Note(msgspec.Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from wayfield_protocol.abilities import Abilities
 from wayfield_protocol.fields import (
     Amount,
     EntityId,
@@ -33,7 +34,9 @@ from wayfield_protocol.limits import (
 from wayfield_protocol.mistakes import likely_fix
 from wayfield_protocol.orders import Order
 from wayfield_protocol.references import check_references
+from wayfield_protocol.research import ResearchTable
 from wayfield_protocol.resources import RELEASED, ResourceNames, Stock, move_released, whole_table
+from wayfield_protocol.stats import DamageTable
 from wayfield_protocol.wins import Wins
 
 HEIGHT_STEPS = 4  # stored heights are quarters of a world unit
@@ -201,6 +204,9 @@ class BaseScenario(Schema, frozen=True, omit_defaults=False, tag_field="ruleset"
         """Where the map lets players begin."""
         return ()
 
+    def research_and_abilities(self) -> tuple[ResearchTable, Abilities]:
+        return {}, {}
+
 
 class Scenario(BaseScenario, frozen=True, tag="rts"):
     """A real-time match. `players` has an entry for every owner."""
@@ -220,6 +226,9 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
     resources: ResourceNames = RELEASED
     wins: Wins = ()
     meta: MetaTable = msgspec.field(default_factory=dict)
+    damage_table: DamageTable = msgspec.field(default_factory=dict)
+    research: ResearchTable = msgspec.field(default_factory=dict)
+    abilities: Abilities = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_meta(self.meta)
@@ -263,6 +272,9 @@ class Scenario(BaseScenario, frozen=True, tag="rts"):
 
     def own_footprint(self, entity: int) -> Footprint:
         return self.entities[entity - 1].footprint if 0 < entity <= len(self.entities) else ()
+
+    def research_and_abilities(self) -> tuple[ResearchTable, Abilities]:
+        return self.research, self.abilities
 
     @property
     def teams(self) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from wayfield_protocol.entities import Rows, describe
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.known_map.queries import MapQueries
+from wayfield_protocol.projectiles import describe_projectiles
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.regions import units_inside
 from wayfield_protocol.rulesets import AnyScenario
@@ -28,6 +29,7 @@ class View(MapQueries):
     _queues: Rows = field(repr=False)
     _vars: Mapping[str, VarValue] = field(repr=False)
     _worked_out: dict[Any, Any] = field(repr=False, init=False, default_factory=dict)
+    _projectiles: Rows = field(repr=False)
 
     @property
     def vars(self) -> dict[str, VarValue]:
@@ -49,4 +51,8 @@ class View(MapQueries):
 
     def queues(self) -> Rows:
         """The team's queued orders, training and rally points, as `Simulation.queues` gives."""
-        return describe_queues(self._queues, self.scenario.kinds)
+        return describe_queues(self._queues, self.scenario)
+
+    def projectiles(self) -> Rows:
+        """The shots in flight that are in sight, as `Simulation.projectiles` gives."""
+        return describe_projectiles(self._projectiles, self.scenario.kinds)

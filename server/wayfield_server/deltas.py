@@ -186,6 +186,11 @@ def encode(old: Rows | None, new: Rows) -> Delta:
     return _Writer().write(changes_between(old, new))
 
 
+def whole(rows: Rows) -> Delta | None:
+    """A keyframe of a table that is sent afresh on each tick, unless it is empty."""
+    return encode(None, rows) if len(rows) else None
+
+
 def _adding(rows: Rows, delta: Delta) -> Delta:
     if len(rows):
         delta.added = rows["id"].tobytes()

@@ -154,13 +154,12 @@ class RecordedGame:
     def _view(self, player: int | None, delta: Delta, queues: Delta | None) -> Update:
         game, public = self.game, self._changed_vars(delta.keyframe)
         events = tuple(game.events_for(player, self.events)) if self.events else ()
+        tables = queues, public, deltas.whole(game.observe_projectiles(player))
         if player is not None:
-            return Update(
-                self.tick, delta, events, game.resources(player), queues=queues, vars=public
-            )
+            return Update(self.tick, delta, events, game.resources(player), (), None, *tables)
         stocks = tuple(map(game.resources, range(len(self._teams))))
         state_hash = self._hash or game.state_hash()
-        return Update(self.tick, delta, events, None, stocks, state_hash, queues, vars=public)
+        return Update(self.tick, delta, events, None, stocks, state_hash, *tables)
 
     def _changed_vars(self, keyframe: bool) -> dict[str, VarValue] | None:
         public = self.game.public_vars

@@ -144,7 +144,8 @@ class Recorder:
         if self._track is not None:
             track, deltas = self._track
             resources = tuple(map(game.resources, self._players))
-            track.fill(stamp, deltas.next(), events, resources, game.public_vars)
+            shots = game.observe_projectiles()
+            track.fill(stamp, deltas.next(), events, resources, game.public_vars, shots)
         return stamp
 
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 import msgspec
 import zstandard
 
+from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_format import Stamp, Track
 from wayfield_protocol.snapshots import Delta
+from wayfield_server.deltas import whole
 
 # Every running match holds one compressor, so its window is small.
 _PACKING = zstandard.ZstdCompressionParameters.from_level(1, window_log=17, hash_log=13)
@@ -30,11 +32,12 @@ class TrackWriter:
         events: Sequence[Event],
         resources: tuple[Resources, ...],
         public: Mapping[str, VarValue],
+        projectiles: Rows,
     ) -> None:
         """Give the segment's next stamp its piece of the track."""
         fresh = None if resources == self._resources else resources
         shown = None if public == self._vars else dict(public)
-        track = _encode(Track(delta, list(events), fresh, shown))
+        track = _encode(Track(delta, list(events), fresh, shown, whole(projectiles)))
         self._resources, self._vars = resources, public
         stamp.size = len(track)
         stamp.blocks = self._stream.compress(track)

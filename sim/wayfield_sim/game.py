@@ -87,6 +87,9 @@ class GameEngine(Protocol):
     def observe_queues(self, player: int | None = None) -> Rows:
         """The team's `queues` table, read-only. While nothing changes it may be the same object."""
 
+    def observe_projectiles(self, player: int | None = None) -> Rows:
+        """The `projectiles` table of the shots in flight that the player's team can see."""
+
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
         """Those of the last step's events that the player may learn of."""
 

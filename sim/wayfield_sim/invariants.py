@@ -9,6 +9,7 @@ from wayfield_sim.compiler.store import as_array
 from wayfield_sim.world.commit import is_awake
 from wayfield_sim.world.crowd.walk import WalkState
 from wayfield_sim.world.idsets import includes
+from wayfield_sim.world.records import ResearchState
 from wayfield_sim.world.store import World
 
 
@@ -22,6 +23,17 @@ def _misscheduled(world: World) -> int:
         if includes(world.awake, number) != is_awake(world, world.entities[number]):
             return number
     return 0
+
+
+def _research_astray(world: World) -> bool:
+    """Whether what is marked as bought is not just what the buildings have in their queues."""
+    entities, queues = as_array(world.entities)[: world.clock.rows], as_array(world.queues)
+    queued: list[tuple[int, int]] = []
+    for each in entities[as_array(world.traits)["has_queue"][entities["kind"]]]:
+        tasks = [each, *queues[each["queue_row"], : each["queued"]]]
+        queued += ((each["owner"], t["product"]) for t in tasks if t["order"] == OrderType.RESEARCH)
+    bought = np.argwhere(as_array(world.research) == ResearchState.BOUGHT)
+    return sorted(queued) != list(map(tuple, bought))
 
 
 def violations(world: World) -> list[str]:
@@ -49,8 +61,10 @@ def violations(world: World) -> list[str]:
     found = [f"entity {np.argmax(wrong)} {what}" for what, wrong in faults.items() if wrong.any()]
     if entity := _misscheduled(world):
         found.append(f"entity {entity} sleeps though busy, or wakes though idle")
+    if world.combat.sizes.research and _research_astray(world):
+        found.append("the research that is bought is not that which is queued")
     training = entities["phase"] == Phase.TRAINING
-    food = traits["food"][kinds] * alive + traits["food"][entities["product"]] * training
+    food = traits["food"][kinds] * alive + traits["food"][entities["product"] * training] * training
     for player in range(world.settings.players):
         state = world.players[player]
         if (as_array(world.stocks)["amount"][player] < 0).any():

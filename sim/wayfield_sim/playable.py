@@ -6,10 +6,12 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, ClassVar, Protocol, Self, cast
 
+from wayfield_protocol.entities import Rows
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order, parse_order
+from wayfield_protocol.projectiles import NO_PROJECTILES
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
 from wayfield_sim.changes import ComparingWatch, Watch
@@ -110,7 +112,12 @@ class Playable(ABC):
             self._public,
             queues,
             dict(self.public_vars),
+            game.observe_projectiles(player),
         )
+
+    def observe_projectiles(self, player: int | None = None) -> Rows:
+        """None, for rules in which blows land at once."""
+        return NO_PROJECTILES
 
     def watch(self, player: int | None = None) -> Watch:
         """By comparing whole tables, unless the engine knows what has changed."""

@@ -18,6 +18,7 @@ from wayfield_protocol.events import Event, Outcome, Resources
 from wayfield_protocol.fields import Point, checked
 from wayfield_protocol.limits import ENTITIES_MAX, FINE, TICKS_MAX
 from wayfield_protocol.orders import DataOrder, Order
+from wayfield_protocol.projectiles import NO_PROJECTILES, describe_projectiles
 from wayfield_protocol.queues import describe_queues
 from wayfield_protocol.regions import units_inside
 from wayfield_protocol.scenario import Scenario
@@ -40,6 +41,7 @@ from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
 from wayfield_sim.watch import TableWatch
 from wayfield_sim.world.capacity import NO_ROOM, make_room
+from wayfield_sim.world.projectile_view import observe_projectiles
 from wayfield_sim.world.queue_view import observe_queues
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.stock_view import StockReader
@@ -51,8 +53,18 @@ _EVENT_TYPES, _ORDER_TYPES = (
     [each.name.lower() if each else None for each in codes] for codes in (EventType, OrderType)
 )
 _PUBLIC_EVENTS = ("defeated", "match_over")
-_VISIBLE_EVENTS = ("damaged", "died")  # to whoever sees the place
-_BY_ENTITY = ("entities", "fixtures", "walks", "solids", "flows", "memories", "routes.units")
+_VISIBLE_EVENTS = ("damaged", "died", "healed", "cast")  # to whoever sees the place
+_BY_ENTITY = (
+    "entities",
+    "fixtures",
+    "walks",
+    "solids",
+    "flows",
+    "memories",
+    "routes.units",
+    "vitals",
+    "timers",
+)
 _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
 
@@ -63,6 +75,10 @@ class _Fixed:
     def __init__(self, scenario: Scenario, seed: int) -> None:
         self.scenario, self.seed = scenario, seed
         self.public, self.teams = scenario.public(), scenario.teams
+        self.names: dict[int, list[str]] = {
+            EventType.CAST: [*scenario.abilities],
+            EventType.RESEARCHED: [*scenario.research],
+        }
         self.encoder = Encoder(scenario)
         self.no_orders = self.encoder.encode(())
         self.scripted: dict[int, list[Submission]] = defaultdict(list)
@@ -98,8 +114,8 @@ class Simulation(Scriptable):
         self._public, self._teams, self._scripted = fixed.public, fixed.teams, fixed.scripted
         self._encoder, self._no_orders = fixed.encoder, fixed.no_orders
         # Reading a numpy record's attribute is slow, and a server reads these on every tick.
-        self._tick, self._rows, self._over = (
-            world.arrays["clock"][field].item for field in ("tick", "rows", "over")
+        self._tick, self._rows, self._over, self._in_flight = (
+            world.arrays["clock"][field].item for field in ("tick", "rows", "over", "projectiles")
         )
         self._stocks: StockReader | None = None
         self._queue_edits = world.arrays["counters"]["queue_edits"].item
@@ -114,7 +130,9 @@ class Simulation(Scriptable):
 
         `play_only` leaves out those for restoring a save and for queries.
         """
-        preload(populate, advance, observe, look, observe_queues, queries.in_sight)
+        preload(
+            populate, advance, observe, look, observe_queues, observe_projectiles, queries.in_sight
+        )
         if not play_only:
             preload(rebuild, queries.find_route, queries.kind_fits)
 
@@ -243,7 +261,8 @@ class Simulation(Scriptable):
         return list(self.scenario.kinds)[self.world.entities[entity].kind]
 
     def _event(self, what: int, tick: int, entity: int, reason: int, *rest: int) -> Event:
-        player, order, target, amount, x, y, ticks, job_x, job_y, depth = rest
+        player, order, target, amount, x, y, ticks, job_x, job_y, depth, name = rest
+        names = self._fixed.names
         return Event(
             type=_EVENT_TYPES[what] or "",
             tick=tick,
@@ -257,6 +276,7 @@ class Simulation(Scriptable):
             ticks=ticks,
             job=None if job_x == NOWHERE else self._point(job_x, job_y),
             depth=depth,
+            name=names[what][name] if what in names else None,
         )
 
     def _point(self, x: int, y: int) -> Point:
@@ -332,7 +352,20 @@ class Simulation(Scriptable):
 
     def queues(self, player: int | None = None) -> Rows:
         """A structured array of queued orders, training and rally points: a team's, or all."""
-        return describe_queues(self.observe_queues(player), self.scenario.kinds)
+        return describe_queues(self.observe_queues(player), self.scenario)
+
+    def observe_projectiles(self, player: int | None = None) -> Rows:
+        """The compact table of the shots in flight that a team sees; of all, with no player."""
+        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        if not self._in_flight():
+            return NO_PROJECTILES
+        rows: Any = np.zeros(self._in_flight(), ROW)
+        shown: Rows = rows[: observe_projectiles(self.world, team, rows)]
+        return shown
+
+    def projectiles(self, player: int | None = None) -> Rows:
+        """A structured array of the shots in flight: those that a team sees, or all."""
+        return describe_projectiles(self.observe_projectiles(player), self.scenario.kinds)
 
     def events_for(self, player: int | None, events: Sequence[Event]) -> list[Event]:
         """Those of the last step's events that the player may learn of."""
@@ -343,7 +376,7 @@ class Simulation(Scriptable):
         return [self._censored(team, each) for each in heard] if self.scenario.rules.fog else heard
 
     def _censored(self, team: int, event: Event) -> Event:
-        """The event without an attacker that the team cannot see."""
+        """The event without an attacker, healer or target that the team cannot see."""
         named = event.target and event.type in _VISIBLE_EVENTS
         if named and not queries.in_sight(self.world, team, event.target):
             return replace(event, target=0)

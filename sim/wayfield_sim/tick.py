@@ -1,6 +1,8 @@
-"""One tick: orders, each waking entity's turn in id order, blows, then routing and bookkeeping."""
+"""One tick: orders, each waking entity's turn, blows, then routing and bookkeeping."""
 
-from wayfield_protocol.codes import Wait
+from wayfield_protocol.codes import OrderType, Wait
+from wayfield_sim.behaviours.alarms import picks_its_foes
+from wayfield_sim.behaviours.autocasting import autocast
 from wayfield_sim.behaviours.blows import land_blows, note_engaged
 from wayfield_sim.behaviours.guarding import wake_guards
 from wayfield_sim.behaviours.moving import give_up
@@ -16,9 +18,11 @@ from wayfield_sim.movement.service import (
     begin_turn,
     end_tick,
     end_turn,
+    moves_in_turn,
     set_activity,
     update_paces,
 )
+from wayfield_sim.rng import roll
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.capacity import NO_ROOM, has_room
 from wayfield_sim.world.commands import Command, Selection
@@ -28,6 +32,7 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
 
 _EVENTS_PER_CALL = 4096
+_TEAM_STREAM = -4
 
 
 @kernel
@@ -46,6 +51,37 @@ def _take_turn(world: World, entity: Entity) -> None:
         give_up(world, entity)
 
 
+@kernel
+def _act(world: World, index: int) -> None:
+    if world.entities[index].alive:
+        _take_turn(world, edit(world, index))
+        note_engaged(world, world.entities[index])
+
+
+@kernel
+def _take_turns(world: World) -> None:
+    """By id. But where each unit sees the moves made before its turn, a place in that order is
+    worth something in a fight. So there the fighters go last, by teams in an order from the dice.
+    """
+    teams, waiting, count = world.settings.teams + 1, world.fights.waiting, 0
+    by_teams = moves_in_turn(world)
+    index = following(world.awake, 0, world.clock.rows)
+    while index:
+        entity = world.entities[index]
+        if by_teams and (entity.order == OrderType.ATTACK or picks_its_foes(entity)):
+            waiting[count] = index
+            count += 1
+        else:
+            _act(world, index)
+        index = following(world.awake, index, world.clock.rows)
+    dice = roll(world.settings.seed, _TEAM_STREAM, world.clock.tick, 2 * teams)
+    for turn in range(teams if count else 0):
+        team = (dice // 2 + (turn if dice & 1 else teams - turn)) % teams
+        for place in range(count):
+            if world.space.discs[waiting[place]].team == team:
+                _act(world, waiting[place])
+
+
 @entry
 def advance(world: World, commands: Table[Command], selected: Selection, ticks: int) -> int:
     """Run up to `ticks` ticks, the first with these orders. Returns how many events there are.
@@ -61,12 +97,9 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
         if not done:
             apply_commands(world, commands, selected)
         wake_guards(world)
-        index = following(world.awake, 0, world.clock.rows)
-        while index:
-            if world.entities[index].alive:
-                _take_turn(world, edit(world, index))
-                note_engaged(world, world.entities[index])
-            index = following(world.awake, index, world.clock.rows)
+        if world.combat.sizes.has_vitals:
+            autocast(world)
+        _take_turns(world)
         end_tick(world)
         land_blows(world)
         run_jobs(world.routes, world.terrain)

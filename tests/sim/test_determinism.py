@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import wayfield
+from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario, hashes
 from wayfield_sim import declared
 from wayfield_sim.compiler.store import Running
@@ -90,7 +91,12 @@ def test_a_submitted_order_survives_a_save_and_applies_once():
 
 
 def test_hash_save_and_diff_each_notice_a_change_to_any_field():
-    ours, theirs = busy(60, routing="field"), busy(60, routing="field")
+    ours = wayfield.Simulation(battle_scenario(routing="field"))
+    ours.submit(0, {"type": "patrol", "units": [7], "to": [1000, 100]})
+    ours.submit(0, {"type": "stop", "units": [7], "queue": True})
+    while len(ours.projectiles()) < 2:
+        ours.step()
+    theirs = ours.clone()
     clean, changed = theirs.save(), 0
     for member in declared.state_of(theirs.world):
         for field in member.fields():

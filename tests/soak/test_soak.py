@@ -87,7 +87,8 @@ def test_chaos_gives_every_order_and_earns_every_refusal():
     reasons = "not_your_unit no_such_target wrong_target not_capable off_map unknown_kind "
     reasons += "no_such_player script_only bad_value not_enough_gold not_enough_lumber "
     reasons += "not_enough_food site_blocked no_cargo queue_full out_of_game "
-    reasons += "not_enough_stone missing_requirement"
+    reasons += "not_enough_stone missing_requirement unknown_name already_researched "
+    reasons += "cooling_down not_enough_energy out_of_range"
     assert set(refused) == set(reasons.split())
 
 

@@ -21,8 +21,10 @@ export const LIMITS = {
   "RESOURCES_MAX": 8,
   "WINS_MAX": 16,
   "META_BYTES_MAX": 16384,
+  "KIND_ABILITIES_MAX": 8,
   "FOOTPRINT_CELLS_MAX": 64,
   "RADIUS_MAX": 128,
+  "SPEED_MIN": 10,
   "SPEED_MAX": 1200,
   "REACH_MAX": 4096,
   "AMOUNT_MAX": 1000000000,
@@ -69,7 +71,13 @@ export const COLUMNS = {
   "reload_tick": "uint32",
   "queued": "uint16",
   "product": "uint8",
-  "progress": "uint8"
+  "progress": "uint8",
+  "energy": "uint32",
+  "cooling": "uint8",
+  "autocast": "uint8",
+  "extra_speed": "int16",
+  "extra_hp": "int32",
+  "buffs": "uint32"
 };
 
 /** A row as a delta adds it. */
@@ -97,7 +105,13 @@ export const EMPTY_ROW = {
   "reload_tick": 0,
   "queued": 0,
   "product": 0,
-  "progress": 0
+  "progress": 0,
+  "energy": 0,
+  "cooling": 0,
+  "autocast": 0,
+  "extra_speed": 0,
+  "extra_hp": 0,
+  "buffs": 0
 };
 
 /** Bits of the `flags` column. */
@@ -164,7 +178,10 @@ export const CODES = {
     "grant",
     "set_stock",
     "reveal",
-    "end_match"
+    "end_match",
+    "research",
+    "cast",
+    "autocast"
   ],
   "MoveClass": [
     "ground",
@@ -194,7 +211,9 @@ export const CODES = {
     "working",
     "training",
     "choosing",
-    "defending"
+    "defending",
+    "researching",
+    "casting"
   ],
   "Wait": [
     "none",
@@ -244,7 +263,10 @@ export const CODES = {
     "damaged",
     "blocked",
     "granted",
-    "owner_changed"
+    "owner_changed",
+    "healed",
+    "cast",
+    "researched"
   ],
   "Reason": [
     "none",
@@ -296,7 +318,12 @@ export const CODES = {
     "cancelled",
     "missing_requirement",
     "objective",
-    "declared"
+    "declared",
+    "unknown_name",
+    "already_researched",
+    "not_enough_energy",
+    "cooling_down",
+    "expired"
   ]
 };
 
@@ -428,6 +455,19 @@ export const DEFAULTS = {
     "queue": false,
     "partial": false
   },
+  "Research": {
+    "queue": false,
+    "partial": false
+  },
+  "Cast": {
+    "target": null,
+    "at": null,
+    "queue": false,
+    "partial": false
+  },
+  "Autocast": {
+    "partial": false
+  },
   "Rally": {
     "to": null,
     "queue": false,
@@ -517,7 +557,10 @@ export const DEFAULTS = {
       "lumber"
     ],
     "wins": [],
-    "meta": {}
+    "meta": {},
+    "damage_table": {},
+    "research": {},
+    "abilities": {}
   },
   "Ground": {
     "origin": [
@@ -571,6 +614,18 @@ export const DEFAULTS = {
     "cooldown": 15,
     "acquire": 0,
     "hits_air": false,
+    "damage_type": "normal",
+    "min_range": 0,
+    "projectile_speed": 0,
+    "homing": true,
+    "splash": 0,
+    "friendly_fire": false,
+    "armour": 0,
+    "armour_type": "normal",
+    "regen": 0,
+    "energy": 0,
+    "energy_regen": 0,
+    "abilities": [],
     "gold": 0,
     "lumber": 0,
     "food": 0,
@@ -622,6 +677,54 @@ export const DEFAULTS = {
   "Survive": {
     "players": []
   },
+  "ResearchItem": {
+    "cost": {},
+    "ticks": 1,
+    "kinds": [],
+    "add": {},
+    "scale": {},
+    "requires": [],
+    "meta": {}
+  },
+  "Stats": {
+    "hp": null,
+    "speed": null,
+    "sight": null,
+    "damage": null,
+    "damage_spread": null,
+    "range": null,
+    "min_range": null,
+    "splash": null,
+    "cooldown": null,
+    "acquire": null,
+    "armour": null,
+    "regen": null,
+    "energy": null,
+    "energy_regen": null
+  },
+  "Ability": {
+    "range": 0,
+    "cooldown": 0,
+    "energy": 0,
+    "cost": {},
+    "area": 0,
+    "autocast": false,
+    "hits_air": true,
+    "buildings": null,
+    "requires": [],
+    "meta": {}
+  },
+  "Effect": {
+    "damage": 0,
+    "damage_type": null,
+    "heal": 0,
+    "add": {},
+    "scale": {},
+    "summon": null,
+    "count": 1,
+    "ticks": 0,
+    "affects": null
+  },
   "HexScenario": {
     "name": "",
     "rules": {},
@@ -657,7 +760,8 @@ export const DEFAULTS = {
     "stocks": [],
     "hash": null,
     "queues": null,
-    "vars": null
+    "vars": null,
+    "projectiles": null
   },
   "Delta": {
     "keyframe": false,
@@ -680,7 +784,8 @@ export const DEFAULTS = {
     "job": null,
     "depth": 0,
     "text": null,
-    "data": null
+    "data": null,
+    "name": null
   },
   "Resources": {
     "gold": 0,
@@ -692,7 +797,8 @@ export const DEFAULTS = {
     "gold_spent": 0,
     "lumber_spent": 0,
     "others": [],
-    "win_ticks": []
+    "win_ticks": [],
+    "research": []
   },
   "Account": {
     "amount": 0,

@@ -53,6 +53,9 @@ export type Order =
   | ReturnResources
   | Build
   | Train
+  | Research
+  | Cast
+  | Autocast
   | Rally
   | Cancel
   | Resign
@@ -177,7 +180,7 @@ export interface Script {
   type: "script";
   match: string;
   admin_token: string;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Research | Cast | Autocast | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
   ref?: number;
 }
 
@@ -302,6 +305,35 @@ export interface Train {
   units: ReadonlyArray<number>;
   kind: string;
   queue?: boolean;
+  partial?: boolean;
+}
+
+/** Add research to the queue of the least busy of these buildings. It always appends. */
+export interface Research {
+  type: "research";
+  units: ReadonlyArray<number>;
+  name: string;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Have each use an ability: on a target, at a point, or with neither on itself. */
+export interface Cast {
+  type: "cast";
+  units: ReadonlyArray<number>;
+  name: string;
+  target?: number | null;
+  at?: readonly [number, number] | null;
+  queue?: boolean;
+  partial?: boolean;
+}
+
+/** Switch the unbidden use of an ability on or off. */
+export interface Autocast {
+  type: "autocast";
+  units: ReadonlyArray<number>;
+  name: string;
+  value: boolean;
   partial?: boolean;
 }
 
@@ -489,7 +521,7 @@ export interface Ready {
 export interface Submit {
   type: "order";
   seq: number;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Research | Cast | Autocast | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
 }
 
 /** Step mode: this seat has no more orders for any view up to `tick`. */
@@ -588,6 +620,9 @@ export interface Scenario {
   resources?: ReadonlyArray<string>;
   wins?: ReadonlyArray<HoldRegion | ReachRegion | CollectStock | OwnKinds | DestroyKinds | ProtectKinds | Survive>;
   meta?: Record<string, unknown>;
+  damage_table?: Record<string, Record<string, number>>;
+  research?: Record<string, ResearchItem>;
+  abilities?: Record<string, Ability>;
 }
 
 /** The terrain before any footprint. Every grid runs west to east, the south row first. */
@@ -636,7 +671,7 @@ export interface Placement {
 export interface TimedOrder {
   tick: number;
   player: number | null;
-  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
+  order: Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Research | Cast | Autocast | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars;
 }
 
 /** A unit has `movement`; anything else stands still and has a `footprint`. */
@@ -659,6 +694,18 @@ export interface Kind {
   cooldown?: number;
   acquire?: number;
   hits_air?: boolean;
+  damage_type?: string;
+  min_range?: number;
+  projectile_speed?: number;
+  homing?: boolean;
+  splash?: number;
+  friendly_fire?: boolean;
+  armour?: number;
+  armour_type?: string;
+  regen?: number;
+  energy?: number;
+  energy_regen?: number;
+  abilities?: ReadonlyArray<string>;
   gold?: number;
   lumber?: number;
   food?: number;
@@ -750,6 +797,64 @@ export interface Survive {
   type: "survive";
   ticks: number;
   players?: ReadonlyArray<number>;
+}
+
+/** One that changes nothing may still be required by others. */
+export interface ResearchItem {
+  at: string | ReadonlyArray<string>;
+  cost?: Record<string, number>;
+  ticks?: number;
+  kinds?: ReadonlyArray<string>;
+  add?: Stats;
+  scale?: Stats;
+  requires?: ReadonlyArray<string>;
+  meta?: Record<string, unknown>;
+}
+
+/** A number for some of a kind's stats. */
+export interface Stats {
+  hp?: number | null;
+  speed?: number | null;
+  sight?: number | null;
+  damage?: number | null;
+  damage_spread?: number | null;
+  range?: number | null;
+  min_range?: number | null;
+  splash?: number | null;
+  cooldown?: number | null;
+  acquire?: number | null;
+  armour?: number | null;
+  regen?: number | null;
+  energy?: number | null;
+  energy_regen?: number | null;
+}
+
+export interface Ability {
+  target: "enemy" | "friend" | "point" | "self";
+  effects: ReadonlyArray<Effect>;
+  range?: number;
+  cooldown?: number;
+  energy?: number;
+  cost?: Record<string, number>;
+  area?: number;
+  autocast?: boolean;
+  hits_air?: boolean;
+  buildings?: boolean | null;
+  requires?: ReadonlyArray<string>;
+  meta?: Record<string, unknown>;
+}
+
+/** One of: `damage`, `heal`, `add` and `scale` for `ticks`, or `summon`. */
+export interface Effect {
+  damage?: number;
+  damage_type?: string | null;
+  heal?: number;
+  add?: Stats;
+  scale?: Stats;
+  summon?: string | null;
+  count?: number;
+  ticks?: number;
+  affects?: "all" | "enemies" | "friends" | null;
 }
 
 /** A battle between players 0 and 1. */
@@ -845,6 +950,7 @@ export interface Update {
   hash?: string | null;
   queues?: Delta | null;
   vars?: Record<string, number | string> | null;
+  projectiles?: Delta | null;
 }
 
 /** What turns one tick's table into the next. */
@@ -874,6 +980,7 @@ export interface Event {
   depth?: number;
   text?: string | null;
   data?: unknown;
+  name?: string | null;
 }
 
 /** A player's stock, and the totals that account for it. */
@@ -888,6 +995,7 @@ export interface Resources {
   lumber_spent?: number;
   others?: ReadonlyArray<Account>;
   win_ticks?: ReadonlyArray<number>;
+  research?: ReadonlyArray<string>;
 }
 
 /** A player's stock of one resource, and the totals that account for it. */
@@ -911,7 +1019,7 @@ export interface Step {
   type: "step";
   tick: number;
   hash: string;
-  orders?: ReadonlyArray<readonly [number | null, Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | Tell | SetVars]>;
+  orders?: ReadonlyArray<readonly [number | null, Move | AttackMove | Patrol | Attack | Follow | Harvest | Repair | UseGate | Stop | Hold | Stance | ReturnResources | Build | Train | Research | Cast | Autocast | Rally | Cancel | Resign | HexMove | WaitTurn | Defend | Chat | GameMessage | Spawn | Remove | SetPosition | SetXY | SetPropWindow | SetPathing | SetElevator | SetHp | SetOwner | Grant | SetStock | Reveal | EndMatch | Tell | SetVars]>;
 }
 
 /** The order is in the replay, and was applied in the step that ended at `tick`. */
@@ -973,6 +1081,12 @@ export interface Row {
   queued: number;
   product: number;
   progress: number;
+  energy: number;
+  cooling: number;
+  autocast: number;
+  extra_speed: number;
+  extra_hp: number;
+  buffs: number;
 }
 
 /** The version that `hello` gives. */
@@ -996,8 +1110,10 @@ export const LIMITS: {
   RESOURCES_MAX: number;
   WINS_MAX: number;
   META_BYTES_MAX: number;
+  KIND_ABILITIES_MAX: number;
   FOOTPRINT_CELLS_MAX: number;
   RADIUS_MAX: number;
+  SPEED_MIN: number;
   SPEED_MAX: number;
   REACH_MAX: number;
   AMOUNT_MAX: number;
@@ -1041,6 +1157,12 @@ export const COLUMNS: {
   queued: string;
   product: string;
   progress: string;
+  energy: string;
+  cooling: string;
+  autocast: string;
+  extra_speed: string;
+  extra_hp: string;
+  buffs: string;
 };
 
 /** A row as a delta adds it. */
@@ -1069,6 +1191,12 @@ export const EMPTY_ROW: {
   queued: number;
   product: number;
   progress: number;
+  energy: number;
+  cooling: number;
+  autocast: number;
+  extra_speed: number;
+  extra_hp: number;
+  buffs: number;
 };
 
 /** Bits of the `flags` column. */
@@ -1141,6 +1269,9 @@ export const DEFAULTS: {
   ReturnResources: Record<string, unknown>;
   Build: Record<string, unknown>;
   Train: Record<string, unknown>;
+  Research: Record<string, unknown>;
+  Cast: Record<string, unknown>;
+  Autocast: Record<string, unknown>;
   Rally: Record<string, unknown>;
   Cancel: Record<string, unknown>;
   HexMove: Record<string, unknown>;
@@ -1176,6 +1307,10 @@ export const DEFAULTS: {
   DestroyKinds: Record<string, unknown>;
   ProtectKinds: Record<string, unknown>;
   Survive: Record<string, unknown>;
+  ResearchItem: Record<string, unknown>;
+  Stats: Record<string, unknown>;
+  Ability: Record<string, unknown>;
+  Effect: Record<string, unknown>;
   HexScenario: Record<string, unknown>;
   Stack: Record<string, unknown>;
   HexRules: Record<string, unknown>;

@@ -62,7 +62,7 @@ def _had_room(state: DoctorState, unit: TrackedEntity) -> bool:
 
 @kernel
 def watch_jumps(state: DoctorState, unit: TrackedEntity) -> None:
-    reach = state.kinds[unit.kind].step + _ROUNDING
+    reach = unit.step + _ROUNDING
     if _was_put(state, unit) or unit.flag_bits & HIDDEN:
         return
     if not is_within(unit.x - unit.last_x, unit.y - unit.last_y, reach):

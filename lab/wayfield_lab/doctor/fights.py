@@ -47,6 +47,7 @@ class Fights:
         self._walls = walls
         self._crowd = crowd
         self._kinds = list(scenario.kinds.values())
+        self._damage_table = scenario.damage_table
         self._ordered_on: dict[int, set[int]] = defaultdict(set)  # each unit's explicit targets
         self._last_blow: dict[int, Blow] = {}  # by attacker
         self._ignored_since: dict[int, dict[int, int]] = defaultdict(dict)  # [victim][attacker]
@@ -97,8 +98,14 @@ class Fights:
             return False
         if ours.trains or victim.flag_bits & (PASSIVE | UNFINISHED) or victim.owner in self._out:
             return False
-        sight = (ours.sight - _SIGHT_MARGIN) * FINE
-        seen = math.hypot(attacker.x - victim.x, attacker.y - victim.y) <= sight
+        immune = self._damage_table.get(ours.damage_type, {}).get(theirs.armour_type) == 0
+        if immune or victim.buffs or attacker.seen_tick < self._state.match.tick - 1:
+            return False  # a buff may have taken its sight or range; a shot may outlive its shooter
+        distance = math.hypot(attacker.x - victim.x, attacker.y - victim.y)
+        bodies = victim.radius + attacker.radius
+        if ours.min_range and distance < (ours.min_range + _SIGHT_MARGIN) * FINE + bodies:
+            return False
+        seen = distance <= (ours.sight - _SIGHT_MARGIN) * FINE
         return seen and attacker.team != victim.team and (ours.hits_air or theirs.movement != "air")
 
     def _is_occupied(self, unit: TrackedEntity, tick: int) -> bool:

@@ -22,6 +22,7 @@ from wayfield_lab.doctor.state import (
 )
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
+from wayfield_protocol.limits import FINE, TICKS_PER_SECOND
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.world.store import Row
@@ -83,6 +84,17 @@ def _note_window(state: DoctorState, unit: TrackedEntity) -> None:
 
 
 @kernel
+def _note_stats(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
+    """A row's extra speed is believed as far as the scenario's research and buffs could give it."""
+    stats = state.kinds[unit.kind]
+    extra = min(row.extra_speed + (row.extra_speed != 0), stats.extra_speed_max)
+    step = max(stats.step + extra * FINE // TICKS_PER_SECOND, 1)
+    unit.step, unit.next_step = max(step, unit.next_step), step
+    if row.reload_tick != unit.reload_tick:
+        unit.reload_tick, unit.shot_tick = row.reload_tick, state.match.tick
+
+
+@kernel
 def _read_unit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
     match, tick = state.match, state.match.tick
     if _has_new_task(state, unit, row):
@@ -101,6 +113,7 @@ def _read_unit(state: DoctorState, unit: TrackedEntity, row: Row) -> None:
     if row.goal_x | row.goal_y:
         unit.goal_x, unit.goal_y = row.goal_x - match.origin_x, row.goal_y - match.origin_y
     _note_window(state, unit)
+    _note_stats(state, unit, row)
     unit.was_solid, unit.solid = unit.solid, _is_solid(state, unit)
     if not unit.was_solid:
         unit.solid_tick = tick
@@ -130,6 +143,7 @@ def _read_row(state: DoctorState, row: Row) -> None:
     tracked.id, tracked.kind, tracked.owner = row.id, row.kind, row.owner
     tracked.team = state.teams[row.owner] if 0 <= row.owner < len(state.teams) else NEUTRAL
     tracked.radius = state.kinds[row.kind].radius
+    tracked.buffs = row.buffs
     if row.hp != tracked.hp:
         tracked.hp, tracked.hp_tick = row.hp, match.tick
     if new:

@@ -11,6 +11,7 @@ from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
 _ENDS_TRAINING = ("died", "defeated", "order_failed")  # as does a `stop`
+_PURCHASES = ("build_started", "trained", "researched", "cast")
 
 
 class Ledger:
@@ -19,6 +20,9 @@ class Ledger:
         names = names_by_code(scenario.resources)
         self._codes = {name: code for code, name in enumerate(names) if code}
         self._trees = [kind.is_tree for kind in scenario.kinds.values()]
+        self._cast_costs = {
+            name: each.cost for name, each in scenario.abilities.items() if each.cost
+        }
         self._now = as_array(state.held)
         self._held: list[int] | None = None
         self._purses: Sequence[Resources] = ()
@@ -40,6 +44,8 @@ class Ledger:
             if incomes or old != new:
                 yield from _audit_stock(player, old, new, incomes)
             yield from self._audit_refunds(player, old, new, frame)
+            if self._cast_costs:
+                yield from self._audit_casts(player, old, new, frame)
 
     def _audit_refunds(
         self, player: int, old: Resources, new: Resources, frame: Frame
@@ -49,8 +55,7 @@ class Ledger:
         sites = [e.entity for e in own if e.type == "died" and e.reason == "cancelled"]
         if not sites and old == new:
             return
-        called_off = any(e.type in _ENDS_TRAINING or e.order == "stop" for e in own)
-        called_off |= any(e.type == "owner_changed" for e in frame.events)
+        called_off = _has_called_off(own, frame)
         kinds = list(frame.kinds.values())
         prices = [kinds[self._state.entities[each].kind].price for each in sites]
         for before, after in zip(old.accounts(), new.accounts(), strict=False):
@@ -60,6 +65,20 @@ class Ledger:
                 yield 0, f"player {player} was refunded {refund} {name}, with nothing called off"
             elif sites and refund < due and not _may_have_bought(player, own, frame):
                 yield sites[0], f"player {player} was refunded {refund} {name} of {due} cancelled"
+
+    def _audit_casts(
+        self, player: int, old: Resources, new: Resources, frame: Frame
+    ) -> Iterator[tuple[int, str]]:
+        """A cast is paid for in its own tick, though a refund may hide that."""
+        own = [event for event in frame.events if event.player == player]
+        casts = [each for each in own if each.type == "cast" and each.name in self._cast_costs]
+        if not casts or _has_called_off(own, frame):
+            return
+        for before, after in zip(old.accounts(), new.accounts(), strict=False):
+            name, spent = after.name, after.spent - before.spent
+            due = sum(self._cast_costs[each.name or ""].get(name, 0) for each in casts)
+            if spent < due:
+                yield casts[0].entity, f"player {player} paid {spent} {name} of {due} for casts"
 
     def _outflow(self, event: Event, name: str) -> int:
         """How much the event legitimately takes off the map."""
@@ -90,10 +109,16 @@ class Ledger:
         return entity
 
 
+def _has_called_off(own: Sequence[Event], frame: Frame) -> bool:
+    handed_over = any(each.type == "owner_changed" for each in frame.events)
+    return handed_over or any(each.type in _ENDS_TRAINING or each.order == "stop" for each in own)
+
+
 def _may_have_bought(player: int, own: Sequence[Event], frame: Frame) -> bool:
     """Whether a purchase in this tick could hide a refund."""
-    training = frame.rows["owner"][frame.rows["order"] == OrderType.TRAIN]
-    return player in training or any(each.type in ("build_started", "trained") for each in own)
+    orders = frame.rows["order"]
+    making = frame.rows["owner"][(orders == OrderType.TRAIN) | (orders == OrderType.RESEARCH)]
+    return player in making or any(each.type in _PURCHASES for each in own)
 
 
 def _audit_stock(

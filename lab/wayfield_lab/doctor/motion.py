@@ -27,10 +27,11 @@ _FIRST_LAP_SPAN = 32
 def _is_at_work(state: DoctorState, unit: TrackedEntity) -> bool:
     """Whether a unit that says it is fighting or building is changing its target's hit points."""
     target = state.entities[unit.target]
-    rhythm = state.kinds[target.kind].repair_ticks
+    rhythm, last = state.kinds[target.kind].repair_ticks, max(target.hp_tick, unit.phase_tick)
     if unit.phase == Phase.FIGHTING:
         rhythm = state.kinds[unit.kind].attack_ticks
-    return state.match.tick - max(target.hp_tick, unit.phase_tick) <= rhythm + EXAMINATION_TICKS
+        last = max(last, unit.shot_tick * state.kinds[unit.kind].may_miss)
+    return state.match.tick - last <= rhythm + EXAMINATION_TICKS
 
 
 @kernel
@@ -57,7 +58,7 @@ def is_at_rest(state: DoctorState, unit: TrackedEntity) -> bool:
 
 @kernel
 def still_radius(state: DoctorState, unit: TrackedEntity) -> int:
-    return min(_STILL_STEPS * state.kinds[unit.kind].step, 3 * SIDE // 2)
+    return min(_STILL_STEPS * unit.step, 3 * SIDE // 2)
 
 
 @kernel

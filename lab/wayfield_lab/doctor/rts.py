@@ -32,7 +32,7 @@ from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
-from wayfield_protocol.orders import SetPropWindow, Stance, UnitOrder
+from wayfield_protocol.orders import Autocast, Cast, SetPropWindow, Stance, UnitOrder
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
@@ -106,7 +106,8 @@ class RtsChecks:
 
     def _note_order(self, player: int | None, order: UnitOrder) -> None:
         """A unit starts afresh on a new order, but not on one that is only repeated."""
-        if isinstance(order, Stance):
+        on_self = isinstance(order, Cast) and order.target is None and order.at is None
+        if on_self or isinstance(order, Stance | Autocast):
             return
         key = crc32(msgspec.msgpack.encode(msgspec.structs.replace(order, units=())))
         for unit in (self._state.entities[each] for each in order.units if each < IDS):

@@ -17,6 +17,7 @@ from wayfield_protocol.limits import (
 )
 from wayfield_protocol.resources import CODES_MAX, names_by_code
 from wayfield_protocol.scenario import Scenario
+from wayfield_protocol.stats import ADD_MAX
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import TURN
@@ -59,13 +60,15 @@ class KindStats(Record):
 
     radius: int
     step: int  # distance in one tick; 0 for a fixture
+    extra_speed_max: int  # in world units a second
     stops: int  # a cell with all of these channels blocks it
     domains: int  # it collides with whatever shares a bit
     resource: int  # what can be harvested from it
     turn_ticks: int  # to turn about
-    attack_ticks: int  # from one attack to the next
+    attack_ticks: int  # from one attack to the landing of the next, at most
     repair_ticks: int  # for a builder to add a hit point to it
     load_ticks: int  # to cut its largest load from a tree
+    may_miss: bool
     lives_in_tree: bool
     rooted: bool  # its propulsion window is zero, unless a script opens it
 
@@ -82,6 +85,10 @@ class TrackedEntity(Record):
     y: int
     hp: int
     amount: int
+    step: int  # the longer of its last two, since a buff ends after the move that it sped
+    next_step: int
+    buffs: int
+    reload_tick: int
     carrying: int
     flag_bits: int  # in Python, numpy takes the name `flags`
     order: int
@@ -97,6 +104,7 @@ class TrackedEntity(Record):
     seen_tick: int  # ticks here count the frames seen, from 1
     moved_tick: int
     hp_tick: int
+    shot_tick: int
     amount_tick: int
     phase_tick: int
     blocker_tick: int
@@ -248,9 +256,28 @@ def make_state(scenario: Scenario) -> DoctorState:
     match.bucket_side = 2 * FINE * max(CELL, *(kind.radius for kind in scenario.kinds.values()))
     match.worker_collision = scenario.rules.worker_collision
     cut = {"lumber", *(kind.resource for kind in scenario.kinds.values() if kind.is_tree)}
-    for number, kind in enumerate(scenario.kinds.values()):
+    for number, (name, kind) in enumerate(scenario.kinds.items()):
         _describe(state.kinds[number], kind, names_by_code(scenario.resources), cut)
+        _allow_for_changes(state.kinds[number], scenario, name)
     return state
+
+
+def _most(scenario: Scenario, kind: str, stat: str) -> int:
+    """The most that research and buffs could make of a kind's stat."""
+    changes = [(each.add, each.scale) for each in scenario.research.values() if kind in each.kinds]
+    changes += ((e.add, e.scale) for each in scenario.abilities.values() for e in each.effects)
+    value: float = getattr(scenario.kinds[kind], stat)
+    value += sum(max(getattr(add, stat) or 0, 0) for add, _ in changes)
+    for _, scale in changes:
+        value = min(value * max(getattr(scale, stat) or 1, 1), ADD_MAX)
+    return math.ceil(value)
+
+
+def _allow_for_changes(stats: KindStats, scenario: Scenario, name: str) -> None:
+    kind = scenario.kinds[name]
+    flight = TICKS_PER_SECOND * _most(scenario, name, "range") // (kind.projectile_speed or NEVER)
+    stats.attack_ticks = _most(scenario, name, "cooldown") + flight
+    stats.extra_speed_max = _most(scenario, name, "speed") - kind.speed
 
 
 def _describe(stats: KindStats, kind: Kind, codes: tuple[str, ...], cut: set[str | None]) -> None:
@@ -262,7 +289,7 @@ def _describe(stats: KindStats, kind: Kind, codes: tuple[str, ...], cut: set[str
         stats.step = kind.speed * FINE // TICKS_PER_SECOND
         stats.stops, stats.domains = _STOPS[kind.movement], kind.domains
         stats.turn_ticks = math.ceil(math.pi / kind.turn_rate)
-        stats.attack_ticks = kind.cooldown
+        stats.may_miss = not kind.homing
         load = max((each for name, each in kind.carries.items() if name in cut), default=0)
         stats.load_ticks = math.ceil(load / (kind.chop or 1)) * kind.chop_ticks
         stats.lives_in_tree = kind.lives_in_tree

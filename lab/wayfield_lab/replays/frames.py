@@ -28,7 +28,8 @@ class FrameCapture:
         game = self._game
         resources = tuple(map(game.resources, self._players))
         rows, public = game.observe(None), game.public_vars
-        return Frame(game.tick, rows, events, resources, self._kinds, orders, vars=public)
+        shots = game.observe_projectiles()
+        return Frame(game.tick, rows, events, resources, self._kinds, orders, "", public, shots)
 
 
 def simulated(scenario: AnyScenario, seed: int, ticks: int) -> Iterator[Frame]:

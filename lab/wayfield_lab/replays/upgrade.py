@@ -39,6 +39,7 @@ class _Sent(msgspec.Struct, array_like=True):
     events: list[Event]
     resources: tuple[Resources, ...]
     vars: dict[str, VarValue] = {}
+    projectiles: bytes = b""
 
 
 class _Seen(NamedTuple):
@@ -47,6 +48,7 @@ class _Seen(NamedTuple):
     events: list[Event]
     resources: tuple[Resources, ...]
     vars: dict[str, VarValue]
+    projectiles: Rows
 
 
 def upgrade(
@@ -95,8 +97,11 @@ def _frames(stream: IO[bytes]) -> Iterator[_Seen]:
     try:
         for plain in msgpack.Unpacker(stream):
             sent = msgspec.convert(plain, _Sent)
-            rows = require_fields(np.frombuffer(sent.table, np.dtype(sent.columns)), ROW)
-            yield _Seen(sent.hash, rows, sent.events, sent.resources, sent.vars)
+            rows, shots = (
+                require_fields(np.frombuffer(table, np.dtype(sent.columns)), ROW)
+                for table in (sent.table, sent.projectiles)
+            )
+            yield _Seen(sent.hash, rows, sent.events, sent.resources, sent.vars, shots)
     except (ValueError, TypeError, msgpack.UnpackException):
         raise EOFError from None
     raise EOFError
@@ -128,7 +133,7 @@ def _rewrite(
                 mismatch = Mismatch(tick, 0, "hash", stamp.hash.hex(), seen.hash)
                 return Verdict(False, tick, seen.hash, replay.truncated, mismatch)
             delta, before = deltas.encode(before, seen.rows), seen.rows
-            track.fill(stamp, delta, seen.events, seen.resources, seen.vars)
+            track.fill(stamp, delta, seen.events, seen.resources, seen.vars, seen.projectiles)
             payload = stamp.encode()
             if progress:
                 progress(tick)

@@ -15,7 +15,8 @@ def write_frames(path: str, last_tick: int) -> None:
     encode = import_module("msgspec").msgpack.encode
     for frame in replay.frames(None, last_tick):
         table = frame.rows.dtype.descr, frame.rows.tobytes()
-        seen = frame.events, frame.resources, dict(getattr(frame, "vars", {}))
+        shots = getattr(frame, "projectile_rows", frame.rows[:0]).tobytes()
+        seen = frame.events, frame.resources, dict(getattr(frame, "vars", {})), shots
         sys.stdout.buffer.write(encode([frame.hash, *table, *seen]))
 
 

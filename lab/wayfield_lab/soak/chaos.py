@@ -63,6 +63,7 @@ class Chaos:
         self._ground = scenario.ground
         self._kinds = scenario.kinds
         self._resources = scenario.resources
+        self._research, self._abilities = scenario.research, scenario.abilities
         self._players = len(scenario.players)
         usual = {
             self._walk: 30,
@@ -90,6 +91,8 @@ class Chaos:
             self._talk: 2,
             self._set_vars: 1,
         }
+        usual |= {self._buy_research: 3} if scenario.research else {}
+        usual |= {self._cast: 12, self._autocast: 2} if scenario.abilities else {}
         # Each match leaves some out and favours others, which reaches states that a mix never does.
         self._moves = list(usual)
         self._weights = [weight * dice.choice((0.01, 1, 1, 3)) for weight in usual.values()]
@@ -216,6 +219,30 @@ class Chaos:
         player, units, leader = self._group(lambda kind: kind.trains)
         yield player, orders.Train(units[:2], self._dice.choice(self._kind(leader).trains))
 
+    def _buy_research(self) -> Iterator[Given]:
+        name = self._dice.choice(list(self._research))
+        buildings = [self._kinds[each] for each in self._research[name].buildings]
+        player, units, _ = self._group(lambda kind: kind in buildings)
+        yield player, orders.Research(units[:2], name)
+
+    def _cast(self) -> Iterator[Given]:
+        player, units, leader = self._group(lambda kind: kind.abilities)
+        name = self._dice.choice(self._kind(leader).abilities)
+        order = orders.Cast(units[:5], name, queue=self._chance(QUEUED_SHARE))
+        aim = self._abilities[name].target
+        if aim == "point":
+            order = replace(order, at=self._near(leader, self._dice.choice((0, 400, 2000))))
+        elif aim != "self":
+            rows = self._all(_unit if self._chance(0.8) else _anything)
+            rows = rows[(rows["owner"] == leader["owner"]) == (aim == "friend")]
+            order = replace(order, target=int(self._one(rows)["id"]))
+        yield player, order
+
+    def _autocast(self) -> Iterator[Given]:
+        player, units, leader = self._group(lambda kind: kind.abilities)
+        name = self._dice.choice(self._kind(leader).abilities)
+        yield player, orders.Autocast(units[:2], name, self._chance(0.5))
+
     def _rally(self) -> Iterator[Given]:
         player, units, _ = self._group(lambda kind: kind.trains)
         if self._chance(0.5):
@@ -331,6 +358,7 @@ class Chaos:
             "to": off_map,
             "at": off_map,
             "kind": ("dragon", "", self._name(_anything)),
+            "name": ("", "alchemy", *self._research, *self._abilities),
             "owner": (stranger,),
             "value": ("", "Guard") if isinstance(order, orders.Stance) else (-1, 400, 1 << 40),
             "queue": (True,),
@@ -338,6 +366,8 @@ class Chaos:
             "facing": (math.nan, math.inf),
             "index": (-1, ORDER_QUEUE_MAX, 1 << 40),
         }
+        if isinstance(order, orders.Autocast):
+            wrong["value"] = (not order.value,)
         return player, replace(order, **{field: dice.choice(wrong[field])})
 
     def _any_id(self) -> int:

@@ -4,19 +4,24 @@ import random
 
 from msgspec.structs import replace
 
+from wayfield_lab.soak.combat_rules import with_combat_rules
 from wayfield_lab.soak.economies import with_own_economy
 from wayfield_maps.generating import generate_scenario
 from wayfield_protocol.scenario import CrowdPolicy, Player, Rules, Scenario
 
 _POLICIES: tuple[CrowdPolicy, ...] = ("flow", "queue_pass_right")  # the others jam by design
 _OWN_ECONOMY_SHARE = 0.4
+_COMBAT_RULES_SHARE = 0.5
 
 
 def random_scenario(seed: int, policy: CrowdPolicy | None) -> Scenario:
     policy = policy or _POLICIES[seed % len(_POLICIES)]
     scenario = _varied(generate_scenario(seed), policy, random.Random(f"rules {seed}"))
     dice = random.Random(f"economy {seed}")
-    return with_own_economy(scenario, dice) if dice.random() < _OWN_ECONOMY_SHARE else scenario
+    if dice.random() < _OWN_ECONOMY_SHARE:
+        scenario = with_own_economy(scenario, dice)
+    dice = random.Random(f"combat {seed}")
+    return with_combat_rules(scenario, dice) if dice.random() < _COMBAT_RULES_SHARE else scenario
 
 
 def _varied(scenario: Scenario, policy: CrowdPolicy, dice: random.Random) -> Scenario:

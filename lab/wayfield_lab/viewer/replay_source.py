@@ -78,7 +78,9 @@ class ReplaySource:
             delta = deltas.encode(before.rows if before else None, frame.rows)
             public = None if before and before.vars == frame.vars else dict(frame.vars)
             events, stocks = tuple(frame.events), tuple(frame.resources)
-            views.append(Update(frame.tick, delta, events, stocks=stocks, vars=public))
+            shots = deltas.whole(frame.projectile_rows)
+            view = Update(frame.tick, delta, events, stocks=stocks, vars=public, projectiles=shots)
+            views.append(view)
             before = frame
         return views
 

@@ -55,7 +55,7 @@ def player_sight(scenario: AnyScenario, frames: Sequence[Frame], player: int, vi
         """An attacker is named only if it is in sight now."""
         return [
             msgspec.structs.replace(event, target=0)
-            if event.type in ("damaged", "died") and event.target not in known
+            if event.type in ("damaged", "died", "healed", "cast") and event.target not in known
             else event
             for event in filter(heard, frame.events)
         ]

@@ -39,6 +39,7 @@ _DOING: dict[int, str] = {
     Phase.TO_SITE: "heading for its work site",
     Phase.WORKING: "working on {target}",
     Phase.TRAINING: "training a unit",
+    Phase.CASTING: "getting in range to cast",
 }
 _WAITING: dict[int, str] = {
     Wait.ROUTE: "waiting for a route",
@@ -64,6 +65,8 @@ _BECAUSE: dict[str | None, str] = {
     "cancelled": "it was cancelled",
     "missing_requirement": "its player lacked something that this requires",
     "no_tree": "there is no tree that it can reach",
+    "expired": "it was summoned, and its time was up",
+    "cooling_down": "the ability was cooling down",
 }
 _HAPPENED = {
     "order_refused": "its {order} order was refused{because}",
@@ -78,6 +81,9 @@ _HAPPENED = {
     "died": "left the world{because}",
     "build_started": "began to build {target}",
     "trained": "trained {target}",
+    "researched": "finished researching {name}",
+    "cast": "cast {name}",
+    "healed": "was healed by {amount}",
     "displaced": "was moved clear of {target}",
     "blocked": "found every way barred, first by {target}",
     "enclosed": "was walled in by {target}",

@@ -7,6 +7,7 @@ import msgspec
 
 from wayfield_lab.blockers import follow_blockers
 from wayfield_lab.why.causes import Surroundings, route_queue
+from wayfield_lab.why.combat import combat_facts
 from wayfield_lab.why.history import (
     RECENT_TICKS,
     SHUFFLE_REACH,
@@ -125,6 +126,7 @@ def explained(
     facts.sentences += _identity(facts, past, row)
     if alive:
         facts.sentences += _task(facts, past, row)
+        facts.sentences += combat_facts(scenario, past, row)
         facts.sentences += around.way_home() if around and walks else ()
         facts.sentences += _standing(facts, past, row) if walks else ()
         if row["wait"] == Wait.ROUTE:

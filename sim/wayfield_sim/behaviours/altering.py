@@ -6,6 +6,7 @@ from wayfield_sim.behaviours.death import destroy
 from wayfield_sim.behaviours.engaging import take_foe
 from wayfield_sim.behaviours.orders import OrderRules, if_anything
 from wayfield_sim.behaviours.tasks import drop_orders, fail
+from wayfield_sim.behaviours.upkeep import update_stats
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.service import check_overlap
 from wayfield_sim.world.commands import Command, Selection
@@ -62,6 +63,7 @@ def _set_owner(world: World, command: Command, units: Selection) -> None:
         if entity.owner != command.owner:
             drop_orders(world, entity)
             change_owner(world, entity, command.owner)
+            update_stats(world, entity)
             entity.attacker = 0
             report(world, EventType.OWNER_CHANGED, entity, Reason.NONE)
             if traits_of(world, entity).mobile:

@@ -118,7 +118,7 @@ def hold(world: World, unit: Entity) -> None:
 def _check_attack(world: World, unit: Entity, command: Command) -> Reason:
     traits = traits_of(world, unit)
     finished = not world.fixtures[unit.id].work_left
-    if not (traits.damage > 0 and finished and (traits.mobile or not traits.trainer)):
+    if not (traits.damage > 0 and finished and (traits.mobile or not traits.has_queue)):
         return Reason.NOT_CAPABLE
     target = world.entities[command.target]
     return Reason.NONE if can_hit(world, unit, target) else Reason.WRONG_TARGET

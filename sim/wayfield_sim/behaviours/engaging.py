@@ -3,7 +3,7 @@
 from wayfield_protocol.codes import Phase
 from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS
 from wayfield_sim.behaviours.neighbours import own_roll
-from wayfield_sim.behaviours.reach import gap_from, gap_to
+from wayfield_sim.behaviours.reach import gap_from, gap_to, is_too_close, way_out
 from wayfield_sim.behaviours.room import moves_up
 from wayfield_sim.behaviours.targets import LOOK_TICKS, choose_foe, threatens
 from wayfield_sim.compiler.jit import kernel
@@ -17,6 +17,7 @@ from wayfield_sim.movement.service import (
     destination,
     face,
     falls_short,
+    go_after,
     go_to_fixture,
     is_barred,
     is_walking,
@@ -30,17 +31,16 @@ STALLED_TICKS_MAX = 72  # in a walk that it began by itself
 
 
 @kernel
-def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
-    """Chase for a tick. False if the foe cannot be brought into range."""
-    unit.phase = Phase.CHASING
+def close_on(world: World, unit: Entity, foe: Entity, range: int) -> bool:
+    """Chase for a tick. False if the other cannot be brought into this range."""
     traits = traits_of(world, unit)
     if not traits_of(world, foe).mobile and not unit.cannot_close:
-        status = go_to_fixture(world, unit, Goal.FOE, foe, traits.range)
+        status = go_to_fixture(world, unit, Goal.FOE, foe, range)
         if status == Status.UNDER_WAY or status == Status.CROWDED:
             return True
         unit.cannot_close = True
         change_goal(world, unit)
-    status = chase(world, unit, foe, traits.range, traits.step)
+    status = chase(world, unit, foe, range, traits.step)
     if status == Status.UNREACHABLE:
         return False
     if not falls_short(world, unit):
@@ -49,7 +49,17 @@ def _close_on(world: World, unit: Entity, foe: Entity) -> bool:
     least = gap_from(world, unit, x, y, foe)  # the best that it can do
     shadowing = is_walking(world, foe) and 0 <= gap_to(world, unit, foe) - least <= traits.radius
     in_vain = shadowing or is_barred(world, unit) or status == Status.CROWDED
-    return least <= traits.range or not in_vain
+    return least <= range or not in_vain
+
+
+@kernel
+def _back_away(world: World, unit: Entity, foe: Entity) -> bool:
+    """Walk for a tick out to its minimum range. False if there is no way."""
+    traits = traits_of(world, unit)
+    bodies = traits.radius + 2 * world.space.discs[foe.id].radius
+    found, x, y = way_out(world, unit, foe, traits.min_range + bodies + traits.step)
+    hopeful = found and ticks_stalled(world, unit) <= STALLED_TICKS_MAX
+    return hopeful and go_after(world, unit, x, y, 0, traits.step) == Status.UNDER_WAY
 
 
 @kernel
@@ -63,7 +73,7 @@ def _fight_in_range(world: World, unit: Entity, foe: Entity, gap: int, may_chase
     """It stands, unless its foe is getting away or a friend behind it needs the room."""
     traits = traits_of(world, unit)
     unit.phase = Phase.FIGHTING
-    lead = gap - traits.range * 3 // 4
+    lead = gap - (3 * traits.range + traits.min_range) // 4
     if may_chase and lead > 0 and _is_getting_away(world, unit, foe):
         chase(world, unit, foe, traits.range, min(lead, traits.step))
     elif may_chase and moves_up(world, unit, gap):
@@ -78,10 +88,14 @@ def engage(world: World, unit: Entity, foe: Entity, may_chase: bool) -> bool:
     """Fight a foe that is in range, or chase one that is not. False if neither can be done."""
     traits, gap = traits_of(world, unit), gap_to(world, unit, foe)
     may_chase &= traits.mobile
-    if gap <= traits.range and sees(world, unit.team, foe):
+    crowded = is_too_close(traits, gap)
+    if gap <= traits.range and not crowded and sees(world, unit.team, foe):
         _fight_in_range(world, unit, foe, gap, may_chase)
         return True
-    return may_chase and _close_on(world, unit, foe)
+    if not may_chase:
+        return False
+    unit.phase = Phase.CHASING
+    return _back_away(world, unit, foe) if crowded else close_on(world, unit, foe, traits.range)
 
 
 @kernel
@@ -108,11 +122,19 @@ def give_up_chase(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _is_lost(world: World, unit: Entity, foe: Entity) -> bool:
+    min_range = traits_of(world, unit).min_range
+    return not sees(world, unit.team, foe) or (
+        min_range > 0 and gap_to(world, unit, foe) < min_range
+    )
+
+
+@kernel
 def _look_again(world: World, unit: Entity, may_chase: bool) -> None:
     """Choose when its foe is lost, and when a look is due unless it has a threat in range."""
     traits = traits_of(world, unit)
     unit.work_ticks = max(unit.work_ticks - 1, 0)
-    lost = unit.subtarget != 0 and not sees(world, unit.team, world.entities[unit.subtarget])
+    lost = unit.subtarget != 0 and _is_lost(world, unit, world.entities[unit.subtarget])
     if traits.damage and (lost or not (unit.work_ticks or _is_fighting_a_threat(world, unit))):
         foe = choose_foe(world, unit, may_chase, traits.acquire)
         if unit.phase == Phase.CHASING and unit.subtarget and not (foe or lost):  # it got away

@@ -13,9 +13,8 @@ from wayfield_sim.behaviours.engaging import (
     give_up_chase,
     take_foe,
 )
-from wayfield_sim.behaviours.neighbours import own_roll
 from wayfield_sim.behaviours.orders import OrderRules
-from wayfield_sim.behaviours.reach import can_stand_at, gap_to
+from wayfield_sim.behaviours.reach import gap_to, way_out
 from wayfield_sim.behaviours.targets import (
     LEASH,
     LOOK_TICKS,
@@ -27,7 +26,7 @@ from wayfield_sim.behaviours.targets import (
 from wayfield_sim.behaviours.tasks import begin, finish, own_task
 from wayfield_sim.compiler.bits import trailing_zeros
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, along, angle_of, squared
+from wayfield_sim.geometry import squared
 from wayfield_sim.movement.service import Goal, Status, cancel, go_to_point, ticks_stalled
 from wayfield_sim.rng import random_bits
 from wayfield_sim.world.commands import Command, Selection
@@ -36,7 +35,6 @@ from wayfield_sim.world.records import CombatStance, Entity
 from wayfield_sim.world.store import World, edit, traits_of
 
 _SAFETY_MARGIN = 128 * FINE  # beyond the range of an attacker that it leaves
-_WAYS_OUT = 8
 _SLOT_BITS = LOOK_TICKS.bit_length() - 1
 _SLOT_STREAM = -1
 _STANCES = {each.name.lower(): each for each in CombatStance}
@@ -116,17 +114,12 @@ def rouse(world: World, unit: Entity, attacker: Entity) -> None:
 
 @kernel
 def _leave_range(world: World, unit: Entity, attacker: Entity) -> None:
-    """Move the post out of the attacker's range, as straight away from it as the ground allows."""
-    away = angle_of(unit.x - attacker.x, unit.y - attacker.y)
-    side = 2 * own_roll(world, unit.id, attacker.id, 2) - 1
-    for way in range(_WAYS_OUT):
-        turn = (way + 1) // 2 * (side if way & 1 else -side) * TURN // _WAYS_OUT
-        east, north = along(away + turn, _safe_distance(world, unit, attacker))
-        if can_stand_at(world, unit, attacker.x + east, attacker.y + north):
-            cancel(world, unit)
-            unit.home_x, unit.home_y = attacker.x + east, attacker.y + north
-            unit.target = attacker.id * sees(world, unit.team, attacker)
-            return
+    """Move the post out of the attacker's range."""
+    found, x, y = way_out(world, unit, attacker, _safe_distance(world, unit, attacker))
+    if found:
+        cancel(world, unit)
+        unit.home_x, unit.home_y = x, y
+        unit.target = attacker.id * sees(world, unit.team, attacker)
 
 
 @kernel

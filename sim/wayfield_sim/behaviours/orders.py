@@ -65,18 +65,22 @@ def _is_repeat(unit: Entity, task: Task) -> bool:
 
 
 @kernel
+def start_task(world: World, unit: Entity, task: Task, queue: bool) -> None:
+    if queue:
+        enqueue(world, unit, task)
+    elif _is_repeat(unit, task):
+        clear_queue(world, unit)
+        keep_pace(world, unit, task)
+    else:
+        drop_orders(world, unit)
+        begin(world, unit, task)
+
+
+@kernel
 def start_tasks(world: World, command: Command, units: Selection) -> None:
     """Have each unit start its row of `world.tasks`, or queue it."""
     for member in range(len(units)):
-        unit, task = edit(world, units[member]), world.tasks[member]
-        if command.queue:
-            enqueue(world, unit, task)
-        elif _is_repeat(unit, task):
-            clear_queue(world, unit)
-            keep_pace(world, unit, task)
-        else:
-            drop_orders(world, unit)
-            begin(world, unit, task)
+        start_task(world, edit(world, units[member]), world.tasks[member], command.queue)
 
 
 @kernel

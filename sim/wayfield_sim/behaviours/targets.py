@@ -7,7 +7,13 @@ Blocks are read in rings outwards, until no better score is possible or enough e
 from wayfield_protocol.codes import MoveClass
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.behaviours.neighbours import is_block_within, listing_of, own_roll
-from wayfield_sim.behaviours.reach import can_get_in_range, gap_from, gap_to, is_plainly_reachable
+from wayfield_sim.behaviours.reach import (
+    can_get_in_range,
+    gap_from,
+    gap_to,
+    is_plainly_reachable,
+    is_too_close,
+)
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
 from wayfield_sim.movement.service import ticks_stalled
@@ -32,12 +38,14 @@ _TOWER = 256 * FINE
 _DOOMED = 256 * FINE
 _CROWDED = 128 * FINE
 _LOYALTY = 48 * FINE  # to its present foe, so that it does not dither
-_NOBODY = 1 << 30
+NOBODY = 1 << 30
 
 
 @kernel
 def can_hit(world: World, unit: Entity, other: Entity) -> bool:
     theirs = traits_of(world, other)
+    if not world.combat.factors[traits_of(world, unit).damage_type, theirs.armour_type]:
+        return False
     flies = theirs.mobile and theirs.move_class == MoveClass.AIR
     return not theirs.is_mine and (traits_of(world, unit).hits_air or not flies)
 
@@ -84,11 +92,11 @@ def _score(world: World, unit: Entity, other: Entity, gap: int) -> int:
 
 
 @kernel
-def _is_better(world: World, unit: Entity, other: int, score: int, choice: Choice) -> bool:
+def is_better(world: World, unit: Entity, other: int, score: int, choice: Choice) -> bool:
     if score != choice.score:
         return score < choice.score
-    ours = own_roll(world, unit.id, other, _NOBODY)
-    return (ours, other) < (own_roll(world, unit.id, choice.foe, _NOBODY), choice.foe)
+    ours = own_roll(world, unit.id, other, NOBODY)
+    return (ours, other) < (own_roll(world, unit.id, choice.foe, NOBODY), choice.foe)
 
 
 @kernel
@@ -101,8 +109,9 @@ def _is_within_leash(world: World, unit: Entity, other: Entity) -> bool:
 
 
 @kernel
-def _is_fair_game(world: World, unit: Entity, other: Entity) -> bool:
-    return can_hit(world, unit, other) and sees(world, unit.team, other)
+def _is_fair_game(world: World, unit: Entity, other: Entity, gap: int) -> bool:
+    hittable = can_hit(world, unit, other) and not is_too_close(traits_of(world, unit), gap)
+    return hittable and sees(world, unit.team, other)
 
 
 @kernel
@@ -110,7 +119,7 @@ def _weigh_known(world: World, unit: Entity, other: Entity, bias: int, may_chase
     """Its attacker and its present foe count at any distance, and get the exact test of reach."""
     best, gap = world.fights.best, gap_to(world, unit, other)
     score = _score(world, unit, other, gap) + bias
-    if score >= best.score or not _is_fair_game(world, unit, other):
+    if score >= best.score or not _is_fair_game(world, unit, other, gap):
         return
     if gap <= traits_of(world, unit).range or (
         may_chase and _is_within_leash(world, unit, other) and can_get_in_range(world, unit, other)
@@ -122,9 +131,9 @@ def _weigh_known(world: World, unit: Entity, other: Entity, bias: int, may_chase
 def _weigh(world: World, unit: Entity, other: Entity) -> None:
     fights, gap = world.fights, gap_to(world, unit, other)
     score, choice = _score(world, unit, other, gap), fights.best
-    if gap > fights.look.reach or not _is_better(world, unit, other.id, score, choice):
+    if gap > fights.look.reach or not is_better(world, unit, other.id, score, choice):
         return
-    if not _is_fair_game(world, unit, other):
+    if not _is_fair_game(world, unit, other, gap):
         return
     if gap > traits_of(world, unit).range:
         shuns = unit.led_astray and other.id == unit.shunned
@@ -133,7 +142,7 @@ def _weigh(world: World, unit: Entity, other: Entity) -> None:
             return
         if not is_plainly_reachable(world, unit, other, gap):
             choice = fights.doubtful
-    if _is_better(world, unit, other.id, score, choice):
+    if is_better(world, unit, other.id, score, choice):
         choice.foe, choice.score = other.id, score
 
 
@@ -218,7 +227,7 @@ def choose_foe(world: World, unit: Entity, may_chase: bool, reach: int) -> int:
     """
     fights, traits = world.fights, traits_of(world, unit)
     best, doubtful, look = fights.best, fights.doubtful, fights.look
-    best.foe, best.score, doubtful.foe, doubtful.score = 0, _NOBODY, 0, _NOBODY
+    best.foe, best.score, doubtful.foe, doubtful.score = 0, NOBODY, 0, NOBODY
     may_chase &= traits.mobile and unit.window > 0
     paused = world.clock.tick < unit.next_chase_tick
     if unit.subtarget:

@@ -17,7 +17,7 @@ from wayfield_sim.movement.service import (
     set_passing,
 )
 from wayfield_sim.world.idsets import include
-from wayfield_sim.world.records import CAPACITY, Entity, Task
+from wayfield_sim.world.records import CAPACITY, Entity, ResearchState, Task
 from wayfield_sim.world.store import World, edit, is_edited, report, traits_of
 
 
@@ -120,6 +120,9 @@ def enqueue(world: World, unit: Entity, task: Task) -> None:
 def _refund(world: World, unit: Entity, order: OrderType, product: int) -> None:
     if order == OrderType.TRAIN:
         pay(world, unit.owner, product, -1)
+    elif order == OrderType.RESEARCH:
+        pay(world, unit.owner, world.combat.research[product].price, -1)
+        world.research[unit.owner, product] = ResearchState.NONE
 
 
 @kernel
@@ -151,7 +154,7 @@ def drop_orders(world: World, unit: Entity) -> None:
     """Forget every order, refunding any training."""
     _refund(world, unit, unit.order, unit.product)
     clear_queue(world, unit)
-    world.counters.queue_edits += traits_of(world, unit).trainer
+    world.counters.queue_edits += traits_of(world, unit).has_queue
     begin(world, unit, blank(world.spare_task, OrderType.NONE))
 
 
@@ -160,7 +163,7 @@ def _end(world: World, unit: Entity, how: EventType, reason: Reason) -> None:
     if not unit.auto_acquired:
         event = report(world, how, unit, reason)
         event.order, event.target = unit.order, unit.target
-    world.counters.queue_edits += unit.order == OrderType.TRAIN
+    world.counters.queue_edits += unit.order == OrderType.TRAIN or unit.order == OrderType.RESEARCH
     begin(world, unit, blank(world.spare_task, OrderType.NONE))
     while unit.queued and unit.order == OrderType.NONE:
         begin(world, unit, world.queues[unit.queue_row, 0])

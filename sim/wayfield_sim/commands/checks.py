@@ -1,6 +1,6 @@
 """The checks that every order passes through. They tell a player nothing that is unseen."""
 
-from wayfield_protocol.codes import Reason
+from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.limits import ORDER_QUEUE_MAX
 from wayfield_sim.commands.catalogue import check_order, check_unit
 from wayfield_sim.compiler.jit import kernel
@@ -35,7 +35,7 @@ def _check_member(world: World, unit: Entity, command: Command) -> Reason:
     fault = check_unit(command.order, world, unit, command)
     if fault:
         return fault
-    if command.target == unit.id:
+    if command.target == unit.id and command.order != OrderType.CAST:
         return Reason.WRONG_TARGET
     return Reason.QUEUE_FULL if command.queue and unit.queued >= ORDER_QUEUE_MAX else Reason.NONE
 

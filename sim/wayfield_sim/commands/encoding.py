@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from wayfield_protocol import orders
-from wayfield_protocol.codes import Reason
+from wayfield_protocol.codes import OrderType, Reason
 from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import FINE, ORDER_QUEUE_MAX
 from wayfield_protocol.scenario import Ground, Scenario
@@ -59,6 +59,13 @@ class Encoder:
         self._scenario, self._ground = scenario, scenario.ground
         self._seats = {None, *range(len(scenario.players))}
         self._kinds = {name: index for index, name in enumerate(scenario.kinds)}
+        self._abilities = scenario.abilities
+        abilities = {name: index for index, name in enumerate(scenario.abilities)}
+        self._names: dict[int, dict[str, int]] = {
+            OrderType.RESEARCH: {name: index for index, name in enumerate(scenario.research)},
+            OrderType.CAST: abilities,
+            OrderType.AUTOCAST: abilities,
+        }
 
     def encode(self, submissions: Sequence[Submission]) -> tuple[Any, Any]:
         """A `Command` for each order, and the ids that they select, sorted within each."""
@@ -85,7 +92,7 @@ class Encoder:
                     len(selected),
                     fields.get("target") or 0,
                     *(to_fine(self._ground, point) if point and not fault else (0, 0)),
-                    self._kinds.get(kind or "", 0),
+                    self._names.get(code, self._kinds).get(kind or fields.get("name", ""), 0),
                     NEUTRAL if owner is None else owner,
                     value or 0,
                     facing or 0,
@@ -125,4 +132,18 @@ class Encoder:
             return Reason.SCRIPT_ONLY
         if point is not None and not self._ground.contains(point):
             return Reason.OFF_MAP
+        if isinstance(order, orders.Research | orders.Cast | orders.Autocast):
+            return self._naming_fault(order)
         return None if kind is None or kind in self._kinds else Reason.UNKNOWN_KIND
+
+    def _naming_fault(
+        self, order: orders.Research | orders.Cast | orders.Autocast
+    ) -> Reason | None:
+        if order.name not in self._names[orders.code_of(type(order))]:
+            return Reason.UNKNOWN_NAME
+        unaimed = isinstance(order, orders.Cast) and order.at is None and order.target is None
+        return (
+            Reason.WRONG_TARGET
+            if unaimed and self._abilities[order.name].target != "self"
+            else None
+        )

@@ -106,6 +106,8 @@ class Pool(enum.Enum):
 
     ENTITIES = enum.auto()
     EVENTS = enum.auto()
+    TRAITS = enum.auto()  # these two grow only in a game that needs them
+    AREAS = enum.auto()
 
 
 @dataclass(frozen=True)

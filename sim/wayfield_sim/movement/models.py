@@ -19,6 +19,12 @@ def _flows(world: World) -> bool:
 
 
 @kernel
+def moves_in_turn(world: World) -> bool:
+    """Whether a unit steps in its own turn, and not together with all the others."""
+    return not _flows(world)
+
+
+@kernel
 def begin_turn(world: World, unit: Entity) -> bool:
     """Call before each unit's turn. True if it spends the tick on others, and not on its order."""
     return not _flows(world) and solid.begin_turn(world, unit)

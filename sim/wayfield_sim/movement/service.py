@@ -15,7 +15,7 @@ from wayfield_sim.movement.bodies import (
     update_solidity,
 )
 from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
-from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled
+from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled, moves_in_turn
 from wayfield_sim.movement.occupancy import is_way_on_taken
 from wayfield_sim.movement.pace import note_group, update_paces
 from wayfield_sim.movement.ranks import WAIT_TICKS_MAX
@@ -65,7 +65,9 @@ __all__ = [
     "jump_to",
     "keep_pace",
     "march_with_group",
+    "moves_in_turn",
     "note_group",
+    "note_speed",
     "set_activity",
     "set_passing",
     "ticks_stalled",
@@ -127,7 +129,7 @@ def keep_pace(world: World, unit: Entity, task: Task) -> None:
     """Leave any group that the unit is in, and take the pace of this task's."""
     step, old_group = traits_of(world, unit).step, unit.group_id
     set_the_pace = step <= unit.pace
-    unit.pace, unit.group_id = task.pace or step, task.group_id
+    unit.pace, unit.group_id = min(task.pace, step) if task.group_id else step, task.group_id
     if old_group and set_the_pace:
         note_group(world, old_group)
 
@@ -174,3 +176,11 @@ def goal_drift(world: World, unit: Entity, x: int, y: int) -> int:
 def is_stopped_by_wall(world: World, unit: Entity) -> bool:
     """Whether it is in range of its leader, with terrain between and the way round barred."""
     return is_barred(world, unit) and is_walled_off(world, unit, unit.x, unit.y)
+
+
+@kernel
+def note_speed(world: World, unit: Entity) -> None:
+    """Call when its step may have changed."""
+    step = traits_of(world, unit).step
+    unit.pace = min(unit.pace, step) if unit.group_id else step
+    note_group(world, unit.group_id)

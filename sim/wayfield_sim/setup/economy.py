@@ -20,7 +20,8 @@ class Prices:
 
     def __init__(self, scenario: Scenario) -> None:
         self._resources = names_by_code(scenario.resources)
-        self._prerequisites = {name: number for number, name in enumerate(scenario.kinds)}
+        names = (*scenario.kinds, *scenario.research)
+        self._prerequisites = {name: number for number, name in enumerate(names)}
         self._costs: list[list[int]] = []
         self._slices: list[tuple[int, int]] = []
         self._requirements: list[int] = []

@@ -1,6 +1,7 @@
 """An empty world, with everything that its scenario fixes filled in."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from wayfield_sim.movement.pace import PACE_SLOTS
 from wayfield_sim.movement.slots import SLOTS_HALF_WIDTH
 from wayfield_sim.routing.hulls import make_hulls
 from wayfield_sim.routing.service import make_routes
+from wayfield_sim.setup.combat_tables import CombatNumbers
 from wayfield_sim.setup.economy import Prices, resource_tables, win_tables
 from wayfield_sim.setup.shapes import Shapes, outline
 from wayfield_sim.terrain.grid import make_terrain
@@ -31,16 +33,19 @@ from wayfield_sim.world.store import World
 from wayfield_sim.world.vision import make_vision, sight_in_tiles
 
 _DISTANCES = ("radius", "gate_reach", "range", "acquire", "tree_reach")
-_ID_SETS = ("living", "awake", "idle_fighters", "edited", "stale_rows", "stale_memories")
+_ID_SETS = ("living", "awake", "idle_fighters", "edited", "stale_rows", "stale_memories", "upkept")
 
 
 def _body(kind: Kind) -> tuple[MoveClass, int]:
     return MoveClass[(kind.movement or "ground").upper()], kind.radius * FINE
 
 
-def _traits(kind: Kind, body: int, shape: int, resources: tuple[str, ...]) -> tuple[Any, ...]:
+def _traits(
+    kind: Kind, body: int, shape: int, resources: tuple[str, ...], combat: Mapping[str, int]
+) -> tuple[Any, ...]:
     """A kind's row. A trait that is not converted here is the kind's field of the same name."""
     converted = {name: getattr(kind, name) * FINE for name in _DISTANCES} | {
+        **combat,
         "mobile": kind.movement is not None,
         "move_class": _body(kind)[0],
         "body": body,
@@ -75,15 +80,19 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
         _body(kinds[0])
     ]
     shapes, prices, resources = Shapes(), Prices(scenario), names_by_code(scenario.resources)
+    numbers = CombatNumbers(scenario)
     traits = [
         _traits(
             kind,
             bodies.index(_body(kind)) if kind.movement else 0,
             shapes.number(kind.footprint),
             resources,
+            numbers.traits(name, kind),
         )
-        for kind in kinds
+        for name, kind in scenario.kinds.items()
     ]
+    combat = numbers.tables(prices)
+    copies = 1 + len(scenario.players) * bool(scenario.research)
     placed = [
         shapes.number(each.footprint or scenario.kinds[each.kind].footprint, each.facing)
         for each in scenario.entities
@@ -100,7 +109,10 @@ def build_world(scenario: Scenario, seed: int, rows: int) -> tuple[World, list[i
         memories=(0, max(teams, 1)),
         queues=(0, ORDER_QUEUE_MAX),
         routes=make_routes(terrain, teams + 1, scenario.rules),
-        traits=np.array(traits, dtype_of(Traits)),
+        traits=np.array(traits * copies, dtype_of(Traits)),
+        combat=combat,
+        timers=(0, max(combat.sizes.first_buff_timer + combat.sizes.buffs, 1)),
+        research=(max(len(scenario.players), 1), max(len(scenario.research), 1)),
         makes=np.array(makes, np.uint8),
         outlines=np.array([outline(grid) for grid in shapes.grids], dtype_of(Outline)),
         team_of=np.array([*scenario.teams, teams], np.int64),

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from wayfield_protocol.codes import OrderType, Phase
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim import declared
-from wayfield_sim.compiler.jit import entry
+from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Pool, as_array, unwrap
 from wayfield_sim.geometry import CELL_SHIFT, HALF_CELL
 from wayfield_sim.routing.service import rebuild_routes, route_limits
@@ -16,13 +17,28 @@ from wayfield_sim.setup.indexing import index_fixtures, prepare_routing
 from wayfield_sim.world.capacity import reserve_entities
 from wayfield_sim.world.commit import commit
 from wayfield_sim.world.lifecycle import index
-from wayfield_sim.world.records import CAPACITY, Id
+from wayfield_sim.world.records import CAPACITY, NEUTRAL, Id, ResearchState
 from wayfield_sim.world.reveals import restore_reveals
+from wayfield_sim.world.stats import derive_kind, derive_profile
 from wayfield_sim.world.store import World, edit, traits_of
+
+
+@kernel
+def _derive_stats(world: World) -> None:
+    sizes = world.combat.sizes
+    for player in range(world.settings.players):
+        for research in range(sizes.research):
+            done = world.research[player, research] == ResearchState.DONE
+            world.unlocked[player, sizes.kinds + research] = done
+        for kind in range(sizes.player_rows):
+            derive_kind(world, player, kind)
+    for number in range(1, world.clock.rows):
+        derive_profile(world, world.entities[number])
 
 
 @entry
 def rebuild(world: World) -> None:
+    _derive_stats(world)
     index_fixtures(world)
     for number in range(1, world.clock.rows):
         entity = edit(world, number)
@@ -34,6 +50,7 @@ def rebuild(world: World) -> None:
     rebuild_routes(world.routes, world.terrain)
     digests = world.digests
     digests.entities = digests.fixtures = digests.walks = digests.solids = digests.flows = 0
+    digests.vitals = 0
     world.counters.victory_check_due = True
     restore_reveals(world)
     commit(world)
@@ -63,6 +80,26 @@ def _highest_id(world: World) -> int:
     )
 
 
+def _products_stray(world: World) -> bool:
+    """Whether an order names a kind, research or ability that is not in that table."""
+    entities = as_array(world.entities)[: world.clock.rows]
+    tasks = as_array(world.queues)[: world.clock.queue_rows]
+    counts = np.full(len(OrderType), world.combat.sizes.kinds)
+    counts[[OrderType.RESEARCH, OrderType.CAST]] = (
+        len(world.combat.research),
+        len(world.combat.abilities),
+    )
+    training = entities[entities["phase"] == Phase.TRAINING]
+    unowned = entities[entities["owner"] == NEUTRAL]
+    queued = tasks[np.minimum(unowned["queue_row"], len(tasks) - 1)]["order"]
+    pending = np.arange(queued.shape[1]) < unowned["queued"][:, None]
+    return bool(
+        any((each["product"] >= counts[each["order"]]).any() for each in (entities, tasks))
+        or (training["order"] != OrderType.TRAIN).any()
+        or OrderType.RESEARCH in (*unowned["order"], *queued[pending])
+    )
+
+
 def _check_identities(world: World) -> None:
     """Refuse what ranges alone let through, but kernels rely on."""
     rows = world.clock.rows
@@ -71,6 +108,7 @@ def _check_identities(world: World) -> None:
         not rows
         or not 0 < world.clock.queue_rows <= min(rows, CAPACITY - 1)
         or _footprints_stray(world)
+        or _products_stray(world)
         or any(entities[:1].tobytes())
         or (entities["id"] != np.arange(rows)).any()
         or (entities["team"] != as_array(world.team_of)[entities["owner"]])[1:].any()
@@ -89,7 +127,8 @@ def restored_world(
         "x": world.settings.width,
         "y": world.settings.height,
         "entities": len(world.entities),
-        "kinds": len(world.traits),
+        "kinds": len(scenario.kinds),
+        "products": max(len(scenario.kinds), len(scenario.research), len(scenario.abilities)),
         "shapes": len(world.outlines),
         "bodies": len(world.terrain.bodies),
         "players": world.settings.players,

@@ -19,7 +19,7 @@ class Command(Record):
     target: int  # unchecked, as the selected ids are
     x: int
     y: int
-    kind: int
+    kind: int  # or the research or ability that it names
     owner: int
     value: int
     facing: int

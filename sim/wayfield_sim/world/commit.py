@@ -12,6 +12,7 @@ from wayfield_sim.world.idsets import exclude, following, include
 from wayfield_sim.world.records import NEUTRAL, Entity
 from wayfield_sim.world.reveals import end_reveals
 from wayfield_sim.world.space import list_first
+from wayfield_sim.world.stats import needs_upkeep
 from wayfield_sim.world.store import World, traits_of
 from wayfield_sim.world.vision import look_from
 
@@ -80,6 +81,17 @@ def _sort_buckets(world: World) -> None:
 
 
 @kernel
+def _commit_vitals(world: World, entity: Entity) -> None:
+    row, digests, shares = entity.id, world.digests, world.row_digests[entity.id]
+    words = fold_words(world.vitals[row])
+    digests.vitals, shares.vitals = _renewed(digests.vitals, shares.vitals, words, row)
+    if needs_upkeep(world, entity):
+        include(world.upkept, row)
+    else:
+        exclude(world.upkept, row)
+
+
+@kernel
 def commit(world: World) -> None:
     if world.space.extents.unsorted:
         _sort_buckets(world)
@@ -89,6 +101,8 @@ def commit(world: World) -> None:
         entity = world.entities[index]
         _digest(world, entity)
         _schedule(world, entity)
+        if world.combat.sizes.has_vitals:
+            _commit_vitals(world, entity)
         if world.settings.fog:
             traits = traits_of(world, entity)
             sight = traits.sight if entity.alive and entity.owner != NEUTRAL else 0

@@ -53,6 +53,20 @@ class Traits(Record):
     cooldown: int
     acquire: int
     hits_air: bool
+    damage_type: int
+    min_range: int
+    projectile_step: int
+    homing: bool
+    splash: int
+    friendly_fire: bool
+    armour: int
+    armour_type: int
+    regen: int  # thousandths a second
+    energy: int
+    energy_regen: int
+    abilities: int  # how many
+    autocasts: int  # a bit for each of those that can be
+    has_queue: bool  # it trains or researches
     food: int
     feeds: int
     build_ticks: int

@@ -10,6 +10,7 @@ from wayfield_sim.world.heights import ground_height
 from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity, Fixture
 from wayfield_sim.world.space import add_disc, move_disc, note_radius, remove_disc
+from wayfield_sim.world.stats import shared_profile, start_vitals
 from wayfield_sim.world.store import World, edit, is_edited, traits_of
 from wayfield_sim.world.vision import look_from
 
@@ -24,7 +25,9 @@ def has_free_id(world: World) -> bool:
 
 @kernel
 def _is_actor(traits: Traits) -> bool:
-    return traits.mobile or traits.trainer or traits.builder or traits.damage > 0
+    return (
+        traits.mobile or traits.has_queue or traits.builder or traits.damage + traits.abilities > 0
+    )
 
 
 @kernel
@@ -54,13 +57,15 @@ def create(world: World, kind: int, owner: int, x: int, y: int) -> Entity:
     """A new entity, for the caller to adjust and then `enter`. Needs `has_free_id`."""
     assert has_free_id(world), "create: an id is left"
     assert on_map(world.terrain, x, y), "create: the point is on the map"
-    traits = world.traits[kind]
     entity = edit(world, world.clock.rows)
+    entity.profile = shared_profile(world, kind, owner)
+    traits = traits_of(world, entity)
     entity.id = world.clock.rows
     world.clock.rows += 1
     entity.kind, entity.owner, entity.team = kind, owner, world.team_of[owner]
     entity.x, entity.y, entity.alive = x, y, True
     entity.hp, entity.amount, entity.window = traits.hp, traits.amount, traits.window
+    start_vitals(world, entity)
     if not traits.mobile:
         entity.facing = UNROTATED
         set_shape(world, entity, traits.shape)

@@ -20,16 +20,30 @@ def _set_point(world: World, row: Row, x: int, y: int) -> None:
 
 
 @kernel
+def _is_making(entity: Entity) -> bool:
+    return entity.order == OrderType.TRAIN or entity.order == OrderType.RESEARCH
+
+
+@kernel
+def _set_order(row: Row, order: OrderType, product: int) -> None:
+    row.order = order
+    if order == OrderType.RESEARCH or order == OrderType.CAST:
+        row.product = product
+    else:
+        row.kind = product
+
+
+@kernel
 def _show(world: World, entity: Entity, out: Table[Row], count: int) -> None:
     """Fill the entity's rows, from `count` on."""
-    if entity.order == OrderType.TRAIN:
-        row = out[count]
-        row.id, row.order, row.kind = entity.id * PLACES, entity.order, entity.product
+    if _is_making(entity):
+        out[count].id = entity.id * PLACES
+        _set_order(out[count], entity.order, entity.product)
         count += 1
     for place in range(entity.queued):
         row, task = out[count + place], world.queues[entity.queue_row, place]
-        row.id, row.order = entity.id * PLACES + place + 1, task.order
-        row.kind, row.target = task.product, task.target
+        row.id, row.target = entity.id * PLACES + place + 1, task.target
+        _set_order(row, task.order, task.product)
         if task.goal_x or task.goal_y:
             _set_point(world, row, task.goal_x, task.goal_y)
     if _has_rally(world, entity):
@@ -46,7 +60,7 @@ def observe_queues(world: World, team: int, out: Table[Row], rows_max: int) -> i
     for number in range(1, world.clock.rows):
         entity = world.entities[number]
         if entity.alive and (team == OBSERVER or entity.team == team):
-            rows = entity.queued + (entity.order == OrderType.TRAIN) + _has_rally(world, entity)
+            rows = entity.queued + _is_making(entity) + _has_rally(world, entity)
             if count + rows > rows_max:
                 break
             if rows and count + rows <= len(out):

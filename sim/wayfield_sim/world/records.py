@@ -3,13 +3,16 @@
 from enum import IntEnum, auto
 from typing import Annotated
 
+from wayfield_protocol.abilities import BUFFS_MAX
 from wayfield_protocol.codes import OrderType, Phase, Wait
 from wayfield_protocol.limits import (
     ENTITIES_MAX,
     FINE,
     FOOTPRINT_CELLS_MAX,
+    KIND_ABILITIES_MAX,
     MAP_CELLS_MAX,
     ORDER_QUEUE_MAX,
+    REACH_MAX,
     SELECTION_MAX,
     SPEED_MAX,
     TICKS_PER_SECOND,
@@ -21,18 +24,22 @@ NEUTRAL = -1  # as an index it reaches the last row of the players' table, which
 CAPACITY = ENTITIES_MAX + 1
 STEP_MAX = SPEED_MAX * FINE // TICKS_PER_SECOND
 ELEVATOR_LEVELS = 3
+SERIALS = 1 << 31  # shots are numbered from 1, and then from 1 again
 
 Id = Annotated[int, Within(0, CAPACITY)]
 X = Annotated[int, Within(0, "x")]
 Y = Annotated[int, Within(0, "y")]
 Angle = Annotated[int, Within(0, TURN)]
 KindIndex = Annotated[int, Within(0, "kinds")]
+Product = Annotated[int, Within(0, "products")]  # a kind, research or ability, as the order says
+Owner = Annotated[int, Within(NEUTRAL, "players")]
 Count = Annotated[int, Within(0, 1 << 31)]
 Step = Annotated[int, Within(0, STEP_MAX + 1)]
 GroupSize = Annotated[int, Within(0, SELECTION_MAX + 1)]
 EndFacing = Annotated[int, Within(0, TURN + 1)]  # an angle plus 1, or 0 for any
 _PhaseCount = Annotated[Count, Formerly("timer")]
 _Corner = Annotated[int, Within(-FOOTPRINT_CELLS_MAX, MAP_CELLS_MAX + 1)]
+_Slots = Annotated[int, Within(0, 1 << KIND_ABILITIES_MAX)]  # a bit for each of its abilities
 
 
 class CombatStance(IntEnum):
@@ -43,6 +50,12 @@ class CombatStance(IntEnum):
     PASSIVE = auto()
 
 
+class ResearchState(IntEnum):
+    NONE = 0
+    BOUGHT = auto()  # it is in some building's queue
+    DONE = auto()
+
+
 class Task(Record):
     """One unit's share of an order, before it starts."""
 
@@ -50,7 +63,7 @@ class Task(Record):
     target: Id
     goal_x: X
     goal_y: Y
-    product: KindIndex
+    product: Product
     click_x: X
     click_y: Y
     group: GroupSize
@@ -69,7 +82,8 @@ class Entity(Record):
 
     id: Id
     kind: KindIndex
-    owner: Annotated[int, Within(NEUTRAL, "players")]
+    profile: Count  # its row of `World.traits`; see `stats`. A restore works it out again
+    owner: Owner
     team: Annotated[int, Within(0, "teams")]
     x: X
     y: Y
@@ -84,7 +98,7 @@ class Entity(Record):
     target: Id
     goal_x: X  # its own slot, or where its target was last seen
     goal_y: Y
-    product: KindIndex  # what it builds or trains
+    product: Product
     click_x: X  # where the whole group was sent
     click_y: Y
     group: GroupSize
@@ -152,6 +166,33 @@ class Fixture(Record):
     level: Annotated[int, Within(0, ELEVATOR_LEVELS)]  # an elevator's, from 0
 
 
+class Vitals(Record):
+    """What only a game with research, abilities or regeneration keeps of each entity."""
+
+    hp_max: Count  # when its stats last changed
+    energy: Count
+    buffs: Annotated[int, Within(0, 1 << BUFFS_MAX)]
+    cooling: _Slots
+    autocast_off: _Slots
+    due_tick: Count  # at the end of which its next timer runs out
+    expiry_tick: Count  # a summoned unit's last
+
+
+class Projectile(Record):
+    serial: Count
+    shooter: Id
+    kind: KindIndex  # the shooter's
+    owner: Owner
+    target: Id
+    x: X
+    y: Y
+    goal_x: X
+    goal_y: Y
+    ticks: Count  # until it lands
+    damage: Count
+    splash: Annotated[int, Within(0, REACH_MAX * FINE + 1)]
+
+
 class Memory(Record):
     """A fixture as one team last saw it."""
 
@@ -197,6 +238,8 @@ class Clock(Record):
     tick: Count
     rows: Annotated[int, Within(1, CAPACITY + 1)]  # the next id
     queue_rows: Annotated[int, Within(1, CAPACITY + 1)]
+    projectiles: Annotated[int, Within(0, CAPACITY)]  # in flight
+    shots: Count  # the last serial given
     over: bool
     has_winners: bool  # it did not end by one team being left
     winners: Count  # a bit for each player

@@ -1,5 +1,7 @@
 """The economy as programs are shown it: each player's `Resources`, and names for reasons."""
 
+from itertools import compress
+
 import numpy as np
 
 from wayfield_protocol.codes import Reason
@@ -8,6 +10,7 @@ from wayfield_protocol.resources import RELEASED, names_by_code
 from wayfield_protocol.scenario import Scenario
 from wayfield_protocol.wins import HoldRegion, OwnKinds
 from wayfield_sim.compiler.store import as_array
+from wayfield_sim.world.records import ResearchState
 from wayfield_sim.world.store import World
 
 
@@ -31,6 +34,8 @@ class StockReader:
         self._food = as_array(world.players)[["food_used", "food_cap"]].item
         timed = any(isinstance(win, HoldRegion | OwnKinds) for win in scenario.wins)
         self._win_ticks = as_array(world.win_progress)["ticks"].T if timed else None
+        self._research = tuple(scenario.research)
+        self._research_states = as_array(world.research)
 
     def read(self, player: int) -> Resources:
         holdings, (food_used, food_cap) = self._holdings[player].tolist(), self._food(player)
@@ -52,4 +57,9 @@ class StockReader:
             lumber_spent,
             others,
             (*ticks,),
+            self._finished(player) if self._research else (),
         )
+
+    def _finished(self, player: int) -> tuple[str, ...]:
+        states = self._research_states[player].tolist()
+        return (*compress(self._research, (each == ResearchState.DONE for each in states)),)

@@ -26,10 +26,12 @@ from wayfield_sim.compiler.store import (
     Table2,
     Used,
     Vector,
+    Within,
 )
 from wayfield_sim.routing.hulls import Hulls
 from wayfield_sim.routing.service import Routes
 from wayfield_sim.terrain.grid import Terrain
+from wayfield_sim.world.combat_tables import CombatTables
 from wayfield_sim.world.crowd.flow import Crowd, Flow
 from wayfield_sim.world.crowd.solid import Solid
 from wayfield_sim.world.crowd.solid_tuning import SolidTuning
@@ -45,9 +47,12 @@ from wayfield_sim.world.records import (
     Fixture,
     Memory,
     PlayerState,
+    Projectile,
+    ResearchState,
     RevealedArea,
     Task,
     Team,
+    Vitals,
 )
 from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
@@ -73,6 +78,7 @@ class EventRecord(Record):
     job_x: int  # or NOWHERE
     job_y: int
     depth: int
+    name: int  # an ability or research, if the type has one
 
 
 class Row(Record):
@@ -104,6 +110,12 @@ class Row(Record):
     queued: int
     product: int
     progress: int
+    energy: int
+    cooling: int
+    autocast: int
+    extra_speed: int
+    extra_hp: int
+    buffs: int
 
 
 class Digests(Record):
@@ -114,6 +126,9 @@ class Digests(Record):
     walks: int
     solids: int
     flows: int
+    vitals: int
+    timers: int
+    projectiles: int
 
 
 class RowDigests(Record):
@@ -123,6 +138,7 @@ class RowDigests(Record):
     fixture: int
     walk: int
     crowd: int  # its row in the table of the match's crowd model
+    vitals: int
 
 
 class Counters(Record):
@@ -185,11 +201,21 @@ class World(Store):
     walks: Annotated[PerEntity[Table[Walk]], Used("clock.rows"), Running("digests.walks")]
     solids: Annotated[PerEntity[Table[Solid]], Used("clock.rows"), Running("digests.solids")]
     flows: Annotated[PerEntity[Table[Flow]], Used("clock.rows"), Running("digests.flows")]
+    vitals: Annotated[PerEntity[Table[Vitals]], Used("clock.rows"), Running("digests.vitals")]
+    # [entity, each cooldown and then each buff]: the tick at whose end it runs out, or 0.
+    timers: Annotated[
+        PerEntity[Grid[np.int32]], Within(0, 1 << 31), Used("clock.rows"), Running("digests.timers")
+    ]
+    projectiles: Annotated[
+        PerEntity[Table[Projectile]], Used("clock.projectiles"), Running("digests.projectiles")
+    ]
+    research: Annotated[Grid[np.int8], Within(0, len(ResearchState))]  # [player, research]
 
     # Fixed by the scenario.
     settings: Derived[Settings]
     solid_tuning: Derived[SolidTuning]
-    traits: Derived[Table[Traits]]
+    traits: Derived[Annotated[Table[Traits], Grows(Pool.TRAITS)]]  # but see `combat_tables.Sizes`
+    combat: Derived[CombatTables]
     makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
     resources: Derived[Table[ResourceReasons]]
     loads: Derived[Grid[np.int32]]  # [kind, resource]
@@ -218,6 +244,7 @@ class World(Store):
     living: Derived[IdSet]
     awake: Derived[IdSet]  # has something to do each tick
     idle_fighters: Derived[IdSet]  # idle, but looks for enemies now and then
+    upkept: Derived[IdSet]  # has something to regenerate, time or autocast
     edited: Derived[IdSet]  # in this tick
     stale_rows: Derived[IdSet]  # edited since its row in `rows` was last made
     stale_memories: Derived[IdSet]  # some team's memory of it is out of date
@@ -253,7 +280,7 @@ def is_edited(world: World, entity: Entity) -> bool:
 
 @kernel
 def traits_of(world: World, entity: Entity) -> Traits:
-    return world.traits[entity.kind]
+    return world.traits[entity.profile]
 
 
 @kernel
@@ -278,7 +305,7 @@ def report(world: World, what: EventType, entity: Entity, reason: Reason) -> Eve
     world.counters.events = min(world.counters.events + 1, len(world.events) - 1)
     event.type, event.tick, event.reason = what, world.clock.tick, reason
     event.entity, event.player, event.order = entity.id, entity.owner, OrderType.NONE
-    event.target = event.amount = event.ticks = event.depth = 0
+    event.target = event.amount = event.ticks = event.depth = event.name = 0
     event.x, event.y = entity.x, entity.y
     event.job_x = event.job_y = NOWHERE
     return event

@@ -15,6 +15,7 @@ from wayfield_protocol.entities import (
     REMEMBERED,
     UNFINISHED,
 )
+from wayfield_protocol.limits import FINE, TICKS_PER_SECOND
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.geometry import TURN, clamp
@@ -24,6 +25,7 @@ from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.heights import height_of
 from wayfield_sim.world.idsets import exclude, following, includes
 from wayfield_sim.world.records import CombatStance, Entity
+from wayfield_sim.world.stats import autocasts
 from wayfield_sim.world.store import Row, World, traits_of
 
 OBSERVER = -1
@@ -47,10 +49,31 @@ def _flags(world: World, entity: Entity) -> int:
 
 @kernel
 def _progress(world: World, entity: Entity) -> int:
+    if entity.order == OrderType.RESEARCH:
+        return min(
+            _WHOLE * entity.work_ticks // world.combat.research[entity.product].ticks, _WHOLE
+        )
     if entity.phase == Phase.TRAINING:
         return min(_WHOLE * entity.work_ticks // world.traits[entity.product].build_ticks, _WHOLE)
     left, ticks = world.fixtures[entity.id].work_left, traits_of(world, entity).build_ticks
     return max(_WHOLE * (ticks - left) // ticks, 0) if left else 0
+
+
+@kernel
+def facing_step(angle: int) -> int:
+    return (angle * FACING_STEPS + TURN // 2) // TURN % FACING_STEPS
+
+
+@kernel
+def _show_vitals(world: World, entity: Entity, row: Row) -> None:
+    vitals, traits, base = (
+        world.vitals[entity.id],
+        traits_of(world, entity),
+        world.traits[entity.kind],
+    )
+    row.energy, row.cooling, row.buffs = vitals.energy, vitals.cooling, vitals.buffs
+    row.autocast, row.extra_hp = autocasts(world, entity), traits.hp - base.hp
+    row.extra_speed = ((traits.step - base.step) * TICKS_PER_SECOND + FINE // 2) // FINE
 
 
 @kernel
@@ -59,13 +82,15 @@ def _show(world: World, entity: Entity) -> None:
     row.id, row.kind, row.owner = entity.id, entity.kind, entity.owner
     row.x, row.y = entity.x + settings.origin_x, entity.y + settings.origin_y
     row.z = clamp(height_of(world, entity), -_Z_MAX, _Z_MAX)
-    row.facing = (entity.facing * FACING_STEPS + TURN // 2) // TURN % FACING_STEPS
+    row.facing = facing_step(entity.facing)
     row.hp, row.amount, row.carrying = entity.hp, entity.amount, entity.carrying
     row.flags = _flags(world, entity)
     row.order, row.phase, row.wait = entity.order, entity.phase, entity.wait
     row.target, row.blocker = entity.subtarget or entity.target, entity.blocker
     row.reload_tick, row.queued, row.product = entity.reload_tick, entity.queued, entity.product
     row.progress = _progress(world, entity)
+    if world.combat.sizes.has_vitals:
+        _show_vitals(world, entity, row)
     row.goal_x = row.goal_y = row.router = row.queue_place = 0
     walk = world.walks[entity.id]
     if walk.has_dest:
@@ -98,6 +123,7 @@ def _censor(world: World, team: int, row: Row) -> bool:
     own = world.team_of[row.owner] == team
     if not own:
         row.reload_tick = row.queued = row.product = row.progress = 0
+        row.energy = row.cooling = row.autocast = 0
     if not world.settings.fog:
         return True
     alive = includes(world.living, row.id)
@@ -109,6 +135,7 @@ def _censor(world: World, team: int, row: Row) -> bool:
         return alive and not row.flags & HIDDEN
     memory = world.memories[row.id, team]
     row.hp, row.amount = memory.hp, memory.amount
+    row.buffs = row.extra_hp = 0
     if world.traits[row.kind].lift:
         row.z = world.fixtures[row.id].deck_z  # its level is not remembered
     row.flags = REMEMBERED | UNFINISHED * memory.unfinished
