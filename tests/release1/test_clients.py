@@ -125,8 +125,11 @@ async def test_a_program_reports_what_it_did_under_release_1(host, tmp_path, old
 async def test_release_1s_bot_plays_every_bundled_map(host, tmp_path, map_name):
     match = await new_match(await host(), map_name, 2)
     report = await report_of(sys.executable, "-c", OLD_BOTS, *match, cwd=tmp_path, old_client=True)
-    if isinstance(wayfield.load_scenario(map_name), wayfield.Scenario):
-        assert report["tick"] == TICKS and report["gold"] > 0
+    scenario = wayfield.load_scenario(map_name)
+    if isinstance(scenario, wayfield.Scenario):
+        has_mine = any(each.kind == "gold_mine" for each in scenario.entities)
+        assert report["tick"] == TICKS
+        assert report["gold"] > 0 if has_mine else "damaged" in report["events"]
     else:
         assert "damaged" in report["events"]
 
