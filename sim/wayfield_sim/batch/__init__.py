@@ -1,0 +1,1 @@
+"""Many matches of one scenario, stepped and observed in one compiled call, for `wayfield.envs`."""
