@@ -18,6 +18,7 @@ TOPICS = (
     "view_bytes",
     "clones",
     "levels",
+    "learning",
     "scripts",
     "replay",
     "server",

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wayfield import envs as envs
     from wayfield import orders as orders
     from wayfield._connect import connect as connect
     from wayfield._serving import Server as Server
@@ -89,8 +90,8 @@ __all__ = ["orders", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "orders":
-        return import_module("wayfield.orders")
+    if name in ("orders", "envs"):  # `envs` needs an extra, so it is not in `__all__`
+        return import_module(f"wayfield.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'wayfield' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,85 @@
+"""Scenarios such as a user might write, and a random player."""
+
+import numpy as np
+
+SKIRMISH = "skirmish-5v6"
+
+
+def unit(kind, owner, *at, **keys):
+    return {"kind": kind, "owner": owner, "at": list(at), **keys}
+
+
+def duel(*entities, **keys):
+    return {"size": [96, 32], "rules": {"victory": True}, "entity": list(entities), **keys}
+
+
+def village(policy="flow"):
+    """Two small bases either side of a wall, away from the origin, with orders of its own."""
+    rows = ["." * 38 + ("." if 18 <= row < 26 else "#") * 4 + "." * 38 for row in range(45)]
+    hold = {"order": {"type": "hold"}}
+    return {
+        "terrain": "\n".join(rows),
+        "origin": [-1024, 512],
+        "rules": {"victory": True, "crowd_policy": policy},
+        "kinds": {
+            "peasant": {"build_ticks": 6, "food": 0, "gold": 20, "builds": ["farm", "barracks"]},
+            "barracks": {"build_ticks": 20, "trains": ["footman"]},
+            "footman": {"build_ticks": 10},
+            "farm": {"build_ticks": 10},
+        },
+        "player": [{"gold": 1500, "lumber": 500}] * 2,
+        "entity": [
+            unit("town_hall", 0, -700, 900),
+            unit("town_hall", 1, 1200, 1600),
+            unit("peasant", 0, [-400, 1300], [-300, 1300]),
+            unit("peasant", 1, [900, 1200], [800, 1200]),
+            {"kind": "gold_mine", "at": [[-700, 1600], [1200, 800]]},
+            {"kind": "tree", "at": [[-100, 700], [700, 1800]], "amount": 3},
+        ],
+        "order": [
+            {
+                "tick": 43,
+                "type": "spawn",
+                "kind": "knight",
+                "owner": 1,
+                "at": [500, 1200],
+                "hp": 90,
+            },
+            {"tick": 43, "type": "spawn", "kind": "knight", "owner": 1, "at": [600, 1200], **hold},
+            {"tick": 5, "player": 1, "type": "chat", "text": "hello"},
+            {"tick": 0, "player": 1, "type": "move", "units": [5, 6], "to": [900, 900]},
+            {"tick": 16, "type": "spawn", "kind": "archer", "owner": 0, "at": [-200, 1200]},
+        ],
+    }
+
+
+def walled(routing):
+    """No footprints, so its matches share one terrain. A bigger body comes later."""
+    sides = (
+        unit("footman", 0, [-700, 900], [-700, 1800]),
+        unit("archer", 1, [1200, 700], [900, 900]),
+    )
+    late = {"tick": 30, "type": "spawn", "kind": "siege_engine", "owner": 1, "at": [900, 1700]}
+    scene = {key: village()[key] for key in ("terrain", "origin")}
+    return scene | {"rules": {"routing": routing}, "entity": [*sides], "order": [late]}
+
+
+def legal(mask, dice):
+    """A random action for each row of a mask."""
+    return (mask * (1 + dice.random(mask.shape))).argmax(axis=-1)
+
+
+def column(env, observation, name):
+    return observation["units"][..., env.names["units"].index(name)]
+
+
+def action(env, *names):
+    """These actions for the first slots, and none for the rest."""
+    chosen = np.zeros(env.action_space.shape, int)
+    chosen[: len(names)] = [env.names["actions"].index(name) for name in names]
+    return chosen
+
+
+def open_to(env, observation, slot):
+    mask = observation["action_mask"][slot]
+    return {name for name, allowed in zip(env.names["actions"], mask, strict=True) if allowed}
