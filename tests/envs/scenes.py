@@ -64,6 +64,27 @@ def walled(routing):
     return scene | {"rules": {"routing": routing}, "entity": [*sides], "order": [late]}
 
 
+def magic():
+    """Every sort of ability, shots that fly, and research."""
+    mage = {"extends": "archer", "energy": 100, "energy_regen": 20, "projectile_speed": 900}
+    abilities = {
+        "heal": {"target": "friend", "range": 300, "energy": 25, "effects": [{"heal": 50}]},
+        "bolt": {"target": "enemy", "range": 600, "cooldown": 30, "effects": [{"damage": 30}]},
+        "storm": {"target": "point", "range": 600, "area": 150, "effects": [{"damage": 5}]},
+        "haste": {"target": "self", "effects": [{"scale": {"speed": 1.5}, "ticks": 20}]},
+        "call": {"target": "self", "cooldown": 10, "effects": [{"summon": "footman", "count": 3}]},
+    }
+    return duel(
+        unit("mage", 0, [600, 400], [600, 600], hp=100),
+        unit("barracks", 0, 256, 512),
+        unit("mage", 1, [1400, 400], [1400, 600]),
+        kinds={"mage": mage | {"abilities": list(abilities)}},
+        abilities=abilities,
+        research={"hide": {"at": "barracks", "kinds": ["mage"], "add": {"hp": 260}}},
+        rules={"crowd_policy": "flow"},
+    )
+
+
 def legal(mask, dice):
     """A random action for each row of a mask."""
     return (mask * (1 + dice.random(mask.shape))).argmax(axis=-1)

@@ -4,7 +4,18 @@ import numpy as np
 import pytest
 
 import wayfield
-from tests.envs.scenes import SKIRMISH, action, column, duel, legal, open_to, unit, village, walled
+from tests.envs.scenes import (
+    SKIRMISH,
+    action,
+    column,
+    duel,
+    legal,
+    magic,
+    open_to,
+    unit,
+    village,
+    walled,
+)
 from wayfield import InputError, envs
 from wayfield_lab.verify.hashes import verify
 from wayfield_maps.picture import GROUND, PLAYERS
@@ -32,9 +43,10 @@ def play(env, steps, seed=None):
         village("queue_pass_right"),
         walled("sectors"),
         walled("field"),
+        magic(),
         "two-fords",
     ],
-    ids=["skirmish", "village", "solid village", "sectors", "fields", "two-fords"],
+    ids=["skirmish", "village", "solid village", "sectors", "fields", "magic", "two-fords"],
 )
 def test_an_episode_after_others_is_an_ordinary_match(scenario, tmp_path):
     """Its world has been reset, and perhaps has grown; the replay's is new."""
@@ -299,6 +311,23 @@ def test_a_scenarios_own_resource_and_way_to_win_are_played():
     assert rewards == {"player_0": 1, "player_1": -1}
     assert env.names["player"][-1] == "stone"
     assert observations["player_0"]["player"][-1] == pytest.approx(0.02)
+
+
+def test_an_agent_can_cast_and_research():
+    env = envs.make(magic(), opponent="idle", slots=(6, 2), frame_skip=4)
+    observation, _ = env.reset(seed=0)
+    casts = {name for name in open_to(env, observation, 0) if name.startswith("cast")}
+    assert casts - {f"cast storm {slot}" for slot in (0, 1, 2, 6, 7)} == {
+        *("cast heal 0", "cast heal 1", "cast bolt 6", "cast bolt 7", "cast haste", "cast call")
+    }
+    observation, *_ = env.step(action(env, "cast heal 1", "cast call"))
+    assert column(env, observation, "health")[1] == pytest.approx(150 / 260, abs=0.001)
+    assert 0.75 <= column(env, observation, "energy")[0] < column(env, observation, "energy")[1]
+    assert column(env, observation, "kind footman").tolist() == [0, 0, 0, 1, 1, 1, 0, 0]
+    assert "cast call" not in open_to(env, observation, 1)
+    observation, *_ = env.step(action(env, "none", "none", "research hide"))
+    assert column(env, observation, "health")[1] < 0.9
+    assert "research hide" not in open_to(env, observation, 2)
 
 
 def test_a_picture_shows_the_players_side_and_darkens_the_rest():

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from wayfield_maps.picture import INK, PAPER, Colour, Picture, mix, player_colour
 from wayfield_protocol.codes import Phase
 from wayfield_protocol.entities import HIDDEN, Rows
+from wayfield_protocol.fields import Point
 from wayfield_protocol.limits import CELL, FINE
 from wayfield_protocol.scenario import Scenario
 from wayfield_sim.batch.matches import TILE_CELLS
@@ -29,8 +30,9 @@ class Renderer:
         shown = rows[(rows["flags"] & HIDDEN == 0) & (rows["owner"] >= 0)]
         self._draw_blows(picture, shown)
         picture.rows(rows, self._scenario)
-        for kind, x, y, hp in shown[["kind", "x", "y", "hp"]].tolist():
-            self._draw_health(picture, kind, (x / FINE, y / FINE), hp)
+        for kind, x, y, hp, extra in shown[["kind", "x", "y", "hp", "extra_hp"]].tolist():
+            health = hp / max(self._kinds[kind].hp + extra, hp, 1)
+            self._draw_health(picture, self._kinds[kind].radius, (x / FINE, y / FINE), health)
         if visible is not None:
             cells = visible.repeat(TILE_CELLS, 0).repeat(TILE_CELLS, 1)
             hidden = ~cells[: ground.height, : ground.width, np.newaxis]
@@ -45,12 +47,12 @@ class Renderer:
                 colour = mix(player_colour(owner), PAPER, 0.3)
                 picture.line([places[unit], places[target]], colour, 1)
 
-    def _draw_health(self, picture: Picture, kind: int, at: tuple[float, float], hp: int) -> None:
-        half = picture.pixels(max(self._kinds[kind].radius, CELL))
+    def _draw_health(self, picture: Picture, radius: int, at: Point, health: float) -> None:
+        half = picture.pixels(max(radius, CELL))
         if half < _BAR_PIXELS:
             return
         x, y = picture.pixel(at)
         top, bottom = y - half - 2 * _BAR_PIXELS, y - half - _BAR_PIXELS
-        filled = 2 * half * min(hp / self._kinds[kind].hp, 1)
+        filled = 2 * half * health
         picture.draw.rectangle((x - half, top, x + half, bottom), INK)
         picture.draw.rectangle((x - half, top, x - half + filled, bottom), _HEALTH)

@@ -31,7 +31,9 @@ def _placed(scenario: Scenario) -> list[Placement | orders.Spawn]:
 
 
 def _products(scenario: Scenario, kind: str) -> tuple[str, ...]:
-    return scenario.kinds[kind].builds + scenario.kinds[kind].trains
+    maker = scenario.kinds[kind]
+    effects = (each for name in maker.abilities for each in scenario.abilities[name].effects)
+    return *maker.builds, *maker.trains, *(each.summon for each in effects if each.summon)
 
 
 def _listed(scenario: Scenario) -> list[tuple[int | None, str]]:
@@ -70,6 +72,24 @@ def slot_counts(scenario: Scenario, learners: Sequence[int]) -> tuple[int, int]:
     return max(*own, 1), counts.total() - min(own)
 
 
+def _casts(scenario: Scenario, name: str, own_slots: int, slots: int) -> Iterator[Choice]:
+    match scenario.abilities[name].target:
+        case "self":
+            yield Choice(f"cast {name}", orders.Cast(_UNIT, name))
+            return
+        case "point":
+            first, aim, cast = (
+                0,
+                Aim.SLOT_PLACE,
+                orders.Cast(_UNIT, name, at=scenario.ground.origin),
+            )
+        case target:
+            first = own_slots if target == "enemy" else 0
+            aim, cast = Aim.SLOT, orders.Cast(_UNIT, name, target=1)
+    for slot in range(first, slots):
+        yield Choice(f"cast {name} {slot}", cast, aim, slot)
+
+
 def fighting_choices(scenario: Scenario, own_slots: int, other_slots: int) -> Iterator[Choice]:
     yield Choice("none", orders.Stop(_UNIT))
     yield Choice("stop", orders.Stop(_UNIT))
@@ -78,6 +98,9 @@ def fighting_choices(scenario: Scenario, own_slots: int, other_slots: int) -> It
         yield Choice(f"move {name}", move, Aim.STEP, way * TURN // len(_COMPASS))
     for slot in range(own_slots, own_slots + other_slots):
         yield Choice(f"attack {slot}", orders.Attack(_UNIT, 1), Aim.FOE_SLOT, slot)
+    known = (name for kind in kinds_in_play(scenario) for name in scenario.kinds[kind].abilities)
+    for name in dict.fromkeys(known):
+        yield from _casts(scenario, name, own_slots, own_slots + other_slots)
 
 
 def working_choices(scenario: Scenario) -> Iterator[Choice]:
@@ -92,6 +115,9 @@ def working_choices(scenario: Scenario) -> Iterator[Choice]:
         yield Choice(f"train {name}", orders.Train(_UNIT, name))
     for name in dict.fromkeys(name for kind in kinds for name in kind.builds):
         yield Choice(f"build {name}", orders.Build(_UNIT, name, scenario.ground.origin), Aim.HERE)
+    for name, research in scenario.research.items():
+        if present.intersection(research.buildings):
+            yield Choice(f"research {name}", orders.Research(_UNIT, name))
 
 
 def built_in_choices(scenario: Scenario) -> tuple[Choice, Choice]:

@@ -24,13 +24,14 @@ from wayfield_sim.compiler.addresses import entry_address, store_address
 from wayfield_sim.compiler.store import Pool, as_array, dtype_of, grow
 from wayfield_sim.simulation import Simulation
 from wayfield_sim.tick import advance
-from wayfield_sim.world.capacity import make_room
+from wayfield_sim.world.capacity import make_room, reserve_entities
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.store import World
 from wayfield_sim.world.view import OBSERVER, observe
 from wayfield_sim.world.vision import TILE_SHIFT
 
 TILE_CELLS = (1 << TILE_SHIFT) // (CELL * FINE)  # along a tile of a grid observation
+ACTIONS_MAX = (1 << 15) - 1
 
 _NEVER = 1 << 62
 _AT_TARGET = (Aim.SLOT, Aim.FOE_SLOT, Aim.SOURCE)
@@ -100,7 +101,7 @@ def _starting_world(scenario: Scenario) -> World:
     probe = start.clone()
     probe.step()
     grow(start.world, Pool.EVENTS, 2 * len(probe.world.events))
-    grow(start.world, Pool.ENTITIES, min(3 * len(probe.world.entities) // 2, CAPACITY))
+    reserve_entities(start.world, len(probe.world.entities) + 1)
     return start.world
 
 
@@ -133,6 +134,8 @@ class Matches:
         self._scenario, self.kinds = scenario, choices.kinds_in_play(scenario)
         fighting = [*choices.fighting_choices(scenario, *slots)]
         self.choices = [*fighting, *choices.working_choices(scenario)]
+        if len(self.choices) > ACTIONS_MAX:
+            raise InputError(f"a unit would have over {ACTIONS_MAX:,} actions: give fewer `slots`")
         self._all_choices = [*self.choices, *choices.built_in_choices(scenario)]
         self._start = _starting_world(scenario)
         # One terrain for all keeps it in the processor's cache.

@@ -7,7 +7,7 @@ from wayfield_sim.batch.state import CHANNELS, ONE, Batch, Channel, Feature
 from wayfield_sim.behaviours.stock import stock_of
 from wayfield_sim.compiler.addresses import by_address
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, along, clamp
+from wayfield_sim.geometry import TURN, along
 from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.store import Row, World
 from wayfield_sim.world.view import observe
@@ -67,7 +67,7 @@ def _side(world: World, player: int, row: Row) -> int:
 
 @kernel
 def _share(part: int, whole: int, one: int) -> int:
-    return clamp(part, 0, whole) * one // whole
+    return min(part, whole) * one // max(whole, 1) if part > 0 else 0
 
 
 @kernel
@@ -80,7 +80,8 @@ def _describe(batch: Batch, world: World, agent: int, slot: int, player: int, ro
     out[Feature.Y + 0] = _share(row.y - settings.origin_y, settings.height, ONE)
     east, north = along(row.facing * (TURN // FACING_STEPS), ONE)
     out[Feature.FACING_X + 0], out[Feature.FACING_Y + 0] = east, north
-    out[Feature.HEALTH + 0] = _share(row.hp, traits.hp, ONE)
+    out[Feature.HEALTH + 0] = _share(row.hp, traits.hp + row.extra_hp, ONE)
+    out[Feature.ENERGY + 0] = _share(row.energy, traits.energy, ONE)
     out[Feature.RELOAD + 0] = _share(row.reload_tick - world.clock.tick, traits.cooldown, ONE)
     out[Feature.IDLE + 0] = ONE * (row.flags & IDLE != 0)
     out[Feature.FIGHTING + 0] = ONE * (row.phase == Phase.FIGHTING)
@@ -120,7 +121,7 @@ def _draw(batch: Batch, world: World, first: int, player: int, row: Row) -> None
                 grids[first + Channel.RESOURCE, line, column] = FULL
             if traits.mobile or row.owner != NEUTRAL:
                 grids[side, line, column] = min(grids[side, line, column] + _PER_UNIT, FULL)
-                share = _share(row.hp, traits.hp, FULL)
+                share = _share(row.hp, traits.hp + row.extra_hp, FULL)
                 grids[health, line, column] = max(grids[health, line, column] + 0, share)
 
 

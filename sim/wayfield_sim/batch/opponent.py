@@ -23,7 +23,7 @@ def _draw(world: World, unit: Entity, purpose: int, sides: int) -> int:
 
 @kernel
 def _finds_work(batch: Batch, world: World, unit: Entity) -> bool:
-    """Harvest, train or build: the first that is legal, from a random place in the list."""
+    """The first work that is legal, from a random place in the list."""
     first, count = batch.plan.first_work, batch.plan.march - batch.plan.first_work
     if not count:
         return False

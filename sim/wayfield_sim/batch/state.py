@@ -48,6 +48,7 @@ class Feature(IntEnum):
     FACING_X = auto()
     FACING_Y = auto()
     HEALTH = auto()
+    ENERGY = auto()
     RELOAD = auto()
     IDLE = auto()
     FIGHTING = auto()
@@ -161,7 +162,7 @@ class Plan(Record):
     learners: int
     own_slots: int
     scatters: bool
-    first_work: int  # the actions from here to `march` harvest, train and build
+    first_work: int  # the actions from here to `march` harvest, train, build and research
     march: int  # two actions that agents do not have
     place: int
 
