@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLS = ("pytest", "pytest-asyncio", "hypothesis", "pyyaml", "scipy")
+TOOLS = ("pytest", "pytest-asyncio", "hypothesis", "playwright", "pyyaml", "scipy")
 SELECTION = (
     "tests/maps",
     "tests/replay/test_commands.py",
@@ -23,6 +23,8 @@ SELECTION = (
     "tests/server/test_wire.py",
     "tests/viewer/test_websocket.py",
     "tests/bot/test_tournament.py",
+    # Each msgspec lays the schema out in its own way, so it is generated with the pinned one.
+    "--deselect=tests/server/test_wire.py::test_the_generated_files_are_current",
 )
 
 
