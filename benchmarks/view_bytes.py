@@ -11,6 +11,7 @@ from wayfield_server.recorded_game import RecordedGame, ViewKey
 
 UNITS = 5000
 TICKS = 600
+BYTES_MAX = 2 * 16_925  # twice those of release 1
 
 
 def measure() -> list[Row]:
@@ -25,7 +26,8 @@ def measure() -> list[Row]:
             events += len(msgspec.msgpack.encode(view.events))
         game.recorder.close()
     result = f"{total / TICKS:,.0f}, of which events are {events / TICKS:,.0f}"
-    return [Row(f"Bytes a tick to a player, in a battle of {UNITS:,}", result)]
+    title = f"Bytes a tick to a player, in a battle of {UNITS:,}"
+    return [Row(title, result, f"{BYTES_MAX:,}", total / TICKS <= BYTES_MAX)]
 
 
 if __name__ == "__main__":
