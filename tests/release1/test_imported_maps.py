@@ -3,7 +3,7 @@
 import sys
 
 from tests.maps.warcraft_files import doodad, doodads, ground, objects, unit, unpacked
-from tests.release1.test_clients import OLD_BOTS, TICKS, new_match, report_of
+from tests.release1.test_clients import OLD_BOTS, TICKS, clock, new_match, report_of  # noqa: F401
 
 
 async def test_release_1s_bot_plays_among_walls_and_regions(host, tmp_path):

@@ -13,6 +13,15 @@ from wayfield_protocol.replay_file import ReplayFile
 CORPUS = Path(__file__).parents[2] / "replays"
 
 
+# A soak's random orders send workers to trees that really are a long way round.
+ORDERED_DETOURS = {"slow-ship-behind-the-leader"}
+
+
+def faults(path, scenario, frames):
+    ordered = "nearer_source" if path.stem in ORDERED_DETOURS else None
+    return [each for each in diagnose(scenario, frames) if each.cause != ordered]
+
+
 def each(pattern):
     return pytest.mark.parametrize("path", sorted(CORPUS.glob(pattern)), ids=lambda path: path.stem)
 
@@ -20,7 +29,7 @@ def each(pattern):
 @each("*.toml")
 def test_the_doctor_finds_nothing_in_the_scenario(path):
     scenario, ticks, seed = read_golden(path)
-    assert diagnose(scenario, simulated(scenario, seed, ticks)) == []
+    assert faults(path, scenario, simulated(scenario, seed, ticks)) == []
 
 
 @each("*.wfr")
@@ -30,7 +39,7 @@ def test_the_replay_verifies_and_is_of_its_scenario(path):
     verdict = verify(replay)
     assert (verdict.mismatch, verdict.truncated) == (None, False)
     assert (replay.header.scenario, replay.header.seed) == (golden.scenario, golden.seed)
-    assert diagnose(golden.scenario, replay.frames()) == []
+    assert faults(path, golden.scenario, replay.frames()) == []
 
 
 def test_recording_a_golden_follows_its_comment_and_gives_the_same_bytes(tmp_path):

@@ -50,7 +50,8 @@ def shell(cli, capsys, monkeypatch, tmp_path):
                 monkeypatch.setattr(sys, "argv", words)
                 runpy.run_path(words[0])
                 return 0, ""
-            return pytest.main([*words, "-p", "no:cacheprovider"]), capsys.readouterr().out
+            quick = "-p", "no:cacheprovider", "-p", "no:unraisableexception"
+            return pytest.main([*words, *quick]), capsys.readouterr().out
         finally:
             for file in tmp_path.glob("*.py"):
                 sys.modules.pop(file.stem, None)

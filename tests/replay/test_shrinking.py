@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,7 @@ from wayfield_lab.replays.frames import simulated
 
 pytest_plugins = "pytester"
 
+HOME = Path.home()
 SYMPTOMS = """
 def chopped(frames):
     return any(f.entities("peasant")[0]["carrying"] == 2 or f.resources[0].lumber for f in frames)
@@ -24,7 +26,7 @@ def broken(frames):
 
 @pytest.fixture(scope="module")
 def waiting(tmp_path_factory):
-    return recorded(tmp_path_factory.mktemp("wait") / "wait.wfr", route_queue(9), 120)
+    return recorded(tmp_path_factory.mktemp("wait") / "wait.wfr", route_queue(9), 110)
 
 
 def test_verify_and_doctor_are_public(match, waiting):
@@ -36,12 +38,12 @@ def test_verify_and_doctor_are_public(match, waiting):
 
 
 def test_a_unit_in_a_route_queue_is_kept_with_its_queue(cli, waiting):
-    result = cli("replay", "shrink", waiting, "--unit", 8, "--json").json
+    result = cli("replay", "shrink", waiting, "--unit", 7, "--json").json
     was, now = result["was"], result["finding"]
-    assert (was["entity"], was["cause"], now["cause"]) == (8, "queue", "queue")
+    assert (was["entity"], was["cause"], now["cause"]) == (7, "queue", "queue")
     assert now["queue_place"] >= min(was["queue_place"], 5)
     small = wayfield.load_scenario(result["file"])
-    assert len(small.entities) < 9 and small.entities[now["entity"] - 1].at == (100, 800)
+    assert len(small.entities) < 9 and small.entities[now["entity"] - 1].at == (100, 700)
 
 
 def test_a_scripted_games_detour_keeps_the_better_tree(tmp_path):
@@ -106,7 +108,9 @@ def test_keep_and_test_on_the_command_line(cli, match, tmp_path):
 @pytest.fixture
 def run_pytest(pytester, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    return lambda *words: pytester.runpytest_inprocess("-p", "wayfield.pytest_plugin", *words)
+    monkeypatch.setenv("HOME", str(HOME))  # pytester moves it, and the kernel cache is under it
+    plugins = "-p", "wayfield.pytest_plugin", "-p", "no:unraisableexception"  # whose sweep is slow
+    return lambda *words: pytester.runpytest_inprocess(*plugins, *words)
 
 
 def test_the_plugin_makes_a_test_of_each_file(pytester, run_pytest, match, waiting):

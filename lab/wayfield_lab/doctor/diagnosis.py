@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from wayfield_lab.rulesets import tools_for
+from wayfield_lab.rulesets import Checks, tools_for
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.rulesets import AnyScenario
 
@@ -67,9 +67,9 @@ class Diagnosis(list[Finding]):
 class Doctor:
     """Takes an observer's frames, one for each tick with none left out, starting at any tick."""
 
-    def __init__(self, scenario: AnyScenario) -> None:
+    def __init__(self, scenario: AnyScenario, checks: Checks | None = None) -> None:
         self.findings: list[Finding] = []
-        self._checks = tools_for(scenario).checks()
+        self._checks = checks or tools_for(scenario).checks()
         self._last: dict[tuple[str, int], int] = {}
         self._excused: dict[tuple[str, int, int], Excuse] = {}
 

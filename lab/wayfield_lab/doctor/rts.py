@@ -42,7 +42,9 @@ _TASK_ENDS = {"deposited", "order_done", "order_failed"}
 
 
 class RtsChecks:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, only: int = 0) -> None:
+        """With `only`, no other unit's standing still is judged, which is most of the work."""
+        self._only = only
         self._state = state = make_state(scenario)
         self._walls = Walls(state, scenario)
         self._crowd = crowd_rules(scenario.rules)
@@ -145,6 +147,8 @@ class RtsChecks:
     ) -> Finding | Excuse | None:
         tick = frame.tick
         match alert_type:
+            case AlertType.STILL if self._only not in (0, unit.id):
+                return None
             case AlertType.STILL:
                 return self._judge_stillness(frame, unit)
             case AlertType.STARVING:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from wayfield_lab.doctor.diagnosis import Doctor, Finding
+from wayfield_lab.doctor.rts import RtsChecks
 from wayfield_lab.replays.frames import simulated
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
@@ -27,9 +28,10 @@ _STALLED_ORDER = re.compile(r"with its (\w+) order")
 def same_fault(wanted: Finding, entity: int) -> Test:
     """A finding of the same kind and cause, in this entity or, given 0, in any."""
     cause, place = _cause(wanted), min(wanted.queue_place, _QUEUE_PLACE_KEPT)
+    only = 0 if wanted.kind == "income_drop" else entity  # a fall depends on others' findings
 
     def test(scenario: Scenario, seed: int, ticks: int) -> Finding | None:
-        doctor = Doctor(scenario)
+        doctor = Doctor(scenario, RtsChecks(scenario, only))
         for frame in simulated(scenario, seed, ticks):
             for each in doctor.see(frame):
                 alike = _cause(each) == cause and each.queue_place >= place
