@@ -8,7 +8,10 @@ import wayfield
 from tests.scripts.helpers import field, of, scripted
 from wayfield import OrderType, Simulation
 from wayfield.orders import Attack, EndMatch, Grant, Harvest, Reveal, SetHp, SetOwner, Train
+from wayfield_lab.shrink.reductions import with_recorded_orders
 from wayfield_lab.soak.checked_game import CheckedGame
+from wayfield_maps.writing import scenario_toml
+from wayfield_protocol.replay_file import ReplayFile
 
 CORNER = ((1900, 1900), (9999, 9999))
 
@@ -109,8 +112,10 @@ def test_an_area_is_seen_by_one_team_for_its_time_even_across_a_save():
     sim = Simulation(world(("peasant", 0, 99, 99), ("wisp", None, 2200, 2200), rules={"fog": True}))
     sim.start_script(SimpleNamespace(on_start=lambda match: match.reveal(0, CORNER, 3)))
     seen = []
-    for _ in range(5):
+    for tick in range(5):
         sim.step()
+        told = [[(each.data, each.ticks) for each in sim.view(n).events] for n in (0, 1)]
+        assert told == [[([[1900, 1900], [9999, 9999]], 3)] * (tick == 0), []]
         sim = Simulation.restore(sim.save()).clone()
         seen.append([2 in sim.observe(player)["id"] for player in (0, 1)])
     assert seen == [[True, False]] * 3 + [[False, False]] * 2
@@ -155,3 +160,24 @@ def test_the_dead_keep_their_kind():
 def test_a_misspelt_name_gets_the_likely_one():
     with pytest.raises(wayfield.ScriptError, match="did you mean `gold`"):
         scripted(on_start=lambda match: match.grant(0, glod=1))
+
+
+def test_a_scripted_replay_becomes_a_scenario_file_that_needs_no_script(tmp_path):
+    def on_start(match):
+        match.vars["n"] = match.spawn(
+            "wisp", 0, (99, 500), hp=9, order={"type": "move", "to": (900, 500)}
+        )
+        match.set_owner(2, None)
+        match.grant(1, gold=5)
+        match.reveal(0, CORNER)
+        match.tell(None, [None])
+
+    sim = scripted(on_start=on_start)
+    with wayfield.record(sim, tmp_path / "a.wfr"):
+        sim.run(10)
+    (tmp_path / "a.toml").write_text(
+        scenario_toml(with_recorded_orders(ReplayFile(tmp_path / "a.wfr")))
+    )
+    plain = Simulation(wayfield.load_scenario(tmp_path / "a.toml"))
+    plain.run(10)
+    assert plain.state_hash() == sim.state_hash() and plain.entities("wisp")["hp"].item() == 9

@@ -9,7 +9,7 @@ BOUNTY = 25
 def on_start(match):
     match.vars.update(wave=0, kills=0, next_wave=WAVE_TICKS)
     match.publish("wave", "kills")  # every client is shown these
-    match.say("Raiders are coming from the east. Say `next` when you are ready for them.")
+    match.say('Raiders are coming from the east. Say "next" when you are ready for them.')
 
 
 def on_tick(match):

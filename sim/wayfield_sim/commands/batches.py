@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import get_args
 
 from wayfield_protocol.events import Event
-from wayfield_protocol.orders import DataOrder, Spawn
+from wayfield_protocol.limits import ORIGIN_MAX
+from wayfield_protocol.orders import DataOrder, Reveal, Spawn
 from wayfield_sim.commands.encoding import Encoder, Submission
 
 ApplyData = Callable[[int | None, DataOrder, int], tuple[str | None, list[Event]]]
 
+_FAR = 2.0 * ORIGIN_MAX  # beyond every map, in place of an infinite corner
 _DATA_ORDERS = frozenset(get_args(DataOrder))
 
 
@@ -42,4 +44,11 @@ class Batch:
                 events += more
             else:
                 refusals.append(self._reasons[codes[place]])
+                if isinstance(order, Reveal) and not codes[place]:
+                    events.append(self._revealed(order))
         return refusals, events
+
+    def _revealed(self, order: Reveal) -> Event:
+        """So that a client can lift its own drawing of the fog."""
+        area = [[min(max(each, -_FAR), _FAR) for each in corner] for corner in order.area]
+        return Event("revealed", self._tick, player=order.owner, ticks=order.ticks, data=area)
