@@ -35,7 +35,7 @@ class LightClient(asyncio.BufferedProtocol):
     async def open(cls, stack: AsyncExitStack, address: str) -> Self:
         host, port = address.rsplit(":", 1)
         transport, client = await asyncio.get_running_loop().create_connection(cls, host, int(port))
-        stack.callback(transport.abort)
+        stack.callback(lambda: client.closed.is_set() or transport.abort())
         client.send("hello", protocol=1)
         return client
 

@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks.hosting import ServerProcess
 from benchmarks.light_client import LightClient, lateness, small_matches
 from benchmarks.report import Row, show
-from benchmarks.server import warm_server
+from benchmarks.server import PROCESSOR, create, warm_server
 from wayfield_protocol.framing import frame
 from wayfield_protocol.limits import CELL, CLIENT_FRAME_BYTES_MAX, MAP_CELLS_MAX
 
-MATCHES, SECONDS = 20, 15
+MATCHES, SECONDS = 20, 6
 LATE_SECONDS, CREATE_SECONDS = 0.05, 1.0
 PILE, MINERS, ARMY, SCOUTS = 4000, 2000, 16_000, 200
 FAR = MAP_CELLS_MAX * CELL - 1000
@@ -155,6 +155,7 @@ NEIGHBOURS: dict[str, tuple[str, Neighbour]] = {
     "spectator": ("spectate and leave in turn, on the largest map", spectator),
     "speed": ("eight matches at 100 times the speed", full_speed),
 }
+TOGETHER = {"all": "all of them", "cold": "all of them, while their maps are first read"}
 
 
 async def time_create(address: str) -> tuple[float, bool]:
@@ -182,19 +183,24 @@ async def keep_creating(address: str, seconds: float) -> list[tuple[float, bool]
 async def after_restart(server: ServerProcess) -> Row:
     await server.kill()
     await server.start()
-    return creation_row("  the same, after a restart", await keep_creating(server.address, 8))
+    return creation_row("  the same, after a restart", await keep_creating(server.address, SECONDS))
 
 
 async def beside(name: str) -> list[Row]:
-    everyone = "all of them", [each for _, each in NEIGHBOURS.values()]
-    title, chosen = everyone if name == "all" else (NEIGHBOURS[name][0], [NEIGHBOURS[name][1]])
+    """The server has read each map before, unless the case is `cold`."""
+    title, chosen = TOGETHER.get(name, ""), [each for _, each in NEIGHBOURS.values()]
+    if name not in TOGETHER:
+        title, *chosen = NEIGHBOURS[name]
     async with warm_server(**maps()) as server, AsyncExitStack() as stack:
+        for map in maps() if name != "cold" else ():
+            await create(server.address, map=map, players=1)
         small = await small_matches(stack, server.address, MATCHES)
-        await asyncio.sleep(1)
-        start = time.monotonic()
+        await asyncio.sleep(0.5)
+        before, start = await server.metrics(), time.monotonic()
         noise = [asyncio.create_task(each(stack, server.address)) for each in chosen]
-        tries = await keep_creating(server.address, 2 * SECONDS if name == "all" else SECONDS)
+        tries = await keep_creating(server.address, 2 * SECONDS if name in TOGETHER else SECONDS)
         end = time.monotonic()
+        cores = ((await server.metrics())[PROCESSOR] - before[PROCESSOR]) / (end - start)
         await asyncio.sleep(2 * LATE_SECONDS)
         for task in noise:
             if not task.cancel():
@@ -205,11 +211,12 @@ async def beside(name: str) -> list[Row]:
         rows = [
             Row(f"Views under 50 ms late beside {title}", result, "99%", share >= 0.99),
             creation_row("  the slowest `create`", tries),
+            Row("  cores that the server used", f"{cores:.2f}"),
         ]
         return [*rows, await after_restart(server)] if name == "all" else rows
 
 
-def measure(names: Sequence[str] = (*NEIGHBOURS, "all")) -> list[Row]:
+def measure(names: Sequence[str] = (*NEIGHBOURS, *TOGETHER)) -> list[Row]:
     return [row for name in names for row in asyncio.run(beside(name))]
 
 

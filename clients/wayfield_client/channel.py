@@ -118,7 +118,8 @@ class Channel(asyncio.Protocol):
 
     def close(self, cause: ServerError | None = None) -> None:
         self._cause = self._cause or cause
-        if hasattr(self, "_transport"):
+        # Aborting a transport that has closed by itself can raise, in Python 3.11.
+        if hasattr(self, "_transport") and not self.ended.done():
             self._transport.abort()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:

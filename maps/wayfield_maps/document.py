@@ -140,7 +140,7 @@ def own_ground(document: Document) -> Ground:
         if text := getattr(document.packed, key, ""):
             with naming(f"packed.{key}"):
                 fields[key] = grids.unpack(text, size)
-    if max(cell & ~CHANNELS for cell in set(fields["cells"])):
+    if fields["cells"].translate(None, bytes(cell & CHANNELS for cell in range(256))):
         raise InputError("packed.cells: a cell has a bit that is not a channel")
     return checked(fields, Ground, "packed")
 

@@ -14,6 +14,7 @@ from wayfield_protocol.rule_changes import with_rules
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.text import printable
 from wayfield_server.access import Denied
+from wayfield_server.estimates import reading_seconds
 from wayfield_server.logs import log
 from wayfield_server.settings import Settings
 
@@ -31,6 +32,7 @@ class Catalogue:
                 self._sources[printable(path.stem)] = str(path)
         self.default = printable(Path(default).stem)
         self._sources[self.default] = default
+        self.reading_seconds = {name: reading_seconds(each) for name, each in self._sources.items()}
         self._given = {default: settings.scenario} if settings.scenario else {}
         self._load = lru_cache(maxsize=8)(self._load_with_seats)
         self._rules = settings.rules

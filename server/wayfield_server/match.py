@@ -266,7 +266,8 @@ class Match:
         holders = tuple(SeatHolder(seat.name, seat.token_digest) for seat in self.roster.seats)
         if self.config.script and self._services.scripts:
             self._watch_script(self._services.scripts.new_watch())
-        self._use(await self._services.scheduler.run(Share(), self._create_game, holders))
+        share = Share(self.config.starting_seconds)
+        self._use(await self._services.scheduler.run(share, self._create_game, holders))
         self._lock = await self._services.on_disk_thread(
             self._services.replays.lock, self.config.id
         )

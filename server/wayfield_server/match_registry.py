@@ -12,6 +12,7 @@ from wayfield_server.access import Denied, digest, new_token, unlocks
 from wayfield_server.allowances import Addresses
 from wayfield_server.catalogue import Catalogue
 from wayfield_server.computers import seat_computers
+from wayfield_server.estimates import starting_seconds
 from wayfield_server.logs import log, log_failure
 from wayfield_server.match import SHUTDOWN, Match, MatchResult
 from wayfield_server.migration import LaterRulesError
@@ -118,6 +119,7 @@ class MatchRegistry:
             observers=settings.observers,
             open=True,
             lockstep=settings.lockstep,
+            starting_seconds=starting_seconds(self.open_scenario),
             script=self._script_for(self.catalogue.default, self.open_scenario),
         )
         return self._add(config, self._open_public, None)
@@ -141,7 +143,9 @@ class MatchRegistry:
             chosen = scenario or self.catalogue.load(name, request.players, request.rules)
             return PublicScenario(chosen)
 
-        public = await self.services.scheduler.run(share or Share(), load)
+        share = share or Share()
+        share.job_seconds = max(share.job_seconds, self.catalogue.reading_seconds.get(name, 0))
+        public = await self.services.scheduler.run(share, load)
         players = request.players or public.scenario.seats
         match_id, admin_token = self._new_id(), new_token()
         config = MatchConfig(
@@ -156,6 +160,7 @@ class MatchRegistry:
             paused=request.paused,
             observers=request.observers,
             lockstep=request.lockstep,
+            starting_seconds=starting_seconds(public.scenario),
             password_digest=digest(request.password, salt=match_id),
             admin_digest=digest(admin_token),
             script=self._script_for(name, public.scenario),

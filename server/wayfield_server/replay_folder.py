@@ -52,6 +52,7 @@ class MatchConfig(msgspec.Struct, frozen=True, kw_only=True):
     script: ScriptLabel | None = None
     computers: dict[int, Level] = {}  # by seat
     lockstep: bool = False  # its players may ask for that
+    starting_seconds: float = 0  # an estimate, which a resume needs before it has read anything
 
 
 class SeatHolder(msgspec.Struct, frozen=True):

@@ -43,9 +43,11 @@ class Recovery:
         self._services = services
         self._lock = lock
         self._guard = CrashGuard()
+        self._loading_seconds = 0.0
 
     async def run(self, resume_info: ResumeInfo) -> Recovered:
         services, folder = self._services, self._services.replays.folder
+        self._loading_seconds = resume_info.config.starting_seconds
         self._guard = guard = await services.on_disk_thread(self._lock.guard)
         if guard.fatal:
             where = "loading it" if guard.tick == LOADING else f"its tick {guard.tick}"
@@ -85,12 +87,19 @@ class Recovery:
 
     def _read(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         """Its cost says nothing of what the match's ticks cost, so it is charged apart."""
-        return self._services.scheduler.run(Share(), work, *args)
+        return self._services.scheduler.run(self._loading_share(), work, *args)
+
+    def _loading_share(self) -> Share:
+        """Charged for nothing yet, but behind a new connection's, since someone waits for that."""
+        share = Share()
+        share.charge(0, self._services.loop.time())
+        share.job_seconds = self._loading_seconds
+        return share
 
     async def _in_slices(self, ticks: Ticks[T]) -> T:
         share, at = Share(), LOADING
         while True:
-            payer = Share() if at == LOADING else share
+            payer = self._loading_share() if at == LOADING else share
             payer.solo = self._guard.suspects(at)
             reached = await self._services.scheduler.run(payer, self._slice, ticks, at)
             if isinstance(reached, StopIteration):

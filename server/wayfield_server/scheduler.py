@@ -36,8 +36,8 @@ _THREADS_MAX = 1024  # they are made only as lanes need them
 class Share:
     """What one match or connection has lately cost. The caller says what time it is."""
 
-    def __init__(self) -> None:
-        self.job_seconds = 0.0  # the usual cost of one job
+    def __init__(self, job_seconds: float = 0.0) -> None:
+        self.job_seconds = job_seconds  # the usual cost of one job
         self.solo = False  # its jobs never run beside those of another share with this set
         self._used_seconds = 1e-9
         self._at = 0.0

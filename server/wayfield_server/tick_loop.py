@@ -53,7 +53,7 @@ class TickLoop:
         self.paused = config.paused
         self.speed = config.speed
         self.ending: str | None = None
-        self.share = Share()
+        self.share = Share(config.starting_seconds)
         self.guard = CrashGuard()
         self.script_watch: ScriptWatch | None = None  # if the match has a script
         self.computers = Computers(config.id, (), 0)

@@ -11,6 +11,8 @@ import wayfield
 from tests.server.helpers import DUEL, field, metric, saved, until, view_at
 from wayfield_protocol.limits import MAP_CELLS_MAX
 from wayfield_protocol.scenario import Scenario
+from wayfield_server import match_registry, scheduler
+from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.scheduler import Scheduler, Share
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
@@ -62,6 +64,32 @@ async def test_heavy_matches_slow_down_alone(host, clock, monkeypatch):
         ticks = [server.registry.matches[each.match.id].tick_loop.tick for each in heavy]
         assert 1 <= min(ticks) <= max(ticks) <= 3
         clock.stop_spending()
+
+
+async def test_large_matches_are_started_one_at_a_time_and_beside_light_ones(
+    host, clock, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(scheduler, "_cores", lambda: 2)
+    monkeypatch.setattr(match_registry, "starting_seconds", lambda map: len(map.entities) - 1)
+    create, starting, most = RecordedGame.create, set(), []
+
+    def slow_create(path, scenario, *more):
+        starting.add(path)
+        most.append(len(starting))
+        clock.spend(len(scenario.entities) > 1)
+        starting.remove(path)
+        return create(path, scenario, *more)
+
+    monkeypatch.setattr(RecordedGame, "create", slow_create)
+    (maps := tmp_path / "maps").mkdir()
+    saved(maps, "large", field(*CROWD))
+    server = await host(PEASANT, maps=maps)
+    async with AsyncExitStack() as stack:
+        large = asyncio.gather(*(seated(stack, server, map="large") for _ in range(4)))
+        await asyncio.sleep(0.5)
+        assert await seconds_for(seated(stack, server)) < 0.1
+        await large
+    assert most == [1, 2, 1, 1, 1]
 
 
 async def test_a_light_match_resumes_ahead_of_heavy_ones(host, clock, monkeypatch, tmp_path):

@@ -108,7 +108,7 @@ async def test_only_the_viewers_files_are_served(stack, host):
 
 
 async def test_queries_leave_the_match_as_it_would_have_been(stack, host):
-    server = await host(players=2)
+    server = await host(players=2, timeout_seconds=3600)  # a first query may stop to compile
     client = await seated(stack, server)
     await client.send("order", seq=1, order={"type": "move", "units": WORKERS, "to": [1500, 640]})
     await client.next("ack")

@@ -169,7 +169,7 @@ async def _serve(settings: "Settings") -> "Server":
     stop = asyncio.Event()
     on_stop_signal(stop.set)
     # A thread that is running Python keeps the event loop waiting for this long at a time.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00002)
     async with serving(settings, extensions()) as server:
         print(f"listening on {server.address}\nhttp on {server.http_address}")
         print(f"viewer at {server.viewer_url}", flush=True)

@@ -36,8 +36,21 @@ class StockReader:
         self._win_ticks = as_array(world.win_progress)["ticks"].T if timed else None
         self._research = tuple(scenario.research)
         self._research_states = as_array(world.research)
+        sources = world.stocks, world.players, world.win_progress, world.research
+        self._sources = [as_array(each).reshape(-1).view(np.uint8).data for each in sources]
+        self._seen = b""
+        self._made: dict[int, Resources] = {}
 
     def read(self, player: int) -> Resources:
+        """A server asks several times a tick, and in most ticks nothing has changed."""
+        now = b"".join(self._sources)
+        if now != self._seen:
+            self._seen, self._made = now, {}
+        if player not in self._made:
+            self._made[player] = self._make(player)
+        return self._made[player]
+
+    def _make(self, player: int) -> Resources:
         holdings, (food_used, food_cap) = self._holdings[player].tolist(), self._food(player)
         (gold, mined, gold_spent), (lumber, cut, lumber_spent), *rest = holdings
         others: tuple[Account, ...] = ()

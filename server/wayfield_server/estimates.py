@@ -1,0 +1,26 @@
+"""The least that loading a match will cost, so that the job starts in a lane that suits it.
+
+Such jobs are mostly Python, which cannot be paused. If several large ones began as light, they
+would all run at once, and the event loop would queue behind each of them for the GIL.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from wayfield_protocol.rulesets import AnyScenario
+
+_SECONDS_PER_BYTE = 3e-7
+_SECONDS_PER_CELL = 5e-8
+_SECONDS_PER_ENTITY = 1e-5
+
+
+def reading_seconds(source: str) -> float:
+    """For a map's file. A bundled name, or a file that has gone, counts as nothing."""
+    with suppress(OSError):
+        return Path(source).stat().st_size * _SECONDS_PER_BYTE
+    return 0
+
+
+def starting_seconds(scenario: AnyScenario) -> float:
+    ground, entities = scenario.ground, len(getattr(scenario, "entities", ()))
+    return ground.width * ground.height * _SECONDS_PER_CELL + entities * _SECONDS_PER_ENTITY
