@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import wayfield
+from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario
 from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW
@@ -65,3 +66,16 @@ def test_a_stream_gives_what_comparing_whole_tables_does_however_seldom_it_is_re
             sim.submit(None, {"type": "remove", "target": 1})
         sim.step()
     assert removals > 20
+
+
+def test_a_stream_follows_energy_cooldowns_buffs_and_research():
+    sim = wayfield.Simulation(battle_scenario(), seed=3)
+    streams = {player: deltas.DeltaStream(sim, player) for player in (None, 0, 1)}
+    tables, changed = dict.fromkeys(streams, snapshots.no_rows()), set()
+    for _ in range(300):
+        for player, stream in streams.items():
+            tables[player] = snapshots.apply(tables[player], delta := stream.next())
+            assert tables[player].tobytes() == sim.observe(player).tobytes(), (sim.tick, player)
+            changed |= delta.changed.keys()
+        sim.step()
+    assert {"energy", "cooling", "buffs"} <= changed
