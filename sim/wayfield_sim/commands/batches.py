@@ -1,7 +1,7 @@
 """One step's orders, shared out between the kernels and Python."""
 
 from collections.abc import Callable, Sequence
-from typing import get_args
+from typing import cast, get_args
 
 from wayfield_protocol.events import Event
 from wayfield_protocol.limits import ORIGIN_MAX
@@ -28,7 +28,7 @@ class Batch:
             self._places.append(-1 if is_data else len(for_kernels))
             if not is_data:
                 for_kernels.append(given)
-            if isinstance(given[1], Spawn) and encoder.would_spawn(*given):
+            if type(given[1]) is Spawn and encoder.would_spawn(*given):
                 for_kernels += ((None, each) for each in given[1].follow_ups(next_id))
                 next_id += 1
         self.encoded = encoder.encode(for_kernels) if for_kernels else None
@@ -38,8 +38,8 @@ class Batch:
         codes = self.encoded[0]["refusal"].tolist() if self.encoded else []
         refusals, events = [], []
         for (player, order), place in zip(self._submissions, self._places, strict=True):
-            if isinstance(order, DataOrder):
-                refusal, more = apply_data(player, order, self._tick)
+            if place < 0:
+                refusal, more = apply_data(player, cast(DataOrder, order), self._tick)
                 refusals.append(refusal)
                 events += more
             else:

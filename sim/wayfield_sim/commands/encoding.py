@@ -1,12 +1,15 @@
 """Orders as rows for kernels. Floats, names and anything out of range stop here."""
 
 import math
+import struct
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, get_args
+from itertools import starmap
+from typing import Any, cast, get_args
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec import defstruct
+from msgspec.structs import asdict, astuple
 
 from wayfield_protocol import orders
 from wayfield_protocol.codes import OrderType, Reason
@@ -23,7 +26,17 @@ from wayfield_sim.world.stock_view import reason_names
 
 Submission = tuple[int | None, orders.Order]
 
+_NamingOrder = orders.Research | orders.Cast | orders.Autocast
+_NAMING_ORDERS = frozenset(get_args(_NamingOrder))
 _SCRIPT_ORDERS = frozenset(get_args(orders.ScriptOrder))
+
+# A `Command` as a Python object, whose fields are quick to set and then packed all at once.
+_LAYOUT = dtype_of(Command)
+_COLUMNS = sorted(_LAYOUT.names, key=lambda name: _LAYOUT.fields[name][1])
+_UNSET = {"player": SCRIPT, "owner": NEUTRAL, "facing": ABSENT, "index": ABSENT}
+_Row: Any = defstruct("Row", [(name, int, _UNSET.get(name, 0)) for name in _COLUMNS], gc=False)
+_FORMAT = "".join(_LAYOUT[name].char for name in _COLUMNS)
+_PACKING = struct.Struct(f"{_FORMAT}0q")  # padded to a whole word
 
 
 def to_fine(ground: Ground, point: Point) -> tuple[int, int]:
@@ -39,16 +52,23 @@ def _rules_of(order: type[orders.Order]) -> tuple[int, Callable[[Any], int | Non
     return int(code), RULES[code].encode_value if code in RULES else None
 
 
-def _facing(angle: float | None) -> int | None:
-    if angle is None:
-        return ABSENT
-    return degrees(angle % 360) % TURN if math.isfinite(angle) else None
-
-
-def _index(index: int | None) -> int | None:
-    if index is None:
-        return ABSENT
-    return index if 0 <= index <= ORDER_QUEUE_MAX else None
+def _encode_numbers(
+    row: Any, fields: dict[str, Any], encode_value: Callable[[Any], int | None] | None
+) -> bool:
+    """False if one of them is out of range."""
+    if encode_value:
+        if (value := encode_value(fields["value"])) is None:
+            return False
+        row.value = value
+    if (facing := fields.get("facing")) is not None:
+        if not math.isfinite(facing):
+            return False
+        row.facing = degrees(facing % 360) % TURN
+    if (index := fields.get("index")) is not None:
+        if not 0 <= index <= ORDER_QUEUE_MAX:
+            return False
+        row.index = index
+    return True
 
 
 class Encoder:
@@ -69,48 +89,49 @@ class Encoder:
 
     def encode(self, submissions: Sequence[Submission]) -> tuple[Any, Any]:
         """A `Command` for each order, and the ids that they select, sorted within each."""
-        rows: list[tuple[Any, ...]] = []
-        selected, unfinished = list[int](), []
-        for player, order in submissions:
-            fields, first = asdict(order), len(selected)
-            selected += sorted(set(fields.get("units", ())))
-            point = fields.get("to") or fields.get("at")
-            kind, owner = fields.get("kind"), fields.get("owner")
-            code, encode_value = _rules_of(type(order))
-            value = encode_value(fields["value"]) if encode_value else 0
-            facing, index = _facing(fields.get("facing")), _index(fields.get("index"))
-            fault = self._fault(player, order, point, kind, owner) or (
-                Reason.BAD_VALUE if None in (value, facing, index) else 0
-            )
-            if type(order) in FIELDS and not fault:
-                unfinished.append((len(rows), FIELDS[type(order)](order, self._scenario)))
-            rows.append(
-                (  # in the order of Command's fields
-                    code,
-                    player if player is not None and player in self._seats else SCRIPT,
-                    first,
-                    len(selected),
-                    fields.get("target") or 0,
-                    *(to_fine(self._ground, point) if point and not fault else (0, 0)),
-                    self._names.get(code, self._kinds).get(kind or fields.get("name", ""), 0),
-                    NEUTRAL if owner is None else owner,
-                    value or 0,
-                    facing or 0,
-                    index or 0,
-                    fault,
-                    selected[first] if len(selected) > first else 0,
-                    fields.get("queue", False),
-                    fields.get("partial", False),
-                    fields.get("target") is not None,
-                    0,
-                    0,
-                )
-            )
-        commands = np.array(rows, dtype_of(Command))
-        for place, more in unfinished:
-            for name, number in more.items():
-                commands[name][place] = number
-        return commands, np.array(selected, np.int64)
+        selected: list[int] = []
+        rows = (astuple(self._row(player, order, selected)) for player, order in submissions)
+        packed = bytearray().join(starmap(_PACKING.pack, rows))
+        return np.frombuffer(packed, _LAYOUT), np.array(selected, np.int64)
+
+    def _row(self, player: int | None, order: Any, selected: list[int]) -> Any:
+        """The order's units are added to `selected`."""
+        row, fields, (code, encode_value) = _Row(), asdict(order), _rules_of(type(order))
+        row.order, row.first = code, len(selected)
+        if units := fields.get("units"):
+            selected += sorted(set(units))
+            row.at_fault = selected[row.first]
+            row.queue, row.partial = fields.get("queue", False), order.partial
+        row.end = len(selected)
+        if player is not None and player in self._seats:
+            row.player = player
+        if (target := fields.get("target")) is not None:
+            row.target, row.has_target = target, True
+        point = fields.get("to") or fields.get("at")
+        kind, owner = fields.get("kind"), fields.get("owner")
+        if fault := self._fault(player, order, point, kind, owner):
+            row.refusal = fault
+        elif not _encode_numbers(row, fields, encode_value):
+            row.refusal = Reason.BAD_VALUE
+        else:
+            self._encode_references(row, order, point, kind, owner)
+        return row
+
+    def _encode_references(
+        self, row: Any, order: Any, point: Point | None, kind: str | None, owner: int | None
+    ) -> None:
+        """For an order with no fault: the places, names and players that it speaks of."""
+        if point:
+            row.x, row.y = to_fine(self._ground, point)
+        if kind is not None:
+            row.kind = self._kinds[kind]
+        elif row.order in self._names:
+            row.kind = self._names[row.order][order.name]
+        if owner is not None:
+            row.owner = owner
+        if more := FIELDS.get(type(order)):
+            for name, number in more(order, self._scenario).items():
+                setattr(row, name, number)
 
     def would_spawn(self, player: int | None, order: orders.Order) -> bool:
         """Whether the order makes an entity, if an id is left."""
@@ -132,13 +153,11 @@ class Encoder:
             return Reason.SCRIPT_ONLY
         if point is not None and not self._ground.contains(point):
             return Reason.OFF_MAP
-        if isinstance(order, orders.Research | orders.Cast | orders.Autocast):
-            return self._naming_fault(order)
+        if type(order) in _NAMING_ORDERS:
+            return self._naming_fault(cast(_NamingOrder, order))
         return None if kind is None or kind in self._kinds else Reason.UNKNOWN_KIND
 
-    def _naming_fault(
-        self, order: orders.Research | orders.Cast | orders.Autocast
-    ) -> Reason | None:
+    def _naming_fault(self, order: _NamingOrder) -> Reason | None:
         if order.name not in self._names[orders.code_of(type(order))]:
             return Reason.UNKNOWN_NAME
         unaimed = isinstance(order, orders.Cast) and order.at is None and order.target is None
