@@ -101,13 +101,17 @@ OWN_GAME = {
         "tank": {
             **{"movement": "ground", "speed": 400, "radius": 24, "sight": 900, "build_ticks": 30},
             **{"damage": 30, "range": 100, "acquire": 500, "cost": {"ore": 40, "crystal": 10}},
-            "requires": ["lab"],
+            "requires": ["treads"],
         },
         "core": {"footprint": ["####"] * 4, "accepts": ["ore", "crystal"], "trains": ["drone"]},
         "forge": {"footprint": ["###"] * 3, "cost": {"ore": 50}, "trains": ["tank"]},
         "lab": {"footprint": ["##"] * 2, "cost": {"ore": 30, "crystal": 10}},
         "vein": {"footprint": ["##"] * 2, "resource": "ore", "amount": 9000},
         "geode": {"footprint": ["##"] * 2, "resource": "crystal", "amount": 9000},
+    },
+    "research": {
+        "treads": {"at": "lab", "cost": {"ore": 30}, "ticks": 20},
+        "shells": {"at": "lab", "cost": {"ore": 30}, "kinds": ["tank"], "add": {"damage": 5}},
     },
     "entity": [
         {"kind": "core", "owner": 0, "at": [640, 960]},
@@ -123,6 +127,7 @@ OWN_GAME = {
 def test_it_wins_a_game_with_its_own_resources_kinds_and_requirements(level):
     sim, tally = play(wayfield.load_scenario(OWN_GAME), ticks=4000, levels=[level])
     assert (sim.outcome.winners, tally[0, "order_refused"]) == ((0,), 0)
+    assert ("shells" in sim.resources(0).research) == (level == "hard")
 
 
 def test_it_takes_a_region_that_wins_the_match():

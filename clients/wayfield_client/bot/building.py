@@ -115,13 +115,14 @@ class Builder:
         return []
 
     def _first_step(self, now: Situation, name: str) -> str | None:
-        """The building itself, or else the first of what it requires that can be begun."""
-        if name not in self._roles.kinds:
-            return None
-        missing = now.lacks(self._roles.kinds[name].requires)
-        if not missing:
-            return name if name in now.buildable else None
+        """The building itself, or else the first that can be begun of those that it needs."""
         begun = {each.name for each in now.buildings}
+        if research := self._roles.research.get(name):
+            sites = (each for each in research.buildings if each in now.buildable)
+            missing = now.lacks(research.requires)
+            missing += [] if begun.intersection(research.buildings) else list(sites)[:1]
+        elif not (missing := now.lacks(self._roles.kinds[name].requires)):
+            return name if name in now.buildable else None
         steps = (self._first_step(now, each) for each in missing if each not in begun)
         return next(filter(None, steps), None)
 

@@ -6,6 +6,7 @@ from wayfield_client.bot.army import Army
 from wayfield_client.bot.building import Builder
 from wayfield_client.bot.harvesting import Harvesters
 from wayfield_client.bot.levels import LEVELS
+from wayfield_client.bot.researching import Researcher
 from wayfield_client.bot.roles import Roles
 from wayfield_client.bot.situation import Situation
 from wayfield_client.bot.training import Trainer
@@ -37,6 +38,7 @@ class Bot:
         self._roles = roles = Roles(scenario)
         self._harvesters = Harvesters(roles, level, dice)
         self._builder = Builder(roles, level, self._harvesters)
+        self._researcher = Researcher(roles, level)
         self._trainer = Trainer(roles, level, dice)
         self._army = Army(roles, level, dice, _place_to_take(scenario, player))
         self.next_tick = 0
@@ -56,6 +58,7 @@ class Bot:
         self._harvesters.survey(now)
         self._army.think(now, self._harvesters.has_income)
         self._builder.think(now)
+        self._researcher.think(now)
         self._trainer.think(now, self._harvesters.workers_wanted)
         self._harvesters.think(now)
         return now.orders

@@ -37,6 +37,7 @@ def worth(kind: Kind) -> float:
 class Roles:
     def __init__(self, scenario: Scenario) -> None:
         self.kinds = kinds = scenario.kinds
+        self.research = scenario.research
         self.by_number = list(kinds.items())
         self.moves = self._mask(lambda kind: kind.movement is not None)
         self.is_mine = self._mask(lambda kind: kind.is_mine)
@@ -61,6 +62,8 @@ class Roles:
         spent = Counter(self._to_collect)
         for name, kind in self.kinds.items():
             spent.update(kind.price if name in self._in_reach else {})
+        for research in self.research.values():
+            spent.update(research.cost if self._in_reach.intersection(research.buildings) else {})
         self.resources = [name for name, _ in spent.most_common() if name in self.trees_of]
         self.main_resource = self.resources[0] if self.resources else ""
 

@@ -80,6 +80,7 @@ class Situation:
         self.soldiers = [unit for unit in self.units if unit.name in roles.soldiers]
         self.halls = self.depots(roles.main_resource)
         self._finished = {entity.name for entity in own if entity.finished}
+        self._finished.update(view.resources.research)
 
         enemies = owned.compress(np.take(teams, owned["owner"]) != teams[player])
         moves = roles.moves[enemies["kind"]]

@@ -15,7 +15,7 @@ class Trainer:
         self._next_recruit: dict[int, str] = {}
 
     def think(self, now: Situation, workers_wanted: int) -> None:
-        ready = [each for each in now.buildings if each.finished and not each.producing]
+        ready = [each for each in now.free(now.buildings) if each.finished and not each.producing]
         coming = sum(hall.producing for hall in now.halls)
         for building in ready:
             wanted = len(now.workers) + coming < max(workers_wanted, 1)
