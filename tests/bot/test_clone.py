@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import wayfield
+from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario, hashes
 from wayfield_sim.cloning import clone
 from wayfield_sim.compiler.store import Derived, Store, Vector
@@ -71,6 +72,16 @@ def test_memory_that_other_clones_used_leaves_no_trace(policy, routing):
         start = sim.tick
         assert hashes(sim, start + 13) == expected[start : start + 13]
     assert sim.check() == []
+
+
+def test_a_chain_of_clones_carries_projectiles_buffs_and_research():
+    expected, sim = (
+        hashes(wayfield.Simulation(battle_scenario()), 120),
+        wayfield.Simulation(battle_scenario()),
+    )
+    for tick in range(120):
+        sim = sim.clone()
+        assert hashes(sim, tick + 1) == [expected[tick]]
 
 
 def test_a_clone_can_outgrow_its_tables_and_be_cloned():

@@ -82,6 +82,24 @@ def test_the_visibility_grid_is_the_simulations():
     assert sim.view().visibility_grid().all()
 
 
+def test_the_visibility_grid_follows_research_and_buffs():
+    glare = {"target": "self", "effects": [{"scale": {"sight": 0.55}, "ticks": 50}]}
+    sim = world(
+        thing("farm", 2700, 300, 0),
+        kinds={"peasant": {"abilities": ["glare"]}},
+        research={"optics": {"at": "farm", "kinds": ["peasant"], "add": {"sight": 300}}},
+        abilities={"glare": glare},
+    )
+    seen = [sim.view(0).visibility_grid().sum()]
+    for type, unit, name in (("research", 2, "optics"), ("cast", 1, "glare")):
+        sim.submit(0, {"type": type, "units": [unit], "name": name})
+        sim.run(5)
+        tiles = as_array(sim.world.vision.watchers)[0, :16, :24] > 0
+        assert (sim.view(0).visibility_grid()[::4, ::4] == tiles).all()
+        seen.append(tiles.sum() * 16)
+    assert seen[2] < seen[0] < seen[1]
+
+
 @pytest.mark.parametrize("kind", ["peasant", "knight", "siege_engine", "gryphon"])
 def test_walking_distance_is_near_the_length_of_the_units_route(kind):
     sim = world(thing(kind, 400, 600, 0), thing("town_hall", 2100, 800, 0))

@@ -114,7 +114,7 @@ class Builder:
             return [max(names, key=lambda name: worth(roles.kinds[name]))]
         return []
 
-    def _first_step(self, now: Situation, name: str) -> str | None:
+    def _first_step(self, now: Situation, name: str, *needed_by: str) -> str | None:
         """The building itself, or else the first that can be begun of those that it needs."""
         begun = {each.name for each in now.buildings}
         if research := self._roles.research.get(name):
@@ -123,7 +123,8 @@ class Builder:
             missing += [] if begun.intersection(research.buildings) else list(sites)[:1]
         elif not (missing := now.lacks(self._roles.kinds[name].requires)):
             return name if name in now.buildable else None
-        steps = (self._first_step(now, each) for each in missing if each not in begun)
+        new = (each for each in missing if each not in begun and each not in needed_by)
+        steps = (self._first_step(now, each, name, *needed_by) for each in new)
         return next(filter(None, steps), None)
 
     def _mine_to_take(self, now: Situation) -> Entity | None:

@@ -1,4 +1,4 @@
-"""The cells as a player knows them: their channels, where a body fits, and what is in sight."""
+"""The cells as a player knows them: their channels, where a body fits, and what is joined."""
 
 import math
 from collections import defaultdict
@@ -10,7 +10,7 @@ from wayfield_protocol.codes import NO_FLY, NO_SWIM, NO_WALK
 from wayfield_protocol.entities import FACING_STEPS, Rows
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Footprint, Kind
-from wayfield_protocol.limits import CELL, FINE, FOOTPRINT_CELLS_MAX, TILE
+from wayfield_protocol.limits import CELL, FINE, FOOTPRINT_CELLS_MAX
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.scenario import Ground
 from wayfield_protocol.shapes import Grid, covered, quarter_turns, shape
@@ -148,21 +148,3 @@ def _runs(is_open: Mask) -> Numbers:
     breaks = ~is_open
     breaks[:, 0] = True
     return breaks.cumsum().reshape(is_open.shape)
-
-
-def in_sight(ground: Ground, watchers: Rows, sights: Numbers) -> Mask:
-    """The cells that these entities see, each with its sight in world units."""
-    side = CELL * TILE
-    seen = np.zeros((-(-ground.height // TILE), -(-ground.width // TILE)), bool)
-    columns, rows = (
-        (watchers[axis].astype(np.int64) - origin * FINE) // (side * FINE)
-        for axis, origin in zip("xy", ground.origin, strict=True)
-    )
-    radii = -(-sights // side)
-    for x, y, radius in set(zip(columns.tolist(), rows.tolist(), radii.tolist(), strict=True)):
-        ys = np.arange(max(y - radius, 0), min(y + radius + 1, seen.shape[0]))
-        xs = np.arange(max(x - radius, 0), min(x + radius + 1, seen.shape[1]))
-        if radius:
-            disc = np.add.outer((ys - y) ** 2, (xs - x) ** 2) <= radius * radius + radius
-            seen[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1] |= disc
-    return seen.repeat(TILE, axis=0).repeat(TILE, axis=1)[: ground.height, : ground.width]

@@ -9,12 +9,14 @@ import numpy as np
 
 from wayfield_protocol.entities import HIDDEN, Rows
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.known_map import grids, placement
 from wayfield_protocol.known_map.chokes import Choke, find_chokes
 from wayfield_protocol.known_map.expansions import Expansion, find_expansions
 from wayfield_protocol.known_map.grids import Mask
+from wayfield_protocol.known_map.sight import in_sight
 from wayfield_protocol.known_map.walking import Lattice
 from wayfield_protocol.limits import CELL, MAP_CELLS_MAX
 from wayfield_protocol.rulesets import AnyScenario
@@ -40,6 +42,7 @@ class MapQueries:
     __slots__ = ()
 
     player: int | None
+    resources: Resources
     rows: Rows
     scenario: AnyScenario
     _worked_out: dict[Any, Any]
@@ -155,8 +158,7 @@ class MapQueries:
         if self.player is None or not getattr(self.scenario.rules, "fog", False):
             return np.ones((ground.height, ground.width), bool)
         watchers = self.rows.compress(self._on_team())
-        sights = np.take([kind.sight for kind in self.scenario.kinds.values()], watchers["kind"])
-        return grids.in_sight(ground, watchers, sights)
+        return in_sight(self.scenario, watchers, self.player, self.resources.research)
 
     def start_locations(self) -> list[Point]:
         """Every start that the map has, west to east. Nothing tells who has which."""
