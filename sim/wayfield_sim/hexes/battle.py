@@ -28,10 +28,18 @@ class HexBattle(BaseEngine[HexScenario]):
 
     def __init__(self, scenario: HexScenario, seed: int = 0) -> None:
         valid: HexScenario = checked(scenario, HexScenario, "scenario")
-        self._field = Field(valid, check_word(seed, "seed"))
-        self._view = View(self._field)
-        super().__init__(valid, seed, self._field.state)
+        self._lay_out(valid, check_word(seed, "seed"))
         turns.deploy(self._field)
+
+    def _lay_out(self, scenario: HexScenario, seed: int) -> None:
+        self._field = Field(scenario, seed)
+        self._view = View(self._field)
+        super().__init__(scenario, seed, self._field.state)
+
+    def _another(self) -> Self:
+        battle = object.__new__(type(self))
+        battle._lay_out(self.scenario, self.seed)
+        return battle
 
     @classmethod
     def restore(cls, data: bytes) -> Self:

@@ -77,6 +77,12 @@ class BaseEngine(Playable, Generic[ScenarioT]):
     def _begin_step(self) -> None:
         """Runs before a step's orders."""
 
+    def _another(self) -> Self:
+        """A game of the same scenario and seed, in any state, for a clone to fill."""
+        make: Any = type(self)
+        game: Self = make(self.scenario, self.seed)
+        return game
+
     def _limits(self) -> dict[str, int]:
         """The bounds that the store's `Within` marks refer to by name."""
         return {}
@@ -129,8 +135,7 @@ class BaseEngine(Playable, Generic[ScenarioT]):
 
     def clone(self) -> Self:
         """An independent copy, queued orders included."""
-        make: Any = type(self)
-        twin: Self = make(self.scenario, self.seed)
+        twin = self._another()
         for ours, theirs in zip(*map(declared.state_of, (self._store, twin._store)), strict=True):
             theirs.array[...] = ours.array
         twin._pending, twin._refusals, twin._events = [*self._pending], self._refusals, self._events
