@@ -56,7 +56,7 @@ def test_replays_verify_on_the_cluster_as_they_do_here(cluster, wayfield, tmp_pa
         with api.record(sim, tmp_path / f"{name}.wfr") as recording:
             recording.run(20)
             if name == "desync":
-                sim.submit(None, {"type": "remove", "target": 1})  # behind the recorder's back
+                sim.world.players[0].food_cap += 1  # behind the recorder's back
             recording.run(20)
     whole = bytearray((tmp_path / "good.wfr").read_bytes())
     whole[-200] ^= 1
