@@ -41,6 +41,10 @@ export class Shell {
     this.#labels.append(el("p", {}, children));
   }
 
+  clearLabels() {
+    fill(this.#labels);
+  }
+
   banner(heading, ...body) {
     fill(
       this.#banner,

@@ -71,6 +71,7 @@ def demo(
     )
     with TemporaryDirectory(prefix="wayfield-") as folder:
         settings = Settings(
+            share_replays=False,  # the server stops with the match
             replays=Path(folder),
             map=map or DEFAULT_MAP,
             script=script,

@@ -23,6 +23,7 @@ async function enter(options) {
   try {
     const game = await server.connect({ adminToken, ...options });
     lobby.hide();
+    shell.clearLabels();
     setAddress({ [options.spectate ? "watch" : "play"]: options.match });
     new Match(shell, server, game, options.matchPassword).play();
     return true;

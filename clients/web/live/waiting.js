@@ -34,8 +34,13 @@ const level = Object.assign(levelList(), { ariaLabel: "Level" }); // kept as the
 
 /** `add` is given the level. The second click of a double click adds no second computer. */
 export function computerOffer(text, add) {
-  const onclick = ({ detail }) => void (detail < 2 && add(level.value));
-  return el("div.row", {}, level, el("button.primary", { onclick }, text));
+  const button = el("button.primary", {}, text);
+  button.onclick = async ({ detail }) => {
+    button.disabled = true;
+    if (detail < 2) await add(level.value);
+    button.disabled = false;
+  };
+  return el("div.row", {}, level, button);
 }
 
 export function invitations(terms) {

@@ -20,7 +20,7 @@ from wayfield_server.replay_keys import ReplayKeys
 
 _HOST = "127.0.0.1"
 _OPEN_MAX = 4  # of a server's replays
-_READERS_MAX = 3  # threads at once, so that a server's matches keep their share
+_READERS_MAX = 2  # threads at once, so that a server's matches keep their share
 
 
 @asynccontextmanager
@@ -64,6 +64,7 @@ class _Routes:
     def __init__(self, find: Callable[[str], ReplayWatch]) -> None:
         self._find = find
         self._readers = asyncio.Semaphore(_READERS_MAX)
+        self._passes = asyncio.Semaphore(1)  # over a whole file; they must not hold up the rest
 
     def add_to(self, app: web.Application) -> None:
         app.router.add_get("/replay", self._description)
@@ -78,7 +79,7 @@ class _Routes:
             opened = self._watch(request).current()
             return {**opened.source.description(), "version": opened.version}
 
-        return await _json(self._in_turn(describe))
+        return await _json(_in_turn(self._readers, describe))
 
     async def _version(self, request: web.Request) -> web.Response:
         return await _json(asyncio.to_thread(lambda: self._watch(request).current().version))
@@ -88,10 +89,10 @@ class _Routes:
         return await self._answer(request, lambda source: source.run(start))
 
     async def _findings(self, request: web.Request) -> web.Response:
-        return await self._answer(request, lambda source: source.findings())
+        return await self._answer(request, lambda source: source.findings(), self._passes)
 
     async def _chat(self, request: web.Request) -> web.Response:
-        return await self._answer(request, ReplaySource.chat)
+        return await self._answer(request, ReplaySource.chat, self._passes)
 
     async def _inspect(self, request: web.Request) -> web.Response:
         body = await request.read()
@@ -100,7 +101,10 @@ class _Routes:
         )
 
     async def _answer(
-        self, request: web.Request, read: Callable[[ReplaySource], object]
+        self,
+        request: web.Request,
+        read: Callable[[ReplaySource], object],
+        turns: asyncio.Semaphore | None = None,
     ) -> web.Response:
         def work() -> object:
             opened = self._watch(request).current()
@@ -108,14 +112,15 @@ class _Routes:
                 raise web.HTTPConflict(text="the replay has been recorded again")
             return read(opened.source)
 
-        return await _json(self._in_turn(work))
+        return await _json(_in_turn(turns or self._readers, work))
 
     def _watch(self, request: web.Request) -> ReplayWatch:
         return self._find(request.query.get("key", ""))
 
-    async def _in_turn(self, work: Callable[[], object]) -> object:
-        async with self._readers:
-            return await asyncio.to_thread(work)
+
+async def _in_turn(turns: asyncio.Semaphore, work: Callable[[], object]) -> object:
+    async with turns:
+        return await asyncio.to_thread(work)
 
 
 async def _json(work: Awaitable[object]) -> web.Response:
