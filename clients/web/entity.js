@@ -78,7 +78,7 @@ export class Entity {
   }
 
   get hpMax() {
-    return Math.max(this.kind.hp + (this.row.extra_hp ?? 0), this.row.hp);
+    return Math.max(this.kind.hp + this.row.extra_hp, this.row.hp);
   }
 
   /** The resource in its load, if it has one. */

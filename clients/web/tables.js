@@ -4,7 +4,7 @@ import { CELL, DEFAULTS } from "./client.js";
 import { boxBetween } from "./footprints.js";
 import { resourceColour } from "./palette.js";
 
-const FIRST_RESOURCES = ["gold", "lumber"]; // they have codes 1 and 2, and fields of their own
+const FIRST_RESOURCES = ["gold", "lumber"]; // they always have the codes 1 and 2
 
 const withoutZeros = (amounts) =>
   Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount));
@@ -13,8 +13,10 @@ const withoutZeros = (amounts) =>
 const listed = (table = {}, defaults = {}) =>
   Object.entries(table).map(([name, fields], index) => ({ ...defaults, ...fields, name, index }));
 
+const changesStats = ({ add, scale }) => Object.keys({ ...add, ...scale }).length > 0;
+
 export function kindsOf(table) {
-  return listed(table, { abilities: [], requires: [], ...DEFAULTS.Kind }).map((kind) => {
+  return listed(table, DEFAULTS.Kind).map((kind) => {
     const { gold, lumber, gold_load, lumber_load, resource, gather } = kind;
     const carries = withoutZeros({ gold: gold_load, lumber: lumber_load, ...kind.loads });
     return {
@@ -30,17 +32,18 @@ export function kindsOf(table) {
 }
 
 export function tablesOf(scenario) {
-  const names = scenario.resources ?? FIRST_RESOURCES;
+  const names = scenario.resources ?? DEFAULTS.Scenario.resources;
   const coded = [...new Set([...FIRST_RESOURCES, ...names])];
   const resources = coded.map((name, place) => ({ name, colour: resourceColour(place) }));
   const priced = (each) => ({ ...each, price: withoutZeros(each.cost ?? {}) });
   const abilities = listed(scenario.abilities, DEFAULTS.Ability).map(priced);
   return {
+    resourceNames: names,
     resources: names.map((name) => resources[coded.indexOf(name)]),
     resourceAt: [undefined, ...resources], // by the `carrying` column
-    research: listed(scenario.research, DEFAULTS.Research).map(priced),
+    research: listed(scenario.research, DEFAULTS.ResearchItem).map(priced),
     abilities,
-    buffs: abilities.filter(({ effects }) => effects.some((each) => each.add || each.scale)),
+    buffs: abilities.filter(({ effects }) => effects.some(changesStats)),
     regions: listed(scenario.regions).map(({ name, from, to }) => ({
       name,
       box: boxBetween(from, to),
@@ -50,9 +53,3 @@ export function tablesOf(scenario) {
 }
 
 export const named = (list, name) => list.find((each) => each.name === name);
-
-/** How much of a resource a player's `resources` hold. */
-export const amountOf = (resources, name) =>
-  FIRST_RESOURCES.includes(name)
-    ? resources[name]
-    : (named(resources.others ?? [], name)?.amount ?? 0);

@@ -1,6 +1,6 @@
 // A match as this page knows it: the scenario, the entities and the players.
 
-import { FACING_STEPS } from "./client.js";
+import { FACING_STEPS, stockOf } from "./client.js";
 import { Entity } from "./entity.js";
 import { contains } from "./footprints.js";
 import { rulesetOf } from "./rulesets/index.js";
@@ -58,6 +58,8 @@ export class World {
     this.#sortOut();
   }
 
+  /** A player's amount of each resource. */
+  stockOf = (player) => stockOf(this.stocks[player], this.tables.resourceNames);
   get = (id) => this.entities.get(id);
   kindNamed = (name) => named(this.kinds, name);
   nameOf = (player) => this.names[player] || `Player ${player}`;

@@ -32,7 +32,10 @@ def add_websocket(app: web.Application, make_session: SessionMaker = Session) ->
             timeout=_LINGER_SECONDS,
             max_msg_size=CLIENT_FRAME_BYTES_MAX + 1,
         )
-        await channel.prepare(request)
+        try:
+            await channel.prepare(request)
+        except ConnectionError:  # the client gave up during the handshake
+            return web.Response()
         if transport := request.transport:
             encoding = _ENCODINGS.get(channel.ws_protocol or "", JSON)
             link = _WebSocketLink(channel, transport, encoding, registry.settings.buffer_bytes)

@@ -27,6 +27,7 @@ CAMP = field(
     ("peasant", 1, 4800, 640),
     ("farm", 1, 4032, 640),
     player=[{"gold": 500, "lumber": 150}, {}],
+    kinds={name: {"build_ticks": 2000} for name in ("peasant", "farm")},  # longer than any test
 )
 
 # Two peasants meet in a corridor, under the policy that never gives way.

@@ -24,14 +24,14 @@ GAME = field(
     ("catapult", 0, 800, 400),
     ("quarry", None, 384, 1024),
     ("farm", 1, 1408, 384),
-    resources=["gold", "stone"],
+    resources=["gold", "lumber", "stone"],
     player=[{"stock": {"stone": 55}}, {}],
     regions={"hill": {"from": [850, 500], "to": [1100, 800]}},
     win=[{"type": "hold", "region": "hill", "ticks": 6000}],
     kinds={
         "quarry": {"extends": "gold_mine", "resource": "stone"},
         "peasant": {"loads": {"stone": 10}},
-        "barracks": {"trains": ["priest"], "accepts": ["stone"]},
+        "barracks": {"trains": ["priest"], "accepts": ["stone"], "feeds": 20},
         "farm": {"hp": 100_000},
         "priest": {
             "extends": "archer",
@@ -47,10 +47,11 @@ GAME = field(
         "steel": {
             "at": "barracks",
             "cost": {"stone": 50},
-            "ticks": 30,
+            "ticks": 3,
             "kinds": ["footman"],
             "add": {"hp": 80},
-        }
+        },
+        "lore": {"at": "barracks", "ticks": 6000},
     },
     abilities={
         "heal": {"target": "friend", "range": 400, "autocast": True, "effects": [{"heal": 9}]},
@@ -80,7 +81,11 @@ def on_event(match, event):
 async def test_its_resources_research_abilities_score_and_chat(page, stack, host):
     server = await host(GAME, script=SimpleNamespace(on_start=on_start, on_event=on_event))
     await take_seat(page, server.viewer_url, stack, server)
-    assert (await page.locator(".figure").all_inner_texts())[:2] == ["0 gold", "55 stone"]
+    assert (await page.locator(".figure").all_inner_texts())[:3] == [
+        "0 gold",
+        "0 lumber",
+        "55 stone",
+    ]
     await shown(page, "Legend", "Stone")
     await shown(page, "Legend", "Region")
     await shown(page, "Score", "Hold hill for 10:00")
@@ -90,10 +95,11 @@ async def test_its_resources_research_abilities_score_and_chat(page, stack, host
     await click(page, 384, 384)
     await shown(page, "Orders", "Needs steel")
     await button(page, "Research steel").click()
-    await shown(page, "Production", "Steel")
     await shown(page, "Orders", "Done")
+    await button(page, "Research lore").click()
     await button(page, "Train priest").click()
-    await shown(page, "Production", "Priest")
+    await button(page, "Cancel priest").wait_for()
+    await button(page, "Cancel lore").wait_for()
 
     await click(page, 800, 640)
     await button(page, "Autocast heal").and_(page.locator("[aria-pressed=true]")).click()

@@ -20,6 +20,7 @@ from tests.viewer.helpers import (
 )
 from wayfield_protocol import shapes
 from wayfield_protocol.kinds import FOOTPRINT_CELLS
+from wayfield_protocol.replay_file import ReplayFile
 from wayfield_sim.terrain.layout import SECTOR
 
 pytestmark = IN_MODULE_LOOP
@@ -75,8 +76,9 @@ async def test_a_click_that_slips_is_a_click_and_a_drag_pans(page, stack, host):
     await slipping_click(page, 1400, 1000, -120, button="right")
     assert await page.evaluate("viewer.camera.area.west") > west
     await page.keyboard.press("s")
-    await true_of(page, "viewer.world.get(5).order === 'none'")
-    assert seat.last_seq == 3
+    await until(lambda: 3 in seat.answers)
+    given = [each.order["type"] for _, each in ReplayFile(only_match(server).replay).orders()]
+    assert given == ["move", "attack_move", "stop"]
 
 
 async def test_training_rally_points_and_sites_show_under_lag(page, stack, host, relay):

@@ -3,4 +3,4 @@ export { connect } from "./game.js";
 export { lobby } from "./lobby.js";
 export * as protocol from "./protocol.js";
 export { bytesOf } from "./table.js";
-export { ViewReader } from "./view.js";
+export { stockOf, ViewReader } from "./view.js";

@@ -9,15 +9,30 @@ const ORDERS_WITH_A_KIND = ["build", "train"];
 
 const withZeros = (resources) => ({ ...DEFAULTS.Resources, ...resources });
 
+/** The amount of each named resource. Gold and lumber have fields of their own. */
+export function stockOf({ gold = 0, lumber = 0, others = [] }, names) {
+  const amounts = new Map([
+    ["gold", gold],
+    ["lumber", lumber],
+    ...others.map(({ name, amount }) => [name, amount]),
+  ]);
+  return Object.fromEntries(names.map((name) => [name, amounts.get(name) ?? 0]));
+}
+
 /** Turns one match's `view` messages, given in order, into views. */
 export class ViewReader {
-  #kindNames;
+  #names;
   #rows = [];
   #queueRows = [];
   #vars = {};
 
   constructor(scenario) {
-    this.#kindNames = kindNames(scenario);
+    this.#names = {
+      kinds: kindNames(scenario),
+      resources: scenario.resources ?? DEFAULTS.Scenario.resources,
+      research: Object.keys(scenario.research ?? {}),
+      cast: Object.keys(scenario.abilities ?? {}),
+    };
   }
 
   read(message) {
@@ -27,7 +42,7 @@ export class ViewReader {
     if (message.queues) this.#queueRows = applyDelta(this.#queueRows, message.queues);
     return new View(message, {
       rows: this.#rows,
-      names: this.#kindNames,
+      names: this.#names,
       queueRows: this.#queueRows,
       vars: this.#vars,
     });
@@ -41,39 +56,60 @@ export class View {
   resources;
   stocks;
   hash;
+  stock;
   vars;
   rows;
-  #kindNames;
+  #names; // of the kinds and resources, and of what each of the orders `research` and `cast` may name
   #queueRows;
+  #projectileRows;
 
   constructor(message, { rows, names, queueRows, vars }) {
     this.tick = message.tick;
     this.events = message.events ?? [];
     this.resources = withZeros(message.resources);
+    this.stock = stockOf(this.resources, names.resources);
     this.stocks = (message.stocks ?? []).map(withZeros);
     this.hash = message.hash ?? null;
     this.vars = vars;
     this.rows = rows;
-    this.#kindNames = names;
+    this.#names = names;
+    this.#projectileRows = message.projectiles ? applyDelta([], message.projectiles) : [];
     this.#queueRows = queueRows;
   }
 
   /** The team's queued orders, training and rally points, by entity and then by place. */
   queues() {
-    return this.#queueRows.map(({ id, order, target, kind, x, y }) => ({
+    return this.#queueRows.map(({ id, order, target, kind, product, x, y }) => ({
       entity: Math.floor(id / QUEUES.PLACES),
       place: id % QUEUES.PLACES,
       order,
       target,
-      kind: ORDERS_WITH_A_KIND.includes(CODES.OrderType[order]) ? this.#kindNames[kind] : "",
+      kind: ORDERS_WITH_A_KIND.includes(CODES.OrderType[order]) ? this.#names.kinds[kind] : "",
+      name: this.#names[CODES.OrderType[order]]?.[product] ?? "",
       x: x / FINE,
       y: y / FINE,
     }));
   }
 
+  /** The shots in flight that are in sight. `kind` and `owner` are the shooter's. */
+  projectiles() {
+    return this.#projectileRows.map((row) => ({
+      id: row.id,
+      kind: this.#names.kinds[row.kind],
+      owner: row.owner,
+      target: row.target,
+      ticks: row.amount,
+      facing: row.facing,
+      x: row.x / FINE,
+      y: row.y / FINE,
+      goal_x: row.goal_x / FINE,
+      goal_y: row.goal_y / FINE,
+    }));
+  }
+
   /** The rows, or those of one kind, with `x` and `y` in world units, `kind` a name, and `idle`. */
   entities(kind) {
-    const names = this.#kindNames;
+    const names = this.#names.kinds;
     if (kind !== undefined && !names.includes(kind)) {
       throw new RangeError(`this match has no kind named ${kind}`);
     }

@@ -43,6 +43,12 @@ export function lobby(address: string | URL, options?: LobbyOptions): Promise<Lo
 /** A field of bytes, such as the ground's `cells`, from either transport. */
 export function bytesOf(field?: Uint8Array | string): Uint8Array;
 
+/** The amount of each named resource, as in `view.stock`. */
+export function stockOf(
+  resources: protocol.Resources,
+  names: readonly string[],
+): Record<string, number>;
+
 export class ServerError extends Error {
   constructor(code: string, message: string);
   /** One of the protocol's, or `connection_lost`, `bad_server` or `failed`. */
@@ -100,8 +106,19 @@ export interface Queued {
   target: number;
   /** What the order makes, or "". */
   kind: string;
+  /** The research or ability that it names, or "". */
+  name: string;
   x: number;
   y: number;
+}
+
+/** `kind` and `owner` are the shooter's, and places are in world units. */
+export interface Projectile extends Pick<
+  Entity,
+  "id" | "kind" | "owner" | "target" | "facing" | "x" | "y" | "goal_x" | "goal_y"
+> {
+  /** Until it lands. */
+  ticks: number;
 }
 
 export interface View {
@@ -109,6 +126,8 @@ export interface View {
   readonly events: readonly protocol.Event[];
   /** A player's own. */
   readonly resources: Required<protocol.Resources>;
+  /** The amount of each of the game's resources. */
+  readonly stock: Readonly<Record<string, number>>;
   /** For an observer, every player's. */
   readonly stocks: readonly Required<protocol.Resources>[];
   /** For an observer, the state hash. */
@@ -119,6 +138,7 @@ export interface View {
 
   entities(kind?: string): Entity[];
   queues(): Queued[];
+  projectiles(): Projectile[];
 }
 
 /** Turns one match's `view` messages, given in order, into views. `connect` has one of its own. */

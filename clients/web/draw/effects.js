@@ -67,7 +67,7 @@ export function drawEffects(pen, camera, world) {
     const subject = find(event.entity);
     if (subject) EFFECTS[event.type](scene, subject, world.get(event.target));
   }
-  for (const projectile of world.view?.projectiles?.() ?? [])
+  for (const projectile of world.view?.projectiles() ?? [])
     drawFlight(pen, camera, world, projectile);
 }
 

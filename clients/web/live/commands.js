@@ -4,7 +4,7 @@
 // "site" or "entity" first. `units` picks those that the order goes to, given that click.
 
 import { QUEUES } from "../client.js";
-import { amountOf, named } from "../tables.js";
+import { named } from "../tables.js";
 import { amounts, spaced, titled } from "../words.js";
 
 export const ACTIONS = [
@@ -17,6 +17,7 @@ export const STANCES = { guard: "Z", aggressive: "X", passive: "C" };
 export const ABILITY_KEYS = ["Q", "W", "E", "R"];
 const AIMS = { friend: "entity", enemy: "entity", point: "point" };
 
+const hasResearched = ({ stocks, player }, name) => stocks[player].research.includes(name);
 const idsOf = (entities) => entities.map(({ id }) => id);
 
 export function commandsFor(world, selected) {
@@ -41,14 +42,14 @@ function nearest(entities, [x, y]) {
 
 /** A command's cost as `detail`, or what it lacks. `isOutOfReach` if the server would refuse it. */
 function terms(world, { price, requires = [], meta }, extras = {}) {
-  const stock = world.stocks[world.player];
+  const stock = world.stockOf(world.player);
   const isOwned = (name) =>
-    stock.research?.includes(name) ||
+    hasResearched(world, name) ||
     [...world.entities.values()].some(
       (each) => each.isOurs && each.kind.name === name && !each.isUnfinished,
     );
   const missing = requires.filter((name) => !isOwned(name));
-  const isDear = Object.entries(price).some(([name, amount]) => amount > amountOf(stock, name));
+  const isDear = Object.entries(price).some(([name, amount]) => amount > stock[name]);
   const cost = amounts({
     ...price,
     ...Object.fromEntries(Object.entries(extras).filter(([, amount]) => amount)),
@@ -99,6 +100,7 @@ function abilities(world, entities) {
       ...(!ready.length && { isOutOfReach: true }),
       ...(casters.every((each) => each.isCooling(ability)) && { detail: "Cooling down" }),
     };
+    if (!ability.autocast) return cast;
     const order = { type: "autocast", name, value: !isOn };
     const label = `Autocast ${spaced(name)}`;
     return [cast, { group: "Cast", label, order, isOn, units: () => idsOf(casters) }];
@@ -144,7 +146,7 @@ function research(world, entities) {
   return world.tables.research.flatMap((item) => {
     const buildings = entities.filter(({ kind }) => [item.at].flat().includes(kind.name));
     if (!buildings.length) return [];
-    const isDone = world.stocks[world.player].research?.includes(item.name);
+    const isDone = hasResearched(world, item.name);
     return {
       group: "Research",
       label: titled(item.name),

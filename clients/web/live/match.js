@@ -39,7 +39,7 @@ export class Match {
     }
     const adminToken = server.adminTokenFor(match.id);
     this.adminBar = adminToken ? new AdminBar(viewer, game, adminToken) : null;
-    shell.title = match.name || match.map;
+    shell.title = match.name || scenario.name || match.map;
     shell.tools.append(
       this.#resign,
       el("button", { onclick: () => this.#confirmLeaving() }, "Leave"),

@@ -10,8 +10,8 @@ const GOALS = {
   reach: ({ region, count = 1, kinds }) => `Bring ${count} × ${any(kinds) || "unit"} to ${region}`,
   collect: ({ stock }) => `Collect ${amounts(stock)}`,
   own: ({ kinds, count = 1, ticks }) =>
-    `Own ${count} × ${any(kinds)}${ticks ? ` for ${clockTime(ticks)}` : ""}`,
-  destroy: ({ kinds }) => `Destroy every enemy ${any(kinds)}`,
+    `Own ${count} × ${any(kinds)}${ticks > 1 ? ` for ${clockTime(ticks)}` : ""}`,
+  destroy: ({ kinds }) => `Destroy every ${any(kinds)}`,
   protect: ({ kinds }) => `Protect your ${any(kinds)}`,
   survive: ({ ticks }) => `Survive until ${clockTime(ticks)}`,
 };
@@ -45,7 +45,7 @@ export class Score {
       if (player !== null && win.players?.length && !win.players.includes(player)) return [];
       const ticks = Math.max(
         0,
-        ...Object.values(stocks).map((stock) => stock.win_ticks?.[place] ?? 0),
+        ...Object.values(stocks).map((stock) => stock.win_ticks[place] ?? 0),
       );
       return [[GOALS[win.type]?.(win) ?? spaced(win.type), ticks ? clockTime(ticks) : ""]];
     });

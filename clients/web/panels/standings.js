@@ -2,8 +2,7 @@
 
 import { el, refill, swatch } from "../dom.js";
 import { playerColour } from "../palette.js";
-import { amountOf } from "../tables.js";
-import { clockTime, number, spaced } from "../words.js";
+import { clockTime, number, spaced, titled } from "../words.js";
 
 export class Standings {
   #clock = el("span.clock");
@@ -35,9 +34,16 @@ export class Standings {
       el("bdi.name", {}, world.nameOf(player)),
       player === world.player && el("span.you", {}, "you"),
       stock && [
-        world.tables.resources.map(({ name }) => figure(name, number(amountOf(stock, name)))),
+        Object.entries(world.stockOf(player)).map(([name, amount]) => figure(name, number(amount))),
         stock.food_used + stock.food_cap > 0 &&
           figure("food", `${number(stock.food_used)}/${number(stock.food_cap)}`),
+        stock.research.length > 0 &&
+          el(
+            "span.figure",
+            { title: stock.research.map(titled).join(", ") },
+            el("b", {}, stock.research.length),
+            " researched",
+          ),
       ],
     );
   }
