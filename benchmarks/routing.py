@@ -2,8 +2,11 @@
 
 import math
 import statistics
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,10 +27,21 @@ from wayfield_sim.routing.service import restamp
 from wayfield_sim.terrain.grid import Terrain, make_terrain, prepare, prepare_jumps
 
 TIMED_PATHS = 100
+ROUNDS = 3
 TIMED_FIELDS = 5
 REPEATS = 5
 FAR_UNITS = 200
 FELLED_TREES = 400
+
+FindPath = Callable[[tuple[int, int], tuple[int, int]], object]
+
+
+class PathTimes(NamedTuple):
+    """Seconds: to make a pathfinder, and for each pass over its TIMED_PATHS queries."""
+
+    preprocessing: list[float]
+    first: list[float]
+    repeated: list[float]
 
 
 def _sample(problems: list[movingai.Problem], count: int) -> list[movingai.Problem]:
@@ -55,19 +69,55 @@ def _race(name: str, ours: list[float], peer: list[float], count: int, target: i
     return Row(name, f"{ratio:,.0f}x: {times}", f"{target}x", ratio >= target)
 
 
-def _path_speed(path: Path, passable: NDArray[np.bool_], router: wayfield.Router) -> Row:
-    sample = _sample(movingai.problems(path), TIMED_PATHS)
-    peer = AStar(
-        Grid(
-            np.where(passable, 1, -1).tolist(),
-            diagonal_movement=DiagonalMovement.only_when_no_obstacle,
-            diagonal_movement_cost_multiplier=math.sqrt(2),
-        )
+def _make_router(passable: NDArray[np.bool_]) -> FindPath:
+    return wayfield.Router(passable).path
+
+
+def _make_peer(weights: list[list[int]]) -> FindPath:
+    grid = Grid(
+        weights,
+        diagonal_movement=DiagonalMovement.only_when_no_obstacle,
+        diagonal_movement_cost_multiplier=math.sqrt(2),
     )
-    ours = timed(lambda: [router.path(start, goal) for start, goal, _ in sample], REPEATS)
-    theirs = timed(lambda: [peer.find_path(start, goal) for start, goal, _ in sample], 2)
+    return AStar(grid).find_path
+
+
+def _time_paths(
+    make: Callable[[], FindPath], problems: list[movingai.Problem], repeats: int
+) -> PathTimes:
+    """Each round has a new pathfinder, and problems that no earlier round had."""
+    shortest, *others = (problem for problem in problems if problem.length)
+    chosen, times = _sample(others, ROUNDS * TIMED_PATHS), PathTimes([], [], [])
+    for number in range(ROUNDS):
+        began = time.perf_counter()
+        find = make()
+        find(shortest.start, shortest.goal)  # a router builds its tables on its first query
+        times.preprocessing.append(time.perf_counter() - began)
+        first, *again = timed(partial(_solve_all, find, chosen[number::ROUNDS]), 1 + repeats)
+        times.first.append(first)
+        times.repeated.extend(again)
+    return times
+
+
+def _solve_all(find: FindPath, problems: list[movingai.Problem]) -> None:
+    for start, goal, _ in problems:
+        find(start, goal)
+
+
+def _path_speed(path: Path, passable: NDArray[np.bool_]) -> Iterator[Row]:
+    """The target is for new queries. Repeated ones find their cells in the processor's cache."""
+    problems = movingai.problems(path)
+    ours = _time_paths(partial(_make_router, passable), problems, REPEATS)
+    peer = _time_paths(partial(_make_peer, np.where(passable, 1, -1).tolist()), problems, 1)
     target = 120 if path.parent.name == "wc3maps512" else 25
-    return _race(f"Path on {path.stem}, against w9 A*", ours, theirs, len(sample), target)
+    name = f"Path on {path.stem}, first pass, against w9 A*"
+    yield _race(name, ours.first, peer.first, TIMED_PATHS, target)
+    warm = _race("  The same queries again", ours.repeated, peer.repeated, TIMED_PATHS, target)
+    yield Row(warm.measure, warm.result)
+    yield Row(
+        "  Preprocessing the map, which those leave out",
+        f"{spread(ours.preprocessing, 'ms', 1e3)} against {spread(peer.preprocessing, 'ms', 1e3)}",
+    )
 
 
 def _field_speed(path: Path, passable: NDArray[np.bool_], router: wayfield.Router) -> Row:
@@ -146,13 +196,14 @@ def _felling() -> Row:
 
 def measure() -> list[Row]:
     wayfield.Simulation.warm_up()
+    wayfield.Router(np.ones((2, 2), bool)).path((0, 0), (1, 1))  # loads the kernel
     paths, fields, crowds, errors, detours = [], [], [], [], []
     for path in sorted((DATA / "movingai").glob("*/*.map")):
         passable = movingai.grid(path)
+        paths += _path_speed(path, passable)
         router = wayfield.Router(passable)
         errors += map(abs, _excesses(path, passable, router, "search"))
         detours += _excesses(path, passable, router, "sectors")
-        paths.append(_path_speed(path, passable, router))
         fields.append(_field_speed(path, passable, router))
         crowds.append(_far_goals(path))
     mean, worst = statistics.fmean(detours), max(detours)
