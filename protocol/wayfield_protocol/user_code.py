@@ -9,6 +9,7 @@ import sys
 import traceback
 from dataclasses import dataclass, field
 from importlib.util import decode_source
+from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -77,6 +78,11 @@ def read_code(spec: str | Path) -> UserCode:
     except (SyntaxError, UnicodeError):
         raise InputError(printable(f"{path}: this is not UTF-8 text; save it as UTF-8")) from None
     return UserCode(path.resolve(), name if named else None, source)
+
+
+def script_source(script: object) -> object:
+    """A path becomes its text, so that every match that loads it runs the same."""
+    return read_code(fspath(script)) if isinstance(script, str | PathLike) else script
 
 
 def describe_error(error: BaseException, file: str | None) -> str:

@@ -13,12 +13,12 @@ from typing import Any
 
 from wayfield_protocol.errors import InputError, ScriptError
 from wayfield_protocol.text import printable
-from wayfield_protocol.user_code import UserCode
+from wayfield_protocol.user_code import UserCode, script_source
 from wayfield_server.logs import log
 from wayfield_server.replay_folder import ScriptLabel
 from wayfield_server.scheduler import LIGHT_SECONDS_MAX, Scheduler
 from wayfield_server.settings import Settings
-from wayfield_sim.scripting.hooks import Hooks, load_hooks, script_source
+from wayfield_sim.scripting.hooks import Hooks, load_hooks
 
 _ENDING_SECONDS = 1.0  # that the hooks may hold up a match that is ending anyway
 _CHECK_SECONDS = 0.25

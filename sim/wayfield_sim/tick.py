@@ -26,7 +26,7 @@ from wayfield_sim.rng import roll
 from wayfield_sim.routing.service import run_jobs
 from wayfield_sim.world.capacity import NO_ROOM, has_room
 from wayfield_sim.world.commands import Command, Selection
-from wayfield_sim.world.commit import commit
+from wayfield_sim.world.commit import commit, digest_awake
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, traits_of
@@ -92,7 +92,9 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
     world.counters.events = 0
     for done in range(ticks):
         if not has_room(world, commands, 0 if done else len(commands)):
-            return world.counters.events if done else NO_ROOM
+            if not done:
+                return NO_ROOM
+            break
         world.clock.tick += 1
         if not done:
             apply_commands(world, commands, selected)
@@ -105,7 +107,9 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
         run_jobs(world.routes, world.terrain)
         check_victory(world)
         update_paces(world)
-        commit(world)
+        commit(world, ticks > 1)
         if world.counters.events >= _EVENTS_PER_CALL:
             break
+    if ticks > 1:
+        digest_awake(world)
     return world.counters.events

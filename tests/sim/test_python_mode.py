@@ -35,12 +35,12 @@ def test_every_part_agrees_and_nothing_is_compiled(tmp_path):
 
 
 def _mixes_widths(cells: Grid[np.uint8], units: Table[Entity]) -> tuple[int, int, int, int]:
-    row, unit = cells[1], units[-1]
+    row, unit = cells[1], units[1]
     row[0] = 511
     unit.x, unit.alive = 1 << 30, True
     units[0] = unit
     unit.x += 1
-    return cells[1, 0] + 1, cells[0, -1] - 5, units[0].x * 8 + unit.alive, _NARROW[0] * unit.x
+    return cells[1, 0] + 1, cells[0, 1] - 5, units[0].x * 8 + unit.alive, _NARROW[0] * unit.x
 
 
 @pytest.mark.parametrize("run", [entry, interpreted])

@@ -198,11 +198,11 @@ def test_it_catches_an_exception(monkeypatch):
 
 
 def test_it_catches_a_server_that_shows_a_wrong_view(monkeypatch):
-    def exaggerate(recorded, rows):
+    def lose_the_moves(recorded, view):
         if recorded.game.tick == 50:
-            rows["hp"][0] += 1
+            view.entities.moved = b""
 
-    plant(monkeypatch, RecordedGame, "_observe", exaggerate)
+    plant(monkeypatch, RecordedGame, "_view", lose_the_moves)
     assert first_kind(network=True) == "network"
 
 

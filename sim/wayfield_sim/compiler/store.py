@@ -304,6 +304,7 @@ class Store:
 
     address: int
     arrays: dict[str, np.typing.NDArray[Any]]
+    _slots: np.typing.NDArray[np.int64]
 
     def __init__(self, **given: Any) -> None:
         plans = _plans(type(self))
@@ -323,6 +324,11 @@ class Store:
         if given:
             raise TypeError(f"{type(self).__name__} has no member {next(iter(given))}")
         vars(self).update(own)
+
+    def replace_array(self, plan: "_Plan", array: np.typing.NDArray[Any]) -> None:
+        """Point both Python and the kernels at a longer array. Only `grow` calls it."""
+        self._slots[plan.slot, :2] = array.ctypes.data, len(array)
+        vars(self)[plan.name] = self.arrays[plan.name] = array
 
     if not TYPE_CHECKING:
 
@@ -385,8 +391,7 @@ def grow(store: Store, pool: Pool, count: int) -> None:
     """
     for owner, plan, array in list(_longer_arrays(store, pool, count)):
         copy_written(owner.arrays[plan.name], array)
-        typing.cast(Any, owner)._slots[plan.slot, :2] = array.ctypes.data, len(array)
-        vars(owner)[plan.name] = owner.arrays[plan.name] = array
+        owner.replace_array(plan, array)
     vars(store).pop("_source", None)  # what cloning knew of the old arrays
 
 

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from difflib import get_close_matches
-from os import PathLike, fspath
 from typing import Any
 
 from wayfield_protocol.errors import InputError
-from wayfield_protocol.user_code import UserCode, describe_error, read_code
+from wayfield_protocol.user_code import UserCode, describe_error, script_source
 
 Hook = Callable[..., object]
 
@@ -32,11 +31,6 @@ class Hooks:
     file: str | None  # whose lines an error names
     source: object  # what they were loaded from
     watch: AbstractContextManager[object] = _UNWATCHED  # entered while any of them runs
-
-
-def script_source(script: object) -> object:
-    """A path becomes its text, so that every match that loads it runs the same."""
-    return read_code(fspath(script)) if isinstance(script, str | PathLike) else script
 
 
 def load_hooks(script: object) -> Hooks:

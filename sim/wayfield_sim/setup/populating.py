@@ -94,7 +94,7 @@ def populate(world: World, placements: Table[Placed]) -> int:
                 remember(world, team, entity)
     prepare_routing(world)
     note_what_stands(world)
-    commit(world)
+    commit(world, False)
     return 0
 
 

@@ -53,7 +53,7 @@ def rebuild(world: World) -> None:
     digests.vitals = 0
     world.counters.victory_check_due = True
     restore_reveals(world)
-    commit(world)
+    commit(world, False)
 
 
 def _footprints_stray(world: World) -> bool:

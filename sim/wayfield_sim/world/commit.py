@@ -8,7 +8,7 @@ from wayfield_sim.world.crowd.flow import Rest
 from wayfield_sim.world.crowd.solid import is_making_room
 from wayfield_sim.world.fixed import Policy
 from wayfield_sim.world.fog import refresh_memories
-from wayfield_sim.world.idsets import exclude, following, include
+from wayfield_sim.world.idsets import exclude, following, include, includes
 from wayfield_sim.world.records import NEUTRAL, Entity
 from wayfield_sim.world.reveals import end_reveals
 from wayfield_sim.world.space import list_first
@@ -92,15 +92,27 @@ def _commit_vitals(world: World, entity: Entity) -> None:
 
 
 @kernel
-def commit(world: World) -> None:
+def digest_awake(world: World) -> None:
+    index = following(world.awake, 0, world.clock.rows)
+    while index:
+        _digest(world, world.entities[index])
+        index = following(world.awake, index, world.clock.rows)
+
+
+@kernel
+def commit(world: World, skips_awake: bool) -> None:
+    """The awake are edited again in the next tick, so a run of ticks may leave their digests
+    until its end, and then call `digest_awake`.
+    """
     if world.space.extents.unsorted:
         _sort_buckets(world)
     rows = world.clock.rows
     index = following(world.edited, 0, rows)
     while index:
         entity = world.entities[index]
-        _digest(world, entity)
         _schedule(world, entity)
+        if not (skips_awake and includes(world.awake, index)):
+            _digest(world, entity)
         if world.combat.sizes.has_vitals:
             _commit_vitals(world, entity)
         if world.settings.fog:
