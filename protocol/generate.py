@@ -153,7 +153,9 @@ def snapshot_vectors() -> list[dict[str, Any]]:
 
 
 def spelt(message: wire.ClientMessage | wire.ServerMessage) -> dict[str, Any]:
-    return {"frame": frame(MSGPACK.encode(message)).hex(), "json": json.loads(JSON.encode(message))}
+    """In msgpack's shortest form. Our encoder sizes a map's header before it omits defaults."""
+    shortest = msgspec.msgpack.encode(msgspec.msgpack.decode(MSGPACK.encode(message)))
+    return {"frame": frame(shortest).hex(), "json": json.loads(JSON.encode(message))}
 
 
 def vectors() -> dict[str, Any]:

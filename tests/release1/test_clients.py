@@ -154,7 +154,8 @@ async def test_release_1s_bot_plays_a_game_with_tables_of_its_own(host, tmp_path
 @pytest.mark.parametrize("map_name", bundled_names())
 async def test_release_1s_javascript_plays_every_bundled_map(host, old_js, map_name):
     match = await new_match(await host(), map_name, 1)
-    if isinstance(wayfield.load_scenario(map_name), wayfield.Scenario):
+    scenario = wayfield.load_scenario(map_name)
+    if any(each.kind == "gold_mine" for each in getattr(scenario, "entities", ())):
         report = await report_of("node", "examples/harvester.js", *match, cwd=old_js)
         assert report["tick"] == TICKS and report["resources"]["gold_mined"] > 0
     else:

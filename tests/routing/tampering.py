@@ -10,7 +10,7 @@ from wayfield_protocol.errors import InputError
 from wayfield_sim import declared
 from wayfield_sim.compiler.jit import entry
 from wayfield_sim.geometry import FINE_CELL
-from wayfield_sim.routing import service
+from wayfield_sim.routing import service, state
 from wayfield_sim.routing.service import (
     Routes,
     insert_waypoint,
@@ -24,6 +24,12 @@ from wayfield_sim.terrain.grid import Terrain
 
 WIDTH, HEIGHT, UNITS = 40, 30, 12
 BODIES = [rig.PEASANT, (rig.PEASANT[0], 31 * 256), (rig.PEASANT[0], 20 * 256)]
+FLAGS = {
+    name
+    for record in vars(state).values()
+    for name, type in getattr(record, "__annotations__", {}).items()
+    if type is bool
+}
 
 
 @entry
@@ -56,7 +62,7 @@ def tampered(saved, rng):
     for _ in range(rng.integers(1, 6)):
         columns = saved[rng.choice(list(saved))].columns
         name = rng.choice(list(columns))
-        is_flag = name in ("stale", "wants_field", "redirected", "waited", "hopeless")
+        is_flag = name in FLAGS
         values = np.frombuffer(columns[name], np.uint8 if is_flag else np.int64).copy()
         top = 2 if is_flag else rng.choice([2, 3, 33, WIDTH * HEIGHT, 1 << 17, 1 << 24, 1 << 62])
         chosen = rng.random(len(values)) < 0.5

@@ -256,3 +256,17 @@ def test_a_wedged_attacker_leaves_past_the_friend_at_its_goal():
     )
     stage.order("attack", [2, 3, 4], target=1)
     assert diagnose(stage.sim.scenario, frames(stage, 150)) == [] and overlaps(stage.sim, 0.75) == 0
+
+
+def test_a_pushed_walker_slows_as_soon_as_its_haste_ends():
+    haste = {"target": "self", "effects": [{"scale": {"speed": 3}, "ticks": 8}]}
+    crowd = block("peasant", 300, 600, 6, 36, 34) + block("peasant", 1200, 600, 6, 36, 34)
+    kinds = {"peasant": {"abilities": ["haste"]}}
+    stage = Stage(crowd, kinds=kinds, game={"abilities": {"haste": haste}})
+    for unit in range(1, 73):
+        stage.order("cast", unit, name="haste")
+        stage.order("move", unit, to=[1700 if unit <= 36 else 100, 690], queue=True)
+    stage.step(30)
+    strides = np.array([np.hypot(*np.diff(stage.track(unit), axis=0).T) for unit in range(1, 73)])
+    hasted = np.array([[True, *stage.history(unit, "buffs")[:-1]] for unit in range(1, 73)]) > 0
+    assert strides[hasted].max() > 50 and strides[~hasted].max() <= 19.02

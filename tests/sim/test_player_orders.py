@@ -210,10 +210,10 @@ def test_only_the_owner_sees_cooldown_queues_progress_and_rally(fog):
     assert hall == (0, 1, list(kinds).index("peasant"), 50)
     assert 5 < footman[0] <= 5 + kinds["footman"].cooldown and footman[1:] == (1, 0, 0)
     assert stage.sim.queues(0).tolist() == [
-        (1, 0, OrderType.TRAIN, 0, "peasant", 0, 0),
-        (1, 1, OrderType.TRAIN, 0, "peasant", 0, 0),
-        (1, RALLY_PLACE, OrderType.RALLY, 0, "", 900, 900),
-        (2, 1, OrderType.MOVE, 0, "", 300, 200),
+        (1, 0, OrderType.TRAIN, 0, "peasant", 0, 0, ""),
+        (1, 1, OrderType.TRAIN, 0, "peasant", 0, 0, ""),
+        (1, RALLY_PLACE, OrderType.RALLY, 0, "", 900, 900, ""),
+        (2, 1, OrderType.MOVE, 0, "", 300, 200, ""),
     ]
     assert stage.sim.observe(1)[columns][:2].tolist() == [(0, 0, 0, 0)] * 2
     assert not len(stage.sim.queues(1))

@@ -68,10 +68,11 @@ def test_checking_more_often_changes_nothing():
 
 
 def test_chaos_gives_every_order_and_earns_every_refusal():
-    accepted, refused, spawned = Counter(), Counter(), set()
-    for seed in range(6):
-        scenario = Job(seed, 0).scenario()
+    accepted, refused, spawned, kinds = Counter(), Counter(), set(), set()
+    for seed in range(12):
+        scenario = Job(seed, 0, crowd_policy="flow").scenario()
         sim, chaos = Simulation(scenario, seed), Chaos(scenario, random.Random(seed))
+        kinds |= set(scenario.kinds)
         for _ in range(1500):
             given = chaos.move(sim.observe())
             for player, order in given:
@@ -83,7 +84,7 @@ def test_chaos_gives_every_order_and_earns_every_refusal():
                     spawned.add(order.kind)
     every_type = {each.__struct_config__.tag for each in get_args(orders.Order)}
     assert set(accepted) == every_type - {"hex_move", "wait", "defend"}
-    assert spawned == set(scenario.kinds)
+    assert spawned == kinds
     reasons = "not_your_unit no_such_target wrong_target not_capable off_map unknown_kind "
     reasons += "no_such_player script_only bad_value not_enough_gold not_enough_lumber "
     reasons += "not_enough_food site_blocked no_cargo queue_full out_of_game "

@@ -96,7 +96,7 @@ class Encoder:
 
     def _row(self, player: int | None, order: Any, selected: list[int]) -> Any:
         """The order's units are added to `selected`."""
-        row, fields, (code, encode_value) = _Row(), asdict(order), _rules_of(type(order))
+        row, fields, (code, encode_value) = _Row(), asdict(order), _rules_of(order.__class__)
         row.order, row.first = code, len(selected)
         if units := fields.get("units"):
             selected += sorted(set(units))

@@ -33,13 +33,20 @@ def _part(crowd: Crowd, pair: Pair) -> None:
 
 
 @kernel
+def add_to_move(agent: Agent, east: int, north: int) -> None:
+    """The sum is cut to the unit's reach."""
+    dx, dy = agent.dx + east, agent.dy + north
+    if squared(dx, dy) > agent.reach * agent.reach:
+        dx, dy = step_along(dx, dy, length(dx, dy) + 1, agent.reach)
+    agent.dx, agent.dy = dx, dy
+
+
+@kernel
 def _give_way(agent: Agent) -> None:
-    """Add a round's pushes to the unit's move, and cut that to its reach."""
-    dx, dy = agent.dx + agent.push_x, agent.dy + agent.push_y
+    """Add a round's pushes to the unit's move."""
     if (agent.push_x or agent.push_y) and agent.firmness != Firmness.PINNED:
-        if squared(dx, dy) > agent.reach * agent.reach:
-            dx, dy = step_along(dx, dy, length(dx, dy) + 1, agent.reach)
-        agent.dx, agent.dy, agent.pushed = dx, dy, True
+        add_to_move(agent, agent.push_x, agent.push_y)
+        agent.pushed = True
     agent.push_x = agent.push_y = 0
 
 

@@ -15,7 +15,7 @@ from wayfield_sim.geometry import (
 )
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import alignment
-from wayfield_sim.movement.flow.contacts import separate
+from wayfield_sim.movement.flow.contacts import add_to_move, separate
 from wayfield_sim.movement.flow.pairs import recall_solids
 from wayfield_sim.movement.flow.resting import note_rest
 from wayfield_sim.movement.flow.solids import sidestep
@@ -34,8 +34,9 @@ def _smooth(world: World, unit: Entity, agent: Agent) -> None:
     """A pushed walker keeps some of its last move, and a push too slight to see moves nobody."""
     flow, tuning = flow_of(world, unit), world.crowd.tuning
     if agent.steps and unit.moved_tick == world.clock.tick - 1:
-        agent.dx += (flow.last_dx - agent.dx) * tuning.inertia >> WHOLE_SHIFT
-        agent.dy += (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
+        east = (flow.last_dx - agent.dx) * tuning.inertia >> WHOLE_SHIFT
+        north = (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
+        add_to_move(agent, east, north)
     if agent.near_wall:
         body = traits_of(world, unit).body
         x, y = out_of_walls(world.terrain, body, agent.x + agent.dx, agent.y + agent.dy)

@@ -3,7 +3,7 @@
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.bypass import Way, bypass, first_in_the_way
-from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
+from wayfield_sim.movement.legs import is_barred, is_walking, report_blocked, set_barred
 from wayfield_sim.movement.obstacles import can_give_way
 from wayfield_sim.movement.occupancy import stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
@@ -42,8 +42,14 @@ def _face_barrier(world: World, unit: Entity, barrier: int) -> bool:
 
 @kernel
 def _gives_up(world: World, unit: Entity, friend: Entity) -> bool:
-    """A friend cannot make way. A walk to a point that is still far off says so, and tries on."""
-    if walk_of(world, unit).goal != Goal.POINT or is_all_but_there(world, unit, unit.x, unit.y):
+    """A friend cannot make way. A walk to a point that is still far off says so, and tries on.
+
+    That is no use against a friend who is trying to walk too: each would wait for the other.
+    """
+    far = walk_of(world, unit).goal == Goal.POINT and not is_all_but_there(
+        world, unit, unit.x, unit.y
+    )
+    if is_walking(world, friend) or not far:
         return True
     report_blocked(world, unit, friend.id)
     solid_of(world, unit).failures = 0

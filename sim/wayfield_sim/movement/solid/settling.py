@@ -1,6 +1,7 @@
 """Whether a walker is as near to its goal as the units that are there will let it get."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import length
 from wayfield_sim.movement.formation import spread_of
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.occupancy import is_taken
@@ -29,6 +30,18 @@ def _is_among_its_own(world: World, unit: Entity, friend: Entity, remaining: int
 
 
 @kernel
+def _is_among_followers(world: World, unit: Entity, friend: Entity, remaining: int) -> bool:
+    """Whether another follower of its leader stops it, near the nearest place that there is.
+
+    Were it to lead here, it would drive out others, who would come back and drive it out in turn.
+    """
+    walk, theirs = walk_of(world, unit), walk_of(world, friend)
+    apart = length(walk.quarry_x - theirs.quarry_x, walk.quarry_y - theirs.quarry_y)
+    fellows = walk.goal == Goal.LEADER and theirs.goal == Goal.LEADER and apart < walk.range
+    return fellows and remaining <= walk.range * (1 if is_walking(world, friend) else 2)
+
+
+@kernel
 def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
     """Whether the unit is held up by others who stand at its destination, or in its formation."""
     tuning, walk, other = world.solid_tuning, walk_of(world, unit), world.entities[unit.blocker]
@@ -37,6 +50,8 @@ def is_crowded_out(world: World, unit: Entity, remaining: int) -> bool:
         return True
     follows = walk.goal == Goal.LEADER and ticks_in_place(world, unit) >= tuning.jam_ticks
     if (follows or is_barred(world, unit)) and is_all_but_there(world, unit, unit.x, unit.y):
+        return True
+    if other.team == unit.team and _is_among_followers(world, unit, other, remaining):
         return True
     if is_walking(world, other) and walk.stuck < tuning.blocked_ticks:
         return False
