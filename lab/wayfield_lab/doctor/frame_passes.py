@@ -21,7 +21,7 @@ from wayfield_lab.doctor.state import (
     raise_alert,
 )
 from wayfield_protocol.codes import OrderType, Phase, Wait
-from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
+from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING, UNFINISHED
 from wayfield_protocol.limits import FINE, TICKS_PER_SECOND
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
@@ -144,8 +144,9 @@ def _read_row(state: DoctorState, row: Row) -> None:
     tracked.team = state.teams[row.owner] if 0 <= row.owner < len(state.teams) else NEUTRAL
     tracked.radius = state.kinds[row.kind].radius
     tracked.buffs = row.buffs
-    if row.hp != tracked.hp:
-        tracked.hp, tracked.hp_tick = row.hp, match.tick
+    progress = row.progress * (row.flags & UNFINISHED != 0)
+    if row.hp != tracked.hp or progress != tracked.progress:
+        tracked.hp, tracked.progress, tracked.hp_tick = row.hp, progress, match.tick
     if new:
         tracked.placed_tick = tracked.task_tick = match.tick
     if match.tick == 1:

@@ -25,7 +25,7 @@ _FIRST_LAP_SPAN = 32
 
 @kernel
 def _is_at_work(state: DoctorState, unit: TrackedEntity) -> bool:
-    """Whether a unit that says it is fighting or building is changing its target's hit points."""
+    """Whether a unit that says it is fighting or building is having an effect on its target."""
     target = state.entities[unit.target]
     rhythm, last = state.kinds[target.kind].repair_ticks, max(target.hp_tick, unit.phase_tick)
     if unit.phase == Phase.FIGHTING:

@@ -103,7 +103,8 @@ class TrackedEntity(Record):
     last_y: int
     seen_tick: int  # ticks here count the frames seen, from 1
     moved_tick: int
-    hp_tick: int
+    progress: int  # of its construction
+    hp_tick: int  # when that or its hit points last changed
     shot_tick: int
     amount_tick: int
     phase_tick: int

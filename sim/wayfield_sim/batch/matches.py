@@ -15,6 +15,7 @@ from wayfield_protocol.resources import names_by_code
 from wayfield_protocol.scenario import Ground, Scenario
 from wayfield_sim.batch import choices
 from wayfield_sim.batch.observing import FULL
+from wayfield_sim.batch.prefetching import lines_of
 from wayfield_sim.batch.resetting import blank_like, extents_of, reset_spans
 from wayfield_sim.batch.state import CHANNELS, FIRST_KIND_FEATURE, Action, Aim, Batch, Extent, Seat
 from wayfield_sim.batch.stepping import FINISHED, run_batch
@@ -176,6 +177,7 @@ class Matches:
             "matches": len(self.worlds),
             "spans": reset_spans(self._start, self.worlds[0]),
             "extents": np.array([extents_of(world) for world in self.worlds], dtype_of(Extent)),
+            "lines": np.array([lines_of(world, self._start) for world in self.worlds], np.int64),
             "slots": (agents, sum(slots)),
             "choices": (agents, slots[0]),
             "features": (agents, sum(slots), FIRST_KIND_FEATURE + len(self.kinds)),

@@ -13,6 +13,7 @@ from wayfield_sim.compiler.addresses import copy_bytes, zero_bytes
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     CACHE,
+    KEPT,
     SCRATCH,
     Built,
     Filled,
@@ -32,14 +33,20 @@ _NO_COUNT = (0, 0, 0, 0)
 
 
 def blank_like(start: S, unchanging: Collection[Store]) -> S:
-    """A store of the same shapes, to be reset. It shares the arrays of those that never change."""
+    """A store of the same shapes, to be reset.
+
+    It shares the arrays of those that never change, and plain scratch, since matches take turns.
+    """
     given: dict[str, Any] = {}
     for name, hint in members(type(start)).items():
         kind, marks = unwrap(hint)
         if name not in start.arrays:
-            given[name] = blank_like(getattr(start, name), unchanging)
+            inner = getattr(start, name)
+            given[name] = inner if SCRATCH in marks else blank_like(inner, unchanging)
+        elif SCRATCH in marks and KEPT not in marks:
+            given[name] = start.arrays[name]
         elif array_layout(kind):
-            shared = start in unchanging and SCRATCH not in marks and CACHE not in marks
+            shared = start in unchanging and CACHE not in marks and KEPT not in marks
             given[name] = start.arrays[name] if shared else start.arrays[name].shape
     return type(start)(**given)
 

@@ -189,6 +189,7 @@ class Batch(Store):
 
     matches: Table[Match]
     extents: Table2[Extent]  # [match, member]
+    lines: Grid[np.int64]  # [match]: addresses to prefetch
     slots: Grid[np.int32]  # [agent, slot]: an id or 0. The agent's own come first
     choices: Grid[np.int32]  # [agent, own slot]: an action
 

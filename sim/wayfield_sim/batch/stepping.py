@@ -3,6 +3,7 @@
 from wayfield_sim.batch.actions import draft, give, give_choices, write_command
 from wayfield_sim.batch.observing import observe_agent
 from wayfield_sim.batch.opponent import command_computer
+from wayfield_sim.batch.prefetching import prefetch_next
 from wayfield_sim.batch.resetting import put_back
 from wayfield_sim.batch.state import Batch, Match, Stage
 from wayfield_sim.batch.tallies import add_events, clear_tally, judge
@@ -123,14 +124,18 @@ def run_batch(batch: Batch) -> int:
         if match.stage == Stage.NOTHING:
             continue
         world = _world_at(match.world)
+        prefetch_next(batch, index, 0)
         if match.stage != Stage.RUN:
             _begin(batch, index, world)
             match.stage = Stage.RUN
+        prefetch_next(batch, index, 1)
         if not _run_ticks(batch, index, world):
             return index
+        prefetch_next(batch, index, 2)
         for learner in range(batch.plan.learners):
             agent = index * batch.plan.learners + learner
             judge(batch, world, agent, batch.learners[learner])
             observe_agent(batch, world, agent, batch.learners[learner])
+        prefetch_next(batch, index, 3)
         match.stage, match.tick = Stage.NOTHING, world.clock.tick
     return FINISHED

@@ -69,6 +69,16 @@ def _is_getting_away(world: World, unit: Entity, foe: Entity) -> bool:
 
 
 @kernel
+def _move_up(world: World, unit: Entity, foe: Entity, gap: int) -> None:
+    """One that can get no nearer keeps its place, or the friend behind would squeeze into it."""
+    traits = traits_of(world, unit)
+    status = chase(world, unit, foe, max(gap - traits.step, 1), traits.step)
+    x, y = destination(world, unit)
+    if status == Status.UNREACHABLE or gap - gap_from(world, unit, x, y, foe) < traits.radius:
+        cancel(world, unit)
+
+
+@kernel
 def _fight_in_range(world: World, unit: Entity, foe: Entity, gap: int, may_chase: bool) -> None:
     """It stands, unless its foe is getting away or a friend behind it needs the room."""
     traits = traits_of(world, unit)
@@ -77,7 +87,7 @@ def _fight_in_range(world: World, unit: Entity, foe: Entity, gap: int, may_chase
     if may_chase and lead > 0 and _is_getting_away(world, unit, foe):
         chase(world, unit, foe, traits.range, min(lead, traits.step))
     elif may_chase and moves_up(world, unit, gap):
-        chase(world, unit, foe, max(gap - traits.step, 1), traits.step)
+        _move_up(world, unit, foe, gap)
     else:
         cancel(world, unit)
         face(world, unit, foe.x, foe.y)

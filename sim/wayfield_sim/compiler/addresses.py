@@ -95,6 +95,19 @@ def zero_bytes(target: int, count: int) -> None:
     ctypes.memset(target, 0, count)
 
 
+def prefetch(address: int) -> None:
+    """Have the processor begin to read this cache line. Any address will do."""
+
+
+def _emit_prefetch(context: Any, builder: Any, args: Any) -> Any:
+    pointer, word = _BYTE.as_pointer(), ir.IntType(32)
+    declared = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+    instruction = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
+    for_reading, locality, of_data = word(0), word(2), word(1)
+    builder.call(instruction, [builder.inttoptr(args[0], pointer), for_reading, locality, of_data])
+    return context.get_dummy_value()
+
+
 def _emit_copy(context: Any, builder: Any, args: Any) -> Any:
     target, source = (builder.inttoptr(each, _BYTE.as_pointer()) for each in args[:2])
     cgutils.raw_memcpy(builder, target, source, args[2], 1)
@@ -108,3 +121,4 @@ def _emit_zero(context: Any, builder: Any, args: Any) -> Any:
 
 register(copy_bytes, partial(signature_of, copy_bytes), _emit_copy)
 register(zero_bytes, partial(signature_of, zero_bytes), _emit_zero)
+register(prefetch, partial(signature_of, prefetch), _emit_prefetch)

@@ -142,6 +142,11 @@ CACHE = "cache"
 Cache = Annotated[T, DERIVED, CACHE]
 """Not copied: a clone has zeros here, and fills it again as it needs to."""
 
+KEPT = "kept"
+
+Kept = Annotated[T, DERIVED, SCRATCH, KEPT]
+"""Scratch that is read in later calls, where a `Cache` says so. No two matches may share it."""
+
 if TYPE_CHECKING:
     # Inside kernels an element is a plain integer or a record, which is what mypy should see.
     class _Array(Generic[T]):
@@ -298,8 +303,8 @@ class Store:
     """A fixed set of arrays, single records and other stores.
 
     Pass each array as its shape, for zeros, or as a ready C-ordered array. One that `Grows` may be
-    left out, and starts empty. Single records are made here. Only `grow` can replace a member,
-    since kernels hold their addresses.
+    left out, and starts empty. So may a single record, or else it is an array of one. Only `grow`
+    can replace a member, since kernels hold their addresses.
     """
 
     address: int
@@ -315,9 +320,9 @@ class Store:
                 own[name] = given.pop(name)
                 slots[slot, 0] = own[name].address
                 continue
-            if growth:
-                given.setdefault(name, 0)
-            array = _array(name, given.pop(name) if dimensions else 1, element, dimensions or 1)
+            if growth or not dimensions:
+                given.setdefault(name, 0 if growth else 1)
+            array = _array(name, given.pop(name), element, dimensions or 1)
             own["arrays"][name] = array
             own[name] = array if dimensions else array[0]
             slots[slot, : 1 + array.ndim] = (array.ctypes.data, *array.shape)
@@ -329,6 +334,10 @@ class Store:
         """Point both Python and the kernels at a longer array. Only `grow` calls it."""
         self._slots[plan.slot, :2] = array.ctypes.data, len(array)
         vars(self)[plan.name] = self.arrays[plan.name] = array
+
+    def address_bytes(self) -> int:
+        """The size of the table at `address`."""
+        return self._slots.nbytes
 
     if not TYPE_CHECKING:
 

@@ -10,6 +10,7 @@ from wayfield_sim.compiler.store import (
     Derived,
     Filled,
     Grid,
+    Kept,
     Record,
     Scratch,
     Store,
@@ -83,9 +84,9 @@ class Planner(Store):
     prices: Annotated[Derived[Grid[np.int32]], _BEGUN]  # [slot, node]
     frontiers: Annotated[Derived[Grid[np.int64]], _BANDS]
 
-    portals: Scratch[Grid[np.int32]]  # [layer, sector * PORTALS_MAX + portal]: its node
-    side_ends: Scratch[Grid[np.int8]]  # [layer, sector * 4 + side]: portals up to this side's last
-    crossings: Scratch[Grid[np.int32]]  # the prices between a sector's portals
+    portals: Kept[Grid[np.int32]]  # [layer, sector * PORTALS_MAX + portal]: its node
+    side_ends: Kept[Grid[np.int8]]  # [layer, sector * 4 + side]: portals up to this side's last
+    crossings: Kept[Grid[np.int32]]  # the prices between a sector's portals
     exits: Scratch[Vector[np.int32]]  # the prices from the goal's sector's portals to the goal
     corridor: Scratch[Grid[np.int8]]  # [sector y + 1, sector x + 1]
     corridor_list: Scratch[Vector[np.int32]]

@@ -16,6 +16,7 @@ from wayfield_sim.routing.paths import (
     waypoint,
     waypoints_left,
 )
+from wayfield_sim.routing.portals import survey
 from wayfield_sim.routing.queue import (
     has_job_begun,
     leave,
@@ -26,6 +27,7 @@ from wayfield_sim.routing.queue import (
 )
 from wayfield_sim.routing.smoothing import goes_direct
 from wayfield_sim.routing.state import (
+    LARGE_MAP_CELLS,
     WAYPOINTS_MAX,
     Route,
     Routes,
@@ -55,6 +57,7 @@ __all__ = [
     "make_routes",
     "pass_waypoint",
     "plan",
+    "prepare_sectors",
     "preview",
     "queue_status",
     "rebuild_routes",
@@ -262,6 +265,16 @@ def rebuild_routes(routes: Routes, terrain: Terrain) -> None:
     """Work out what a restored state leaves out, once the terrain has its footprints."""
     rebuild_fields(routes, terrain)
     rebuild_queue(routes, terrain)
+
+
+@kernel
+def prepare_sectors(routes: Routes, terrain: Terrain, layer: int) -> None:
+    """On a large weighted map, survey them all now. One tick could otherwise need thousands."""
+    extent, (_, high, wide) = terrain.extent, terrain.surveyed.shape
+    large = extent.width * extent.height > LARGE_MAP_CELLS
+    if large and extent.weighted and not terrain.surveyed[layer, 0, 0]:
+        for sector in range(high * wide):
+            survey(routes.planner, terrain, layer, sector)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Deriving the terrain and the indexes from a table of entities."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.routing.service import prepare_sectors
 from wayfield_sim.terrain.footprints import stamp
 from wayfield_sim.terrain.grid import prepare, prepare_jumps
 from wayfield_sim.world.lifecycle import index
@@ -23,4 +24,6 @@ def prepare_routing(world: World) -> None:
     for number in range(1, world.clock.rows):
         entity = world.entities[number]
         if entity.alive and traits_of(world, entity).mobile:
-            prepare_jumps(world.terrain, prepare(world.terrain, traits_of(world, entity).body))
+            layer = prepare(world.terrain, traits_of(world, entity).body)
+            prepare_jumps(world.terrain, layer)
+            prepare_sectors(world.routes, world.terrain, layer)

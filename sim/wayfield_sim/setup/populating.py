@@ -114,7 +114,9 @@ def _encode(scenario: Scenario, kind: int, entity: Placement, shape: int) -> tup
 
 def new_world(scenario: Scenario, seed: int) -> World:
     """The scenario's world at tick 0."""
-    world, shapes = build_world(scenario, seed, len(scenario.entities) + 1)
+    # With the room that its first tick will ask for, so that no tick need copy the tables at once.
+    units = sum(scenario.kinds[entity.kind].movement is not None for entity in scenario.entities)
+    world, shapes = build_world(scenario, seed, len(scenario.entities) + units + 1)
     for seat, player in enumerate(scenario.players):
         for name, amount in player.holdings.items():
             world.stocks[seat, names_by_code(scenario.resources).index(name)].amount = amount

@@ -6,7 +6,7 @@ import numpy as np
 
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import PerEntity, Record, Stack, Store, Table
+from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table
 from wayfield_sim.geometry import CELL_SHIFT, clamp
 
 TILE_SHIFT = CELL_SHIFT + 2
@@ -54,6 +54,23 @@ def _row_span(x: int, y: int, radius: int, row: int, columns: int) -> tuple[int,
 
 
 @kernel
+def _add_watcher(watchers: Grid[np.int32], x: int, y: int, change: int) -> None:
+    inside = (x >= 0) & (x < watchers.shape[1]) & (y >= 0) & (y < watchers.shape[0])
+    watchers[y * inside, x * inside] += change * inside
+
+
+@kernel
+def _slide(watchers: Grid[np.int32], disc: SightDisc, dx: int, dy: int) -> None:
+    """Move a disc one tile along one axis: each of its lines gains a tile, and loses one."""
+    for offset in range(-disc.radius, disc.radius + 1):
+        half: int = _HALF_WIDTHS[disc.radius, abs(offset)]
+        x, y = disc.x + offset * dy, disc.y + offset * dx
+        _add_watcher(watchers, x + (half + 1) * dx, y + (half + 1) * dy, 1)
+        _add_watcher(watchers, x - half * dx, y - half * dy, -1)
+    disc.x, disc.y = disc.x + dx, disc.y + dy
+
+
+@kernel
 def look_from(vision: Vision, entity: int, team: int, x: int, y: int, radius: int) -> None:
     """Move an entity's disc of sight, touching only the tiles that gain or lose it."""
     old, watchers = vision.discs[entity], vision.watchers[team]
@@ -62,6 +79,9 @@ def look_from(vision: Vision, entity: int, team: int, x: int, y: int, radius: in
         return
     if not old.radius:
         old.x, old.y = x, y
+    elif old.radius == radius and abs(x - old.x) + abs(y - old.y) == 1:
+        _slide(watchers, old, x - old.x, y - old.y)
+        return
     rows, columns = watchers.shape
     far = max(radius, old.radius)
     for row in range(max(0, min(y, old.y) - far), min(rows, max(y, old.y) + far + 1)):
@@ -82,9 +102,6 @@ def watches(vision: Vision, team: int, x: int, y: int, half: int) -> bool:
     rows, columns = watchers.shape
     south, north = max(0, (y - half) >> TILE_SHIFT), clamp((y + half) >> TILE_SHIFT, 0, rows - 1)
     west, east = max(0, (x - half) >> TILE_SHIFT), clamp((x + half) >> TILE_SHIFT, 0, columns - 1)
-    return (
-        watchers[south, west]
-        | watchers[south, east]
-        | watchers[north, west]
-        | watchers[north, east]
-    ) != 0
+    if watchers[south, west]:
+        return True
+    return (watchers[south, east] | watchers[north, west] | watchers[north, east]) != 0
