@@ -74,8 +74,10 @@ def _take_turns(world: World) -> None:
         else:
             _act(world, index)
         index = following(world.awake, index, world.clock.rows)
+    if not count:
+        return
     dice = roll(world.settings.seed, _TEAM_STREAM, world.clock.tick, 2 * teams)
-    for turn in range(teams if count else 0):
+    for turn in range(teams):
         team = (dice // 2 + (turn if dice & 1 else teams - turn)) % teams
         for place in range(count):
             if world.space.discs[waiting[place]].team == team:

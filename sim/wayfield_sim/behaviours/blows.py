@@ -5,7 +5,7 @@ from wayfield_sim.behaviours.alarms import picks_its_foes
 from wayfield_sim.behaviours.effects import land_casts
 from wayfield_sim.behaviours.harm import bury, damage_taken, end_attack_on_the_dead, hurt
 from wayfield_sim.behaviours.projectiles import fire, fly_projectiles
-from wayfield_sim.behaviours.reach import gap_to, is_too_close
+from wayfield_sim.behaviours.reach import is_in_range
 from wayfield_sim.behaviours.room import ask_for_room
 from wayfield_sim.behaviours.targets import foe_of
 from wayfield_sim.behaviours.upkeep import keep_up
@@ -56,8 +56,7 @@ def _can_strike(world: World, unit: Entity, foe: Entity) -> bool:
     """A blow at a foe that has had its death blow already is kept for another."""
     if not (_has_foe(unit) and foe.hp and unit.reload_tick <= world.clock.tick):
         return False
-    traits, gap = traits_of(world, unit), gap_to(world, unit, foe)
-    return gap <= traits.range and not is_too_close(traits, gap) and sees(world, unit.team, foe)
+    return is_in_range(world, unit, foe) and sees(world, unit.team, foe)
 
 
 @kernel

@@ -3,8 +3,8 @@
 from wayfield_protocol.codes import Phase
 from wayfield_sim.behaviours.moving import CHASE_PAUSE_TICKS
 from wayfield_sim.behaviours.neighbours import own_roll
-from wayfield_sim.behaviours.reach import gap_from, gap_to, is_too_close, way_out
-from wayfield_sim.behaviours.room import moves_up
+from wayfield_sim.behaviours.reach import gap_from, gap_to, is_in_range, way_out
+from wayfield_sim.behaviours.room import is_asked_to_move_up, moves_up
 from wayfield_sim.behaviours.targets import LOOK_TICKS, choose_foe, threatens
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import cosine, sine
@@ -53,6 +53,12 @@ def close_on(world: World, unit: Entity, foe: Entity, range: int) -> bool:
 
 
 @kernel
+def _is_too_near(world: World, unit: Entity, foe: Entity) -> bool:
+    min_range = traits_of(world, unit).min_range
+    return min_range > 0 and gap_to(world, unit, foe) < min_range
+
+
+@kernel
 def _back_away(world: World, unit: Entity, foe: Entity) -> bool:
     """Walk for a tick out to its minimum range. False if there is no way."""
     traits = traits_of(world, unit)
@@ -64,8 +70,9 @@ def _back_away(world: World, unit: Entity, foe: Entity) -> bool:
 
 @kernel
 def _is_getting_away(world: World, unit: Entity, foe: Entity) -> bool:
-    away = (foe.x - unit.x) * cosine(foe.facing) + (foe.y - unit.y) * sine(foe.facing) > 0
-    return away and is_walking(world, foe) and foe.moved_tick >= world.clock.tick - 1
+    if foe.moved_tick < world.clock.tick - 1 or not is_walking(world, foe):
+        return False
+    return (foe.x - unit.x) * cosine(foe.facing) + (foe.y - unit.y) * sine(foe.facing) > 0
 
 
 @kernel
@@ -79,33 +86,39 @@ def _move_up(world: World, unit: Entity, foe: Entity, gap: int) -> None:
 
 
 @kernel
-def _fight_in_range(world: World, unit: Entity, foe: Entity, gap: int, may_chase: bool) -> None:
-    """It stands, unless its foe is getting away or a friend behind it needs the room."""
-    traits = traits_of(world, unit)
-    unit.phase = Phase.FIGHTING
+def _closes_in(world: World, unit: Entity, foe: Entity) -> bool:
+    """Walk on, if its foe is getting away or a friend behind it needs the room."""
+    traits, flees = traits_of(world, unit), _is_getting_away(world, unit, foe)
+    if not (flees or is_asked_to_move_up(world, unit)):
+        return False
+    gap = gap_to(world, unit, foe)
     lead = gap - (3 * traits.range + traits.min_range) // 4
-    if may_chase and lead > 0 and _is_getting_away(world, unit, foe):
+    if flees and lead > 0:
         chase(world, unit, foe, traits.range, min(lead, traits.step))
-    elif may_chase and moves_up(world, unit, gap):
+    elif moves_up(world, unit, gap):
         _move_up(world, unit, foe, gap)
     else:
-        cancel(world, unit)
-        face(world, unit, foe.x, foe.y)
+        return False
+    return True
 
 
 @kernel
 def engage(world: World, unit: Entity, foe: Entity, may_chase: bool) -> bool:
     """Fight a foe that is in range, or chase one that is not. False if neither can be done."""
-    traits, gap = traits_of(world, unit), gap_to(world, unit, foe)
+    traits = traits_of(world, unit)
     may_chase &= traits.mobile
-    crowded = is_too_close(traits, gap)
-    if gap <= traits.range and not crowded and sees(world, unit.team, foe):
-        _fight_in_range(world, unit, foe, gap, may_chase)
+    if is_in_range(world, unit, foe) and sees(world, unit.team, foe):
+        unit.phase = Phase.FIGHTING
+        if not (may_chase and _closes_in(world, unit, foe)):
+            cancel(world, unit)
+            face(world, unit, foe.x, foe.y)
         return True
     if not may_chase:
         return False
     unit.phase = Phase.CHASING
-    return _back_away(world, unit, foe) if crowded else close_on(world, unit, foe, traits.range)
+    if _is_too_near(world, unit, foe):
+        return _back_away(world, unit, foe)
+    return close_on(world, unit, foe, traits.range)
 
 
 @kernel
@@ -133,10 +146,7 @@ def give_up_chase(world: World, unit: Entity) -> None:
 
 @kernel
 def _is_lost(world: World, unit: Entity, foe: Entity) -> bool:
-    min_range = traits_of(world, unit).min_range
-    return not sees(world, unit.team, foe) or (
-        min_range > 0 and gap_to(world, unit, foe) < min_range
-    )
+    return not sees(world, unit.team, foe) or _is_too_near(world, unit, foe)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from wayfield_sim.behaviours.neighbours import own_roll
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import TURN, along, angle_of, length, step_along
+from wayfield_sim.geometry import TURN, along, angle_of, length, squared, step_along
 from wayfield_sim.movement.service import Goal, Status, go_to_fixture
 from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
@@ -49,6 +49,17 @@ def is_too_close(weapon: Traits, gap: int) -> bool:
 @kernel
 def gap_to(world: World, unit: Entity, other: Entity) -> int:
     return gap_from(world, unit, unit.x, unit.y, other)
+
+
+@kernel
+def is_in_range(world: World, unit: Entity, other: Entity) -> bool:
+    """Whether its weapon reaches, and is not too close. Between two units this takes no root."""
+    ours, theirs = traits_of(world, unit), traits_of(world, other)
+    if ours.min_range or not theirs.mobile:
+        gap = gap_to(world, unit, other)
+        return gap <= ours.range and not is_too_close(ours, gap)
+    beyond = ours.range + ours.radius + theirs.radius + 1
+    return squared(other.x - unit.x, other.y - unit.y) < beyond * beyond
 
 
 @kernel

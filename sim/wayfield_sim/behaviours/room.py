@@ -18,9 +18,14 @@ _STANDOFF_RADII = 3  # a unit that moves up leaves this gap to its foe
 
 
 @kernel
+def is_asked_to_move_up(world: World, unit: Entity) -> bool:
+    return world.clock.tick <= unit.move_up_tick
+
+
+@kernel
 def moves_up(world: World, unit: Entity, gap: int) -> bool:
     """Whether a unit that is this far from its foe should walk on towards it."""
-    asked = world.clock.tick <= unit.move_up_tick
+    asked = is_asked_to_move_up(world, unit)
     traits = traits_of(world, unit)
     nearest = traits.min_range + traits.step if traits.min_range else 0
     return asked and gap > max(_STANDOFF_RADII * traits.radius, nearest)

@@ -1,6 +1,7 @@
 """Which units a search for a way round treats as walls."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.geometry import squared
 from wayfield_sim.movement.legs import is_walking, short_by
 from wayfield_sim.movement.occupancy import is_held_up, stands, stands_in_view
 from wayfield_sim.world.crowd.flow import Rest
@@ -28,7 +29,10 @@ def _is_in_goal(world: World, unit: Entity, x: int, y: int, radius: int) -> bool
     walk = walk_of(world, unit)
     if not walk.range or walk.goal == Goal.LEADER or flow_of(world, unit).rest == Rest.LEAVING:
         return False
-    return short_by(world, unit, x, y) < traits_of(world, unit).radius + radius
+    bodies = traits_of(world, unit).radius + radius
+    if walk.site:
+        return short_by(world, unit, x, y) < bodies
+    return squared(walk.quarry_x - x, walk.quarry_y - y) < (walk.range + bodies) ** 2
 
 
 @kernel

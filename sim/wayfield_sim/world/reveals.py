@@ -9,6 +9,7 @@ from wayfield_sim.world.vision import TILE_SHIFT
 @kernel
 def watch_area(world: World, area: RevealedArea, change: int) -> None:
     watchers = world.vision.watchers[area.team]
+    world.counters.reveals += change
     for row in range(area.south >> TILE_SHIFT, (area.north >> TILE_SHIFT) + 1):
         for column in range(area.west >> TILE_SHIFT, (area.east >> TILE_SHIFT) + 1):
             watchers[row, column] += change
@@ -24,7 +25,7 @@ def restore_reveals(world: World) -> None:
 @kernel
 def end_reveals(world: World) -> None:
     """Hide the areas whose time is up."""
-    for place in range(len(world.reveals)):
+    for place in range(len(world.reveals) if world.counters.reveals else 0):
         area = world.reveals[place]
         if 0 < area.end_tick <= world.clock.tick:
             watch_area(world, area, -1)

@@ -145,6 +145,7 @@ class Counters(Record):
     events: int
     decks: int
     depots: int
+    reveals: int  # areas that are revealed now
     stale_paces: int  # entries in `World.paces`
     queue_edits: int  # rises whenever the queue table may have changed
     actors: int  # living entities that can do something of their own
@@ -184,6 +185,9 @@ class Pace(Record):
 
     group_id: int
     step: int
+
+
+_Ids = Annotated[Derived[IdSet], Used("clock.rows")]  # a word for each id is more than enough
 
 
 class World(Store):
@@ -241,13 +245,13 @@ class World(Store):
     depots: Derived[PerEntity[Vector[np.int32]]]
     rows: Derived[PerEntity[Table[Row]]]
     row_ticks: Derived[PerEntity[Vector[np.int32]]]  # when each of those was last made
-    living: Derived[IdSet]
-    awake: Derived[IdSet]  # has something to do each tick
-    idle_fighters: Derived[IdSet]  # idle, but looks for enemies now and then
-    upkept: Derived[IdSet]  # has something to regenerate, time or autocast
-    edited: Derived[IdSet]  # in this tick
-    stale_rows: Derived[IdSet]  # edited since its row in `rows` was last made
-    stale_memories: Derived[IdSet]  # some team's memory of it is out of date
+    living: _Ids
+    awake: _Ids  # has something to do each tick
+    idle_fighters: _Ids  # idle, but looks for enemies now and then
+    upkept: _Ids  # has something to regenerate, time or autocast
+    edited: _Ids  # in this tick
+    stale_rows: _Ids  # edited since its row in `rows` was last made
+    stale_memories: _Ids  # some team's memory of it is out of date
 
     # Scratch.
     events: Scratch[Annotated[Table[EventRecord], Grows(Pool.EVENTS)]]
