@@ -8,7 +8,7 @@ import msgspec
 from wayfield_protocol.fields import Point
 
 
-class Event(msgspec.Struct, frozen=True, omit_defaults=True):
+class Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One thing that happened in the step that ended at `tick`.
 
     `type` and `reason` are the lower-case names in `codes`, or a resource's. They are plain

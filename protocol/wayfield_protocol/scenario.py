@@ -115,7 +115,8 @@ class Player(Schema, frozen=True):
         move_released(self, "stock")
 
 
-class Placement(Schema, frozen=True):
+# A map has thousands, and a garbage collection that walked them all would make ticks late.
+class Placement(Schema, frozen=True, gc=False):
     """One entity at the start. Ids count from 1 in the scenario's order."""
 
     kind: KindName
@@ -129,7 +130,8 @@ class Placement(Schema, frozen=True):
     footprint: Footprint = ()  # replaces the kind's
 
     def __post_init__(self) -> None:
-        check_footprint(self.footprint)
+        if self.footprint:
+            check_footprint(self.footprint)
 
 
 class Region(Schema, frozen=True):
