@@ -33,6 +33,7 @@ GAME = field(
         "peasant": {"loads": {"stone": 10}},
         "barracks": {"trains": ["priest"], "accepts": ["stone"], "feeds": 20},
         "farm": {"hp": 100_000},
+        "footman": {"acquire": 0},  # or it leaves the hill for the farm
         "priest": {
             "extends": "archer",
             "damage": 0,
