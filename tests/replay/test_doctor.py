@@ -8,7 +8,7 @@ import wayfield
 from tests.replay.hand_made import MINING, WALKING, A, B, C, findings, found
 from tests.replay.helpers import ECONOMY, HALL, MINE, TREE
 from wayfield_protocol.codes import OrderType, Phase, Resource, Wait
-from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING
+from wayfield_protocol.entities import HIDDEN, NO_PATHING, PASSING, UNFINISHED
 from wayfield_protocol.events import Resources
 from wayfield_protocol.hex_scenario import Feature, HexScenario, Stack
 from wayfield_protocol.limits import FINE
@@ -63,6 +63,15 @@ def test_a_queue_behind_a_busy_unit_is_excused_but_not_for_ever():
 
     assert found(script, 550) == []
     assert found(script, 750) == [("stall", A)]
+
+
+@pytest.mark.parametrize(("rate", "expected"), [(0.25, []), (0, [("stall", A)])])
+def test_building_at_full_hit_points_is_work_only_while_it_makes_progress(rate, expected):
+    def script(stage, tick):
+        stage.set(A, order=OrderType.REPAIR, phase=Phase.WORKING, target=HALL)
+        stage.set(HALL, flags=UNFINISHED, progress=tick * rate)
+
+    assert found(script, 300) == expected
 
 
 def test_fighting_with_no_damage_to_show_is_a_stall():

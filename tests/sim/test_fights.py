@@ -41,6 +41,18 @@ def test_those_who_cannot_reach_an_attacker_leave_its_range():
     assert all(stage.distance(unit, (1344, 768)) > 800 for unit in range(1, 5))
 
 
+def test_a_guard_does_not_stay_at_a_building_under_fire_from_beyond_its_leash():
+    kinds = STURDY | {
+        "tower": {"range": 900, "acquire": 900, "damage": 30},
+        "footman": {"acquire": 900},
+    }
+    scene = [footman(300, 768), thing("town_hall", 1408, 768, 1), thing("tower", 1856, 1216, 1)]
+    stage = Stage(scene, WIDE, kinds=kinds)
+    stage.until(lambda: stage.of("damaged", 1), 100)
+    stage.until(lambda: stage.at(1) == (300, 768), 100)
+    assert len(stage.of("damaged", 1)) <= 2
+
+
 def test_a_unit_leaves_a_flyer_that_it_cannot_hit():
     stage = Stage([footman(900, 768), thing("gryphon", 1300, 768, 1)])
     stage.order("hold", 2, 1)

@@ -77,8 +77,11 @@ def test_moving_a_disc_of_sight_equals_drawing_it_afresh(seed):
     vision = make_vision(30 << TILE_SHIFT, 20 << TILE_SHIFT, 1)
     grow(vision, Pool.ENTITIES, 2)
     rows, columns = np.mgrid[:21, :31]
-    for _ in range(200):
-        x, y, radius = (int(each) for each in rng.integers(0, (31, 21, 12)))
+    for move in range(400):
+        if move % 8 == 0:
+            x, y, radius = rng.integers(0, (31, 21, 12)).tolist()
+        else:  # to a neighbouring tile, as a walker does
+            x, y = np.clip(rng.integers(-1, 2, 2) + (x, y), 0, (30, 20)).tolist()
         look(vision, 1, 0, x << TILE_SHIFT, y << TILE_SHIFT, radius)
         inside = (columns - x) ** 2 + (rows - y) ** 2 <= radius * radius + radius
         assert (vision.watchers[0] == (inside & (radius > 0))).all()

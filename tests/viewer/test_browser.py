@@ -109,6 +109,8 @@ async def test_a_finding_leads_to_its_unit_tick_and_explanation(page, show, tmp_
 
     await page.reload()  # as someone who was sent the address
     await shown(page, "Why", f"At tick {tick}, peasant {unit}")
-    await true_of(page, "viewer.inspector.answers.routes")
     for key in "1345677":  # each of these overlays has something to show here
+        # Or the last one's answer, arriving late, would pass for this one's.
+        await true_of(page, "[...viewer.shown].every((each) => viewer.inspector.hasAnswered(each))")
+        await page.evaluate("new Promise(requestAnimationFrame)")
         await redrawn(page, page.keyboard.press(key))

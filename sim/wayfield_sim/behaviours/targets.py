@@ -100,9 +100,14 @@ def is_better(world: World, unit: Entity, other: int, score: int, choice: Choice
 
 
 @kernel
+def _is_leashed(unit: Entity) -> bool:
+    return unit.stance == CombatStance.GUARD and unit.auto_acquired
+
+
+@kernel
 def _is_within_leash(world: World, unit: Entity, other: Entity) -> bool:
     """A guard goes after nobody whom it could not strike from near its post."""
-    if unit.stance != CombatStance.GUARD or not unit.auto_acquired:
+    if not _is_leashed(unit):
         return True
     gap = gap_from(world, unit, unit.home_x, unit.home_y, other)
     return gap <= LEASH + traits_of(world, unit).range
@@ -220,6 +225,16 @@ def _weigh_present_foe(world: World, unit: Entity, may_chase: bool) -> None:
 
 
 @kernel
+def _must_withdraw(world: World, unit: Entity, foe: int, attacker: Entity) -> bool:
+    """Whether a guard would strike something harmless, while one that it may not chase kills it."""
+    under_fire = _is_leashed(unit) and unit.wounds > 0 and attacker.alive and attacker.id != foe
+    if not (under_fire and foe != 0) or threatens(world, world.entities[foe], unit):
+        return False
+    fair = _is_fair_game(world, unit, attacker, gap_to(world, unit, attacker))
+    return fair and can_get_in_range(world, unit, attacker)
+
+
+@kernel
 def choose_foe(world: World, unit: Entity, may_chase: bool, reach: int) -> int:
     """The best enemy within `reach`, or its present foe or its attacker; or 0.
 
@@ -241,5 +256,6 @@ def choose_foe(world: World, unit: Entity, may_chase: bool, reach: int) -> int:
     if look.enemies and unit.team != world.settings.teams:
         _weigh_surroundings(world, unit)
     if doubtful.score < best.score and can_get_in_range(world, unit, world.entities[doubtful.foe]):
-        return doubtful.foe
-    return best.foe
+        best.foe = doubtful.foe
+    withdraws = may_chase and _must_withdraw(world, unit, best.foe, world.entities[attacker])
+    return 0 if withdraws else best.foe
