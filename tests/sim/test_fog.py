@@ -81,7 +81,7 @@ def test_moving_a_disc_of_sight_equals_drawing_it_afresh(seed):
         if move % 8 == 0:
             x, y, radius = rng.integers(0, (31, 21, 12)).tolist()
         else:  # to a neighbouring tile, as a walker does
-            x, y = np.clip(rng.integers(-1, 2, 2) + (x, y), 0, (30, 20)).tolist()
+            x, y = np.clip(np.add((x, y), rng.integers(-1, 2, 2)), 0, (30, 20)).tolist()
         look(vision, 1, 0, x << TILE_SHIFT, y << TILE_SHIFT, radius)
         inside = (columns - x) ** 2 + (rows - y) ** 2 <= radius * radius + radius
         assert (vision.watchers[0] == (inside & (radius > 0))).all()
