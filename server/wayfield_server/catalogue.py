@@ -76,7 +76,7 @@ class Catalogue:
         if scenario.seats < (players or 1):
             have = f"it has starts or units for {scenario.seats}"
             raise InputError(f"{source}: cannot seat {players or 'any'} players: {have}")
-        return scenario
+        return with_fog(scenario)  # here too, so that it is done once for each map
 
 
 def with_fog(scenario: AnyScenario) -> AnyScenario:

@@ -8,6 +8,7 @@ job that outruns its lane is counted in the next, which frees its place for anot
 import asyncio
 import math
 import os
+import sys
 import threading
 import time
 from bisect import bisect_left
@@ -30,6 +31,7 @@ _SOLO = len(_LANE_SECONDS_MAX) + 1  # a further lane, of one thread
 _MEMORY_SECONDS = 5  # use that is this old counts for about a third
 _NEWEST_WEIGHT = 0.25  # of a job, in its owner's usual cost
 _LIGHT_CORES_MAX = 0.2
+_HEAVY_NICENESS = 10
 _THREADS_MAX = 1024  # they are made only as lanes need them
 
 
@@ -77,13 +79,21 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _lower_priority() -> None:
+    """Let the event loop have a core before this thread. Only Linux does so for one thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_HEAVY_NICENESS)
+
+
 class Scheduler:
     def __init__(self, cores: int | None = None) -> None:
         self.meter: Callable[[], float] = time.thread_time
         self._loop = asyncio.get_running_loop()
         spare = max(1, (cores or _cores()) - 1)  # one is the event loop's
         self._places = (spare + 1, spare, spare, 1)  # by lane
-        self._threads = ThreadPoolExecutor(_THREADS_MAX, "work")
+        self._light_threads = ThreadPoolExecutor(_THREADS_MAX, "light")
+        self._heavy_threads = ThreadPoolExecutor(_THREADS_MAX, "heavy", _lower_priority)
         self._arrivals = count()
         self._waiting: list[list[tuple[float, int, _Job[Any]]]] = [[] for _ in self._places]
         self._running: set[_Job[Any]] = set()
@@ -124,7 +134,8 @@ class Scheduler:
         for waiting in self._waiting:
             while waiting:
                 waiting.pop()[-1].result.cancel()
-        self._threads.shutdown(wait=False)
+        for threads in (self._light_threads, self._heavy_threads):
+            threads.shutdown(wait=False)
 
     def _give_turn(self) -> None:
         with suppress(asyncio.InvalidStateError):  # it was cancelled
@@ -157,7 +168,8 @@ class Scheduler:
         if job.result.cancelled():
             return False
         self._running.add(job)
-        running = self._loop.run_in_executor(self._threads, self._measure, job)
+        threads = self._light_threads if job.share.light else self._heavy_threads
+        running = self._loop.run_in_executor(threads, self._measure, job)
         running.add_done_callback(partial(self._finish, job))
         return True
 
