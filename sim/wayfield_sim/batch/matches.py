@@ -106,6 +106,13 @@ def _starting_world(scenario: Scenario) -> World:
     return start.world
 
 
+def _unchanging(scenario: Scenario, start: World) -> list[Any]:
+    """What all the matches can share in this scenario, which keeps it in the processor's cache."""
+    terrain = [] if choices.has_fixtures(scenario) else [start.terrain]
+    traits = [] if scenario.research or scenario.abilities else [start.traits]
+    return [*terrain, *traits]
+
+
 def real_time(scenario: object) -> Scenario:
     """The scenario, if a batch can play it."""
     if not isinstance(scenario, Scenario):
@@ -139,8 +146,7 @@ class Matches:
             raise InputError(f"a unit would have over {ACTIONS_MAX:,} actions: give fewer `slots`")
         self._all_choices = [*self.choices, *choices.built_in_choices(scenario)]
         self._start = _starting_world(scenario)
-        # One terrain for all keeps it in the processor's cache.
-        unchanging = [] if choices.has_fixtures(scenario) else [self._start.terrain]
+        unchanging = _unchanging(scenario, self._start)
         self.worlds = [blank_like(self._start, unchanging) for _ in range(count)]
         self._batch = Batch(
             **self._rules(learners, opposed), **self._tables(count * len(learners), slots, grid)
@@ -177,7 +183,7 @@ class Matches:
             "matches": len(self.worlds),
             "spans": reset_spans(self._start, self.worlds[0]),
             "extents": np.array([extents_of(world) for world in self.worlds], dtype_of(Extent)),
-            "lines": np.array([lines_of(world, self._start) for world in self.worlds], np.int64),
+            "lines": lines_of(self.worlds, self._start, self._scenario),
             "slots": (agents, sum(slots)),
             "choices": (agents, slots[0]),
             "features": (agents, sum(slots), FIRST_KIND_FEATURE + len(self.kinds)),

@@ -13,6 +13,7 @@ from wayfield_sim.compiler.addresses import copy_bytes, zero_bytes
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     CACHE,
+    FIXED,
     KEPT,
     SCRATCH,
     Built,
@@ -32,21 +33,26 @@ _TO_THE_END = 1 << 62
 _NO_COUNT = (0, 0, 0, 0)
 
 
-def blank_like(start: S, unchanging: Collection[Store]) -> S:
+def _is_always_shared(marks: tuple[Any, ...]) -> bool:
+    return FIXED in marks or (SCRATCH in marks and KEPT not in marks)
+
+
+def blank_like(start: S, unchanging: Collection[Store | Array]) -> S:
     """A store of the same shapes, to be reset.
 
-    It shares the arrays of those that never change, and plain scratch, since matches take turns.
+    It shares whatever never changes, and plain scratch, since matches take turns.
     """
     given: dict[str, Any] = {}
+    ids = set(map(id, unchanging))
     for name, hint in members(type(start)).items():
         kind, marks = unwrap(hint)
         if name not in start.arrays:
             inner = getattr(start, name)
             given[name] = inner if SCRATCH in marks else blank_like(inner, unchanging)
-        elif SCRATCH in marks and KEPT not in marks:
+        elif _is_always_shared(marks) or id(start.arrays[name]) in ids:
             given[name] = start.arrays[name]
         elif array_layout(kind):
-            shared = start in unchanging and CACHE not in marks and KEPT not in marks
+            shared = id(start) in ids and CACHE not in marks and KEPT not in marks
             given[name] = start.arrays[name] if shared else start.arrays[name].shape
     return type(start)(**given)
 

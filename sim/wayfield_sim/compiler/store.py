@@ -132,6 +132,11 @@ DERIVED = "derived"
 Derived = Annotated[T, DERIVED]
 """Not state: fixed by the scenario, rebuilt exactly on restore, or scratch within one call."""
 
+FIXED = "fixed"
+
+Fixed = Annotated[T, DERIVED, FIXED]
+"""Made from the scenario, and written by no kernel. Matches of one scenario may share it."""
+
 SCRATCH = "scratch"
 
 Scratch = Annotated[T, DERIVED, SCRATCH]

@@ -14,6 +14,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     WRAPS,
     Derived,
+    Fixed,
     Grid,
     Grows,
     PerEntity,
@@ -217,21 +218,21 @@ class World(Store):
 
     # Fixed by the scenario.
     settings: Derived[Settings]
-    solid_tuning: Derived[SolidTuning]
+    solid_tuning: Fixed[SolidTuning]
     traits: Derived[Annotated[Table[Traits], Grows(Pool.TRAITS)]]  # but see `combat_tables.Sizes`
     combat: Derived[CombatTables]
-    makes: Derived[Grid[np.uint8]]  # [maker's kind, product's kind]
-    resources: Derived[Table[ResourceReasons]]
-    loads: Derived[Grid[np.int32]]  # [kind, resource]
-    prices: Derived[Table[Price]]
-    costs: Derived[Grid[np.int64]]  # [price, resource]
-    requirements: Derived[Vector[np.int32]]  # columns of `unlocked`
-    wins: Derived[Table[WinRule]]
-    win_kinds: Derived[Grid[np.uint8]]  # [win, kind]
-    outlines: Derived[Table[Outline]]
-    team_of: Derived[Annotated[Vector[np.int64], WRAPS]]
-    ground_z: Derived[Grid[np.int16]]
-    water_z: Derived[Grid[np.int16]]
+    makes: Fixed[Grid[np.uint8]]  # [maker's kind, product's kind]
+    resources: Fixed[Table[ResourceReasons]]
+    loads: Fixed[Grid[np.int32]]  # [kind, resource]
+    prices: Fixed[Table[Price]]
+    costs: Fixed[Grid[np.int64]]  # [price, resource]
+    requirements: Fixed[Vector[np.int32]]  # columns of `unlocked`
+    wins: Fixed[Table[WinRule]]
+    win_kinds: Fixed[Grid[np.uint8]]  # [win, kind]
+    outlines: Fixed[Table[Outline]]
+    team_of: Fixed[Annotated[Vector[np.int64], WRAPS]]
+    ground_z: Fixed[Grid[np.int16]]
+    water_z: Fixed[Grid[np.int16]]
 
     # Rebuilt from the entities.
     terrain: Derived[Terrain]
