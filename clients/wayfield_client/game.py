@@ -1,6 +1,7 @@
 """Playing or watching one match, through whatever happens to the connection."""
 
 import asyncio
+import logging
 import random
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -23,6 +24,8 @@ Answer = wire.Ack | wire.Refused
 _PASSING = (LOST, "timeout", "slow_reader", "shutdown", "server_full", "overloaded", "try_again")
 _RETRY_SECONDS_FIRST, _RETRY_SECONDS_MAX = 0.05, 1.0
 _LEAVING_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
 
 
 class Game:
@@ -215,6 +218,8 @@ class Game:
                     self._error = error
                     self._give_up_on_answers()
                     return
+                if pause == _RETRY_SECONDS_FIRST:
+                    _log.info("The connection is lost. Trying again for %g s.", patience)
                 await asyncio.sleep(pause * random.uniform(0.5, 1))
                 pause = min(2 * pause, _RETRY_SECONDS_MAX)
                 try:

@@ -91,7 +91,7 @@ def _point(at: Point) -> str:
 
 
 def _counts(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count}\xa0{name}" for name, count in counts.items())
+    return ", ".join(f"{count:,}\xa0{name}" for name, count in counts.items())
 
 
 def summarise(scenario: Scenario, layout: Layout) -> Summary:

@@ -8,6 +8,7 @@ import linecache
 import sys
 import traceback
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from importlib.util import decode_source
 from os import PathLike, fspath
 from pathlib import Path
@@ -57,7 +58,11 @@ class UserCode:
         if self.name is None:
             return module
         if not hasattr(module, self.name):
-            raise InputError(printable(f"{self.path.name} defines nothing called `{self.name}`"))
+            spellings = {name.lower(): name for name in vars(module) if not name.startswith("_")}
+            near = get_close_matches(self.name.lower(), spellings, 1)
+            fix = f"; did you mean `{spellings[near[0]]}`?" if near else ""
+            missing = f"{self.path.name} defines nothing called `{self.name}`"
+            raise InputError(printable(missing + fix))
         return getattr(module, self.name)
 
 

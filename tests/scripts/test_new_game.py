@@ -51,6 +51,13 @@ def test_the_walk_works_as_it_is_written(cli, monkeypatch):
     assert "after tick 600" in said["replay"] and "difference at tick 601" in said["replay"]
 
 
+def test_a_run_that_leaves_out_the_games_script_says_so(cli):
+    cli("new", "mine")
+    run = "run", "mine/game.toml", "--ticks", "1"
+    assert "add --script mine/script.py" in cli(*run)[2]
+    assert "--script" not in cli(*run, "--script", "mine/script.py")[2]
+
+
 @pytest.mark.parametrize("there", ["mine", "mine/script.py"])
 def test_nothing_of_the_users_is_written_over(cli, there):
     Path(there).parent.mkdir(exist_ok=True)

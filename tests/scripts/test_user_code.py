@@ -38,6 +38,7 @@ def test_a_file_imports_its_neighbour(tmp_path):
         (b"x = 1\n\nraise KeyError('a\\nb')", "", "bot.py, line 3: KeyError"),
         (b"raise SystemExit", "", "bot.py, line 1: SystemExit"),
         (b"x = 1", ":Bot", "defines nothing called `Bot`"),
+        (b"Bot = 1", ":bot", "did you mean `Bot`"),
         ("x = 1".encode("utf-16"), "", "save it as UTF-8"),
         pytest.param(b"#" * (SOURCE_BYTES_MAX + 1), "", "may be 4,194,304 bytes", id="long"),
     ],

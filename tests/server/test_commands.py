@@ -13,6 +13,7 @@ import pytest
 from benchmarks.hosting import ServerProcess
 from tests.server.helpers import command, verdict
 from wayfield_protocol import codes, entities
+from wayfield_protocol.release import VERSION
 from wayfield_server.metrics import Metrics
 
 ROOT = Path(__file__).parents[2]
@@ -76,6 +77,21 @@ async def test_bad_input_gets_one_line_and_loses_nothing(tmp_path):
             status, out, err = await command(*arguments, cwd=tmp_path)
             assert (status, out, len(err.splitlines())) == (2, "", 1) and cause in err
     assert kept.read_bytes() == b"precious"
+
+
+async def test_the_version_and_the_list_of_commands():
+    assert await command("--version") == (0, f"wayfield {VERSION}\n", "")
+    status, out, err = await command()
+    assert (status, err) == (2, "") and "\n  tournament  " in out
+
+
+async def test_a_bot_says_when_its_server_has_gone(tmp_path):
+    async with ServerProcess(tmp_path / "replays", "--rejoin-seconds", "0.2") as server:
+        bot = await asyncio.create_subprocess_exec(
+            *server.program, "bot", server.address, stderr=asyncio.subprocess.PIPE
+        )
+        await bot.stderr.readuntil(b"Waiting for 1 more")
+    assert b"The connection is lost" in (await bot.communicate())[1]
 
 
 async def run_example(heading, address):

@@ -239,6 +239,28 @@ def test_a_unit_in_a_wall_leaves_an_enemy_that_has_nowhere_to_go():
     assert stage.at(1) == (752, 432)
 
 
+def test_a_follower_with_no_way_round_stays_at_the_nearest_place_that_it_found():
+    """The only bridge is held, and the bank opposite its leader is far from that."""
+    river = terrain(64, 48, ("~", 28, 0, 36, 48), (".", 28, 6, 36, 7))
+    stage = Stage([peasant(1500, 300), peasant(300, 1200), peasant(1024, 208, 1)], river)
+    stage.order("hold", 3, 1)
+    stage.order("follow", 1, target=2)
+    stage.step(400)
+    assert stage.distance(1, (1168, 1200)) < 100
+    assert (stage.track(1)[150:] == stage.at(1)).all()
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_followers_do_not_take_turns_at_pushing_each_other_off_the_nearest_shore(count):
+    ships = block("frigate", 1300, 300, count, count, 110)
+    leaders = [peasant(200 + 40 * n, 710 - 30 * (n % 2)) for n in range(count)]
+    stage = Stage([*ships, *leaders], terrain(64, 48, ("~", 30, 0, 64, 48)))
+    for ship in range(1, count + 1):
+        stage.order("follow", ship, target=ship + count)
+    stage.step(500)
+    assert all((stage.track(ship)[400:] == stage.at(ship)).all() for ship in range(1, count + 1))
+
+
 def test_a_waiting_follower_that_is_pushed_aside_stays_out_of_the_way():
     stage = Stage([peasant(300, 656), peasant(900, 656), peasant(1020, 656)], CORRIDOR)
     stage.order("follow", 2, target=3)

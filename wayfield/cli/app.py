@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,14 +23,37 @@ from wayfield.cli import (
 )
 from wayfield.cli.output import BAD_INPUT, FINDING, cause, print_script_failure
 from wayfield_protocol.errors import InputError, ScriptError
+from wayfield_protocol.release import VERSION
 from wayfield_protocol.text import printable
 
 app = typer.Typer(
     help="A deterministic headless RTS server.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"max_content_width": 120},
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # its tables cut long flags short
 )
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"wayfield {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the release."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 app.command("new")(new.new)
 app.command("demo")(demo.demo)
 app.command("serve")(serve.serve)
@@ -63,12 +87,14 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="wayfield", standalone_mode=False) or 0)
     except typer.TyperException as error:
-        complaint = printable(error.format_message())  # empty if the help was printed instead
+        if (message := error.format_message()).startswith("Usage:"):  # no command was named
+            print(message)
+            sys.exit(BAD_INPUT)
+        complaint = printable(message)
     except ScriptError as error:
         print_script_failure(error)
         sys.exit(FINDING)
     except (InputError, OSError) as error:
         complaint = cause(error)
-    if complaint:
-        print(f"wayfield: {complaint}", file=sys.stderr)
+    print(f"wayfield: {complaint}", file=sys.stderr)
     sys.exit(BAD_INPUT)

@@ -37,7 +37,7 @@ _PLAIN_LINES = 10  # progress lines in all, where there is no terminal to redraw
 
 
 def demo(
-    map: Annotated[str, typer.Option(help="A map, a scenario or a bundled name.")] = "",
+    map: Annotated[str, typer.Option(help="A file or a bundled name. Unset: two-fords.")] = "",
     ticks: Annotated[
         int, typer.Option(help="End here, if nobody has won.", min=1, max=TICKS_MAX)
     ] = 300,

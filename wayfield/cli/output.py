@@ -80,3 +80,11 @@ def progress_bar(doing: str, first: int, last: int | None) -> Iterator[Callable[
     with Progress(console=progress, transient=True) as bar:
         task = bar.add_task(doing, total=None if last is None else last - first)
         yield lambda reached: bar.update(task, completed=reached - first)
+
+
+def script_left_out(scenario: str, script: str | None) -> str | None:
+    """Advice, if the scenario is laid out as `wayfield new` does it and no script was named."""
+    beside = Path(scenario).parent / "script.py"
+    if script is None and Path(scenario).name == "game.toml" and beside.is_file():
+        return printable(f"{beside} is not being run; add --script {beside} if it is this game's")
+    return None

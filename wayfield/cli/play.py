@@ -1,6 +1,7 @@
 """`wayfield bot` and `wayfield admin`: commands that talk to a running server."""
 
 import asyncio
+import logging
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -62,6 +63,8 @@ def bot(
         if stock != Resources():  # some rulesets have none
             results.print(f"{income(stock.figures()).capitalize()}.")
 
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("wayfield_client").setLevel(logging.INFO)
     asyncio.run(play())
 
 

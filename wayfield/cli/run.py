@@ -10,8 +10,10 @@ from wayfield.cli.output import (
     ScriptOption,
     check_output,
     print_json,
+    progress,
     progress_bar,
     results,
+    script_left_out,
 )
 from wayfield_protocol.limits import TICKS_MAX
 from wayfield_protocol.text import printable
@@ -46,6 +48,8 @@ def run(
     if record:
         check_output(record, ".wfr")
     scenario = with_rules(load_scenario(source), parse_assignments(assignments or ()), "--set")
+    if unused := script_left_out(source, script):
+        progress.print(unused)
     game = new_game(scenario, seed, script)
     recording = replay.record(game, record, track=record_track == "on") if record else None
     with (

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from wayfield.cli.network import Password, on_stop_signal, server_tls, setting
+from wayfield.cli.output import script_left_out
 
 if TYPE_CHECKING:
     from wayfield_server.server import Extension, Server
@@ -20,12 +21,14 @@ _PORTS = {"min": 0, "max": 65535}
 
 
 def serve(
-    map: Annotated[str, setting("map", "The open match's map: a file or a bundled name.")] = "",
+    map: Annotated[
+        str, setting("map", "The open match's: a file or a bundled name. Unset: two-fords.")
+    ] = "",
     script: Annotated[
         str | None, setting("script", "The Python file of a game's own rules.", metavar="FILE")
     ] = None,
     script_seconds: Annotated[
-        float, setting("script-seconds", "Between two ticks, before its match fails.", min=0.1)
+        float, setting("script-seconds", "How long a script may run between two ticks.", min=0.1)
     ] = 60,
     players: Annotated[int | None, setting("players", "Seats in the open match.", min=1)] = None,
     step: Annotated[bool, setting("step", "Run the open match in step mode.")] = False,
@@ -43,9 +46,16 @@ def serve(
     port: Annotated[int, setting("port", "0 picks a free one.", **_PORTS)] = _PORT,
     http_port: Annotated[
         int | None,
-        setting("http-port", "7778 beside port 7777, or else one that follows from it.", **_PORTS),
+        setting(
+            "http-port",
+            "For the viewer and metrics. Unset: 7778, or one derived from --port.",
+            **_PORTS,
+        ),
     ] = None,
-    replays: Annotated[Path | None, setting("replays", "The folder for replays.")] = None,
+    replays: Annotated[
+        Path | None,
+        setting("replays", "Their folder. Unset: wayfield/replays in your data folder."),
+    ] = None,
     record_track: Annotated[
         Literal["on", "off"], setting("record-track", "Off gives lean replays.")
     ] = "on",
@@ -67,7 +77,7 @@ def serve(
     ] = "on",
     tls_cert: Annotated[Path | None, setting("tls-cert", "A PEM chain, for both ports.")] = None,
     tls_key: Annotated[Path | None, setting("tls-key", "Its key, if kept apart.")] = None,
-    max_connections: Annotated[int, setting("max-connections", "At once.", min=1)] = 512,
+    max_connections: Annotated[int, setting("max-connections", "Open at once.", min=1)] = 512,
     max_matches: Annotated[int, setting("max-matches", "At once, lobbies included.", min=1)] = 200,
     max_connections_per_address: Annotated[
         int | None,
@@ -100,7 +110,7 @@ def serve(
 
     from wayfield_maps.loading import DEFAULT_MAP
     from wayfield_protocol.rule_changes import parse_assignments
-    from wayfield_server.logs import log_to_stderr
+    from wayfield_server.logs import log, log_to_stderr
     from wayfield_server.settings import Settings
 
     settings = Settings(
@@ -138,6 +148,8 @@ def serve(
         log_harvest=log_harvest,
     )
     log_to_stderr(log_level)
+    if unused := script_left_out(map, script):
+        log("script_not_given", level=logging.WARNING, advice=unused)
     _raise_file_limit()
     services = asyncio.run(_serve(settings)).registry.services
     if services.compiling or (services.scripts and services.scripts.abandoned):

@@ -145,4 +145,7 @@ def _show(played: "Results") -> None:
     # However narrow the terminal, no figure is cut short.
     table.width = results.measure(table, options=results.options.update_width(10**6)).maximum
     results.print(table, crop=False)
+    results.print(
+        "± is a standard deviation; v N is games won-drawn-lost against the bot in place N."
+    )
     results.print(printable(f"{len(played.rows):,} games. Results and replays: {played.folder}"))

@@ -6,7 +6,7 @@ try:
     import gymnasium
     import pettingzoo  # noqa: F401
 except ModuleNotFoundError as error:
-    message = f"wayfield.envs needs {error.name}: install Wayfield with its `rl` extra"
+    message = f'wayfield.envs needs {error.name}: run pip install ".[rl]" in Wayfield\'s folder'
     raise ModuleNotFoundError(message, name=error.name) from None
 
 from wayfield.envs.options import ScenarioSource

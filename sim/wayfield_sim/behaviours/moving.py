@@ -115,6 +115,14 @@ def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
 
 
 @kernel
+def _has_lost_its_place(world: World, unit: Entity, leader: Entity) -> bool:
+    """Whether it has been pushed a little way off, for good, and its leader has not moved."""
+    unmoved = goal_drift(world, unit, leader.x, leader.y) <= _FOLLOW_SLACK
+    near = length(unit.x - unit.home_x, unit.y - unit.home_y) <= _FOLLOW_LEEWAY
+    return unmoved and near and is_taken(world, unit, unit.home_x, unit.home_y)
+
+
+@kernel
 def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
     """Whether both are where they were, and a unit or a wall is still just ahead of it."""
     drift = goal_drift(world, unit, leader.x, leader.y)
@@ -141,7 +149,9 @@ def follow(world: World, unit: Entity) -> None:
         )
     else:
         rested = excess > _FOLLOW_SLACK and unit.next_chase_tick <= world.clock.tick
-        behind = rested and not _is_still_crowded_out(world, unit, leader)
+        behind = rested and not (
+            _is_still_crowded_out(world, unit, leader) or _has_lost_its_place(world, unit, leader)
+        )
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
         status = go_after(world, unit, leader.x, leader.y, _FOLLOW_LEEWAY, reach)

@@ -41,7 +41,7 @@ def cached_program(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     path = cache_root() / f"{name}-{key}"
     if code := _read(path):
         return code
-    _say("compiling kernels; this happens once and takes a minute or two")
+    _say("compiling kernels for their first use; this can take two minutes")
     _prune()
     return _built_once(path, build, wait=True) or b""
 

@@ -31,7 +31,7 @@ _GOAL_MARGIN_CELLS = 16
 def _bar(world: World, unit: Entity, barrier: int) -> None:
     """Have the unit stand barred by another, or with 0 walk on."""
     flow = flow_of(world, unit)
-    flow.blocker, flow.stops_short = barrier, False
+    flow.blocker, flow.stops_short = barrier, flow.stops_short and barrier != 0
     if is_barred(world, unit) != (barrier != 0):
         set_barred(world, unit, barrier != 0)
         stay_here(world, unit)
@@ -88,7 +88,7 @@ def _search(world: World, unit: Entity, barrier: int) -> None:
     search.work += search.units // world.crowd.tuning.units_a_spot
     pay_for_search(world, unit)
     _bar(world, unit, barrier if way == Way.NONE else 0)
-    flow_of(world, unit).stops_short = way == Way.NEARER or way == Way.BY_A_WALL
+    flow_of(world, unit).stops_short |= way == Way.NEARER or way == Way.BY_A_WALL
     if way == Way.NONE:
         _tell(world, unit)
         _share_failure(world, unit)
@@ -142,8 +142,8 @@ def _wait(world: World, unit: Entity) -> None:
 
 @kernel
 def _wait_or_close_up(world: World, unit: Entity) -> None:
-    """Far from its barrier, a unit waits only while another stands just ahead of it."""
-    if _is_near_barrier(world, unit):
+    """Far from its barrier, a unit waits only behind another, or where a search has sent it."""
+    if flow_of(world, unit).stops_short or _is_near_barrier(world, unit):
         _wait(world, unit)
     elif not is_way_on_taken(world, unit):
         _bar(world, unit, 0)
