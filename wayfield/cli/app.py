@@ -79,6 +79,9 @@ replay_app.command("view")(view.view)
 map_app.command("info")(maps.info)
 map_app.command("render")(maps.render)
 map_app.command("route")(route.route)
+for group in (app, replay_app, map_app):
+    for command in group.registered_commands:  # or a list of commands would cut each summary short
+        command.short_help = (command.callback.__doc__ or "").splitlines()[0]
 
 
 def main() -> None:
