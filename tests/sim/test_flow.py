@@ -261,6 +261,16 @@ def test_followers_do_not_take_turns_at_pushing_each_other_off_the_nearest_shore
     assert all((stage.track(ship)[400:] == stage.at(ship)).all() for ship in range(1, count + 1))
 
 
+def test_followers_that_crowd_a_shore_all_go_on_once_there_is_a_bridge():
+    river = terrain(96, 48, ("~", 40, 0, 46, 48))
+    stage = Stage([*block("footman", 1900, 500, 3, 9, 70), peasant(200, 768)], river)
+    stage.order("follow", list(range(1, 10)), target=10)
+    stage.step(150)
+    stage.script("spawn", kind="bridge", at=[1376, 256])
+    stage.step(300)
+    assert all(stage.distance(unit, (200, 768)) < 450 for unit in range(1, 10))
+
+
 def test_a_waiting_follower_that_is_pushed_aside_stays_out_of_the_way():
     stage = Stage([peasant(300, 656), peasant(900, 656), peasant(1020, 656)], CORRIDOR)
     stage.order("follow", 2, target=3)

@@ -116,10 +116,13 @@ def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
 
 @kernel
 def _has_lost_its_place(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether it has been pushed a little way off, for good, and its leader has not moved."""
+    """Whether another stands where it stopped, and it is still about as near as it could get."""
     unmoved = goal_drift(world, unit, leader.x, leader.y) <= _FOLLOW_SLACK
-    near = length(unit.x - unit.home_x, unit.y - unit.home_y) <= _FOLLOW_LEEWAY
-    return unmoved and near and is_taken(world, unit, unit.home_x, unit.home_y)
+    if not (unmoved and is_taken(world, unit, unit.home_x, unit.home_y)):
+        return False
+    body = traits_of(world, unit).body
+    found, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, leader.x, leader.y)
+    return found and length(x - unit.x, y - unit.y) <= _FOLLOW_LEEWAY
 
 
 @kernel
@@ -149,9 +152,9 @@ def follow(world: World, unit: Entity) -> None:
         )
     else:
         rested = excess > _FOLLOW_SLACK and unit.next_chase_tick <= world.clock.tick
-        behind = rested and not (
-            _is_still_crowded_out(world, unit, leader) or _has_lost_its_place(world, unit, leader)
-        )
+        behind = rested and not _is_still_crowded_out(world, unit, leader)
+        if behind and _has_lost_its_place(world, unit, leader):
+            behind, unit.next_chase_tick = False, world.clock.tick + _FOLLOW_REST_TICKS
     reach = min(traits_of(world, unit).step, max(excess, FINE))
     if behind:
         status = go_after(world, unit, leader.x, leader.y, _FOLLOW_LEEWAY, reach)
