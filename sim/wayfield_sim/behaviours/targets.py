@@ -230,7 +230,8 @@ def _must_withdraw(world: World, unit: Entity, foe: int, attacker: Entity) -> bo
     under_fire = _is_leashed(unit) and unit.wounds > 0 and attacker.alive and attacker.id != foe
     if not (under_fire and foe != 0) or threatens(world, world.entities[foe], unit):
         return False
-    fair = _is_fair_game(world, unit, attacker, gap_to(world, unit, attacker))
+    gap = gap_to(world, unit, attacker)
+    fair = gap > traits_of(world, unit).range and _is_fair_game(world, unit, attacker, gap)
     return fair and can_get_in_range(world, unit, attacker)
 
 
