@@ -250,6 +250,16 @@ def test_a_follower_with_no_way_round_stays_at_the_nearest_place_that_it_found()
     assert (stage.track(1)[150:] == stage.at(1)).all()
 
 
+def test_a_barred_follower_first_takes_even_a_small_gain():
+    """Its way out of a bay is held, and the bay's far side is a cell nearer to its leader."""
+    bay = terrain(64, 48, ("#", 8, 8, 16, 16), (".", 10, 10, 13, 14), (".", 10, 8, 11, 10))
+    stage = Stage([peasant(368, 336), peasant(1500, 336), peasant(336, 304, 1)], bay)
+    stage.order("hold", 3, 1)
+    stage.order("follow", 1, target=2)
+    stage.step(100)
+    assert stage.at(1) == (400, 336) and len(stage.of("blocked", 1)) == 1
+
+
 @pytest.mark.parametrize("count", [2, 3, 5])
 def test_followers_do_not_take_turns_at_pushing_each_other_off_the_nearest_shore(count):
     ships = block("frigate", 1300, 300, count, count, 110)

@@ -24,7 +24,8 @@ from wayfield_sim.world.store import World, walk_of
 
 _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
 _GAIN_MIN = 3  # lane points
-_FOLLOWER_GAIN_MIN = 2 * FINE_CELL
+_FOLLOWER_FIRST_GAIN_MIN = FINE_CELL // 4
+_FOLLOWER_GAIN_MIN = 2 * FINE_CELL  # once it has stood barred, or a crowd would never rest
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
 _NOWHERE = -1
 
@@ -136,7 +137,7 @@ def _take_way(world: World, unit: Entity, last: int, worth: int) -> None:
 def _next_best(world: World, unit: Entity) -> int:
     """Of the spots flooded, the nearest to the goal, if that is all but there and the unit is not.
 
-    A follower has no goal to give up, so it takes any spot that is much nearer to its leader.
+    A follower has no goal to give up, so it takes any spot that is nearer to its leader.
     """
     spots, best, least = world.survey.spots, 0, world.survey.search.short
     if is_all_but_there(world, unit, unit.x, unit.y):
@@ -145,10 +146,9 @@ def _next_best(world: World, unit: Entity) -> int:
         short = short_by(world, unit, spots[place].x, spots[place].y)
         if short < least:
             best, least = place, short
-    if (
-        walk_of(world, unit).goal == Goal.LEADER
-        and least < world.survey.search.short - _FOLLOWER_GAIN_MIN
-    ):
+    walk = walk_of(world, unit)
+    gain_min = _FOLLOWER_GAIN_MIN if walk.told_blocked else _FOLLOWER_FIRST_GAIN_MIN
+    if walk.goal == Goal.LEADER and least < world.survey.search.short - gain_min:
         return best
     return best if is_all_but_there(world, unit, spots[best].x, spots[best].y) else 0
 
