@@ -8,6 +8,9 @@ import pytest
 
 from tests.replay.hand_made import HAIR, HOLDING, Stage, found, scene, unit, walking_to
 from wayfield_lab.doctor.diagnosis import diagnose
+from wayfield_lab.doctor.reachability import can_reach
+from wayfield_lab.doctor.rts import RtsChecks
+from wayfield_lab.doctor.solid import add_barrier
 from wayfield_protocol.codes import OrderType, Phase
 
 WIDTH, HEIGHT = 64, 14  # cells
@@ -168,3 +171,18 @@ def test_the_way_must_end_at_a_free_place_in_range(short, expected):
 
         scenario = scene(unit(300, 300), unit(900, 700, 1), *holds, kinds=kinds)
         assert found(script, 120, scenario) == expected, turn
+
+
+def test_a_barrier_that_is_given_twice_counts_once():
+    """An idle friend can be both wedged and in a wall, and so a barrier on two counts."""
+    corridor = terrain([(0, 0, 2048, 192), (0, 224, 2048, 448)])
+    scenario = scene(unit(150, 208), unit(300, 208), terrain=corridor)
+    checks = RtsChecks(scenario)
+    for frame in Stage(scenario).frames(lambda *_: None, 1):
+        list(checks.see(frame))
+    state, beyond = checks._state, (600 * 256, 208 * 256) * 2
+    add_barrier(state, 1, 2)
+    add_barrier(state, 1, 2)
+    assert state.match.bucketed == 1
+    assert not can_reach(state, 1, beyond, 32 * 256, False)
+    assert can_reach(state, 1, beyond, 32 * 256, False)

@@ -41,11 +41,16 @@ def _mark_occupied(state: DoctorState, x: int, y: int, reach: int) -> None:
 def add_obstacle(
     state: DoctorState, unit: TrackedEntity, other: TrackedEntity, is_barrier: bool
 ) -> None:
-    """Give the next flood a rim round another unit, if the two collide at all."""
+    """Give the next flood a rim round another unit, if the two collide at all.
+
+    One that is given again is listed only once, or its bucket would become a ring.
+    """
     shared = state.kinds[unit.kind].domains & state.kinds[other.kind].domains
     if other.id != unit.id and unit.solid and other.solid and shared:
         other.is_barrier, other.rim_visited = is_barrier, 0
-        add_to_bucket(state, other)
+        if other.obstacle_stamp != state.flood.stamp:
+            other.obstacle_stamp = state.flood.stamp
+            add_to_bucket(state, other)
         _mark_occupied(state, other.x, other.y, unit.radius + other.radius + _HORIZON)
 
 

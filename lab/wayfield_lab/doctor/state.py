@@ -156,6 +156,7 @@ class TrackedEntity(Record):
     entry_tick: int  # into a mine; a mine's own is that of its last visitor
     earlier_entry_tick: int
     next: int  # in its bucket
+    obstacle_stamp: int  # of the last flood that was given it
     rim_visited: int  # a bit for each vertex that the present flood has reached
 
     travelling: bool
