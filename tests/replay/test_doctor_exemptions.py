@@ -422,3 +422,16 @@ def test_an_idle_friend_excuses_a_walker_only_if_it_has_nowhere_to_go(friend, ex
         stage.set(1, wait=Wait.UNIT, blocker=2, **walking_to(1200, 80))
 
     assert found(script, 200, scene(*units, terrain="\n".join(rows))) == expected
+
+
+@pytest.mark.parametrize(("room", "expected"), [(2, []), (3, STALL)])
+def test_an_idle_friend_bars_a_solid_walker_only_while_it_has_no_room_to_make_way(room, expected):
+    """The friend fills a corridor, which narrows to the walker's width some cells farther on."""
+    wide = "." * (12 + room) + "#" * (28 - room)
+    ground = "\n".join(["#" * 40, wide, "." * 40, "#" * 40])
+    scenario = scene(unit(305, 48), unit(352, 64, kind="footman"), terrain=ground)
+
+    def script(stage, _):
+        stage.set(1, wait=Wait.UNIT, blocker=2, **walking_to(1200, 48))
+
+    assert found(script, 150, scenario) == expected
