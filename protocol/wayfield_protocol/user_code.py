@@ -8,7 +8,6 @@ import linecache
 import sys
 import traceback
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from importlib.util import decode_source
 from os import PathLike, fspath
 from pathlib import Path
@@ -18,6 +17,7 @@ from typing import Any
 import xxhash
 
 from wayfield_protocol.errors import InputError
+from wayfield_protocol.mistakes import likely_fix
 from wayfield_protocol.text import printable
 
 SOURCE_BYTES_MAX = 4 << 20
@@ -58,11 +58,10 @@ class UserCode:
         if self.name is None:
             return module
         if not hasattr(module, self.name):
-            spellings = {name.lower(): name for name in vars(module) if not name.startswith("_")}
-            near = get_close_matches(self.name.lower(), spellings, 1)
-            fix = f"; did you mean `{spellings[near[0]]}`?" if near else ""
-            missing = f"{self.path.name} defines nothing called `{self.name}`"
-            raise InputError(printable(missing + fix))
+            fix = likely_fix(self.name, [name for name in vars(module) if not name.startswith("_")])
+            raise InputError(
+                printable(f"{self.path.name} defines nothing called `{self.name}`{fix}")
+            )
         return getattr(module, self.name)
 
 

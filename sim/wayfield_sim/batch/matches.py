@@ -96,14 +96,14 @@ def _timed_orders(scenario: Scenario) -> dict[str, Any]:
     }
 
 
-def _starting_world(scenario: Scenario) -> World:
+def _starting_match(scenario: Scenario) -> Simulation:
     """With tables long enough for a first step and more, so that few matches grow theirs."""
     start = Simulation(scenario)
     probe = start.clone()
     probe.step()
     grow(start.world, Pool.EVENTS, 2 * len(probe.world.events))
     reserve_entities(start.world, len(probe.world.entities) + 1)
-    return start.world
+    return start
 
 
 def _unchanging(scenario: Scenario, start: World) -> list[Any]:
@@ -145,9 +145,9 @@ class Matches:
         if len(self.choices) > ACTIONS_MAX:
             raise InputError(f"a unit would have over {ACTIONS_MAX:,} actions: give fewer `slots`")
         self._all_choices = [*self.choices, *choices.built_in_choices(scenario)]
-        self._start = _starting_world(scenario)
-        unchanging = _unchanging(scenario, self._start)
-        self.worlds = [blank_like(self._start, unchanging) for _ in range(count)]
+        self._start = _starting_match(scenario)
+        unchanging = _unchanging(scenario, self._start.world)
+        self.worlds = [blank_like(self._start.world, unchanging) for _ in range(count)]
         self._batch = Batch(
             **self._rules(learners, opposed), **self._tables(count * len(learners), slots, grid)
         )
@@ -181,9 +181,9 @@ class Matches:
         return {
             "ground": ground,
             "matches": len(self.worlds),
-            "spans": reset_spans(self._start, self.worlds[0]),
+            "spans": reset_spans(self._start.world, self.worlds[0]),
             "extents": np.array([extents_of(world) for world in self.worlds], dtype_of(Extent)),
-            "lines": lines_of(self.worlds, self._start, self._scenario),
+            "lines": lines_of(self.worlds, self._start),
             "slots": (agents, sum(slots)),
             "choices": (agents, slots[0]),
             "features": (agents, sum(slots), FIRST_KIND_FEATURE + len(self.kinds)),

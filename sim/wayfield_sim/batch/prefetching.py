@@ -1,6 +1,6 @@
 """Reading the next match into the processor's cache while the present one runs.
 
-A small match is spread over a hundred arrays, and without this a fifth of its step is spent
+A small match is spread over a hundred arrays, and without this up to a fifth of its step is spent
 waiting for their first lines.
 """
 
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from wayfield_protocol.limits import CELL
-from wayfield_protocol.scenario import Scenario
 from wayfield_sim.batch.state import Batch
 from wayfield_sim.compiler.addresses import prefetch
 from wayfield_sim.compiler.jit import kernel
@@ -26,9 +25,9 @@ _SMALL_BYTES_MAX = 3500  # of a larger array, only the first line is likely to b
 _HEAD_BYTES = 2560  # of a small one: a dozen entities
 
 
-def _sample(scenario: Scenario) -> World:
+def _sample(start: Simulation) -> World:
     """A match in which everyone has marched on the middle. What is still zero is little used."""
-    sample, ground = Simulation(scenario), scenario.ground
+    sample, ground = start.clone(), start.scenario.ground
     middle = np.add(ground.origin, (ground.width * CELL // 2, ground.height * CELL // 2))
     if units := sample.entities()["id"][:_SAMPLE_UNITS_MAX].tolist():
         sample.submit(None, {"type": "attack_move", "units": units, "to": middle, "partial": True})
@@ -59,12 +58,12 @@ def _spans(
             yield addresses, _head_bytes(sample.arrays[name], marks, rows)
 
 
-def lines_of(worlds: Sequence[World], start: World, scenario: Scenario) -> np.typing.NDArray[Any]:
+def lines_of(worlds: Sequence[World], start: Simulation) -> np.typing.NDArray[Any]:
     """`Batch.lines`. What the worlds share with `start` is in the cache already.
 
     After a world has grown some are stale, which only wastes them.
     """
-    spans = _spans(worlds, start, _sample(scenario), int(start.clock.rows))
+    spans = _spans(worlds, start.world, _sample(start), int(start.world.clock.rows))
     return np.hstack([np.add.outer(at, np.arange(0, size, _LINE_BYTES)) for at, size in spans])
 
 
