@@ -6,6 +6,7 @@ from wayfield_sim.behaviours.autocasting import autocast
 from wayfield_sim.behaviours.blows import land_blows, note_engaged
 from wayfield_sim.behaviours.guarding import wake_guards
 from wayfield_sim.behaviours.moving import give_up
+from wayfield_sim.behaviours.researching import apply_research
 from wayfield_sim.behaviours.room import stands_aside
 from wayfield_sim.behaviours.tasks import activity_of
 from wayfield_sim.behaviours.victory import check_victory
@@ -105,6 +106,8 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
             autocast(world)
         _take_turns(world)
         end_tick(world)
+        if world.counters.researchers:
+            apply_research(world)
         land_blows(world)
         run_jobs(world.routes, world.terrain)
         check_victory(world)

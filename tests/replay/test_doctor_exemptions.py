@@ -396,6 +396,20 @@ def test_a_unit_may_be_put_in_a_bad_place_only_if_there_is_no_room(y, kind, ring
     assert ((kind, 1) not in results) == excused
 
 
+@pytest.mark.parametrize(("put", "stepped", "expected"), [(80, 96, [("in_wall", 1)]), (96, 80, [])])
+def test_room_is_looked_for_where_a_unit_was_put_and_not_where_it_then_stepped(
+    put, stepped, expected
+):
+    """The search tries every second row, and so hits the corridor from one of these alone."""
+
+    def script(stage, _):
+        stage.set(1, x=600, y=stepped + 32)
+        stage.report("teleported", 1, order="set_position", at=(600, put + 32))
+
+    ground = "\n".join(["#" * 40] * 4 + ["." * 40, "#" * 40])
+    assert found(script, 1, scene(unit(1200, 48), terrain=ground)) == expected
+
+
 def test_the_scenarios_own_layout_may_overlap():
     stage, scenario = Stage(economy()), economy()
     stage.set(A, y=460)

@@ -50,6 +50,20 @@ def test_no_overlap_may_begin_with_a_unit_on_hold(holder, depth, expected):
     assert found(script, 3, pair()) == expected
 
 
+@pytest.mark.parametrize(
+    ("reason", "step_tick", "expected"),
+    [("killed", 2, []), ("killed", 3, OVERLAP), ("arrived", 2, OVERLAP)],
+)
+def test_a_hold_that_follows_a_kill_begins_after_the_moves_of_its_tick(reason, step_tick, expected):
+    def script(stage, tick):
+        stage.set(1, x=600 + 5 * (tick >= step_tick))
+        if tick == 2:
+            stage.set(2, **HOLDING)
+            stage.report("order_done", 2, reason=reason)
+
+    assert found(script, 4, pair()) == expected
+
+
 @pytest.mark.parametrize(("then", "expected"), [(0, []), (-1, []), (HAIR, OVERLAP)])
 def test_overlap_that_friends_had_when_one_was_told_to_hold_may_last_but_not_deepen(then, expected):
     def script(stage, tick):

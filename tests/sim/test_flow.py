@@ -312,3 +312,55 @@ def test_a_pushed_walker_slows_as_soon_as_its_haste_ends():
     strides = np.array([np.hypot(*np.diff(stage.track(unit), axis=0).T) for unit in range(1, 73)])
     hasted = np.array([[True, *stage.history(unit, "buffs")[:-1]] for unit in range(1, 73)]) > 0
     assert strides[hasted].max() > 50 and strides[~hasted].max() <= 19.02
+
+
+def test_barred_followers_each_wait_at_a_place_of_their_own():
+    river = terrain(64, 48, ("~", 28, 0, 36, 48), (".", 28, 6, 36, 8))
+    guard = thing("footman", 1024, 224, 1)
+    units = [*block("footman", 1400, 200, 3, 9, 70), peasant(300, 300), guard]
+    stage = Stage(units, river, kinds={"footman": {"damage": 0}})
+    stage.order("hold", 11, 1)
+    stage.order("follow", list(range(1, 10)), target=10)
+    stage.step(700)
+    for unit in range(1, 10):
+        assert stage.distance(unit, (1100, 260)) < 400
+        assert (stage.track(unit)[500:] == stage.at(unit)).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "start", "holds"),
+    [
+        ("knight", (661, 687), [("knight", 591, 670), ("knight", 740, 672)]),
+        ("archer", (623, 678), [("archer", 560, 700), ("siege_engine", 702, 673)]),
+    ],
+)
+def test_a_passage_that_the_body_fills_is_found_from_beside_a_unit_on_hold(kind, start, holds):
+    pillars = [("#", x, y, x + 2, y + 1) for x in (17, 21) for y in (18, 23)]
+    units = [thing(kind, *start, 0), *(thing(*each, 0) for each in holds)]
+    stage = Stage(units, terrain(64, 48, *pillars))
+    stage.order("hold", [2, 3])
+    stage.order("move", 1, to=[1600, 900])
+    stage.settle(200, [1])
+    assert stage.at(1) == (1600, 900)
+
+
+def test_a_patrol_that_friends_stop_at_both_ends_fails():
+    stage = Stage([thing("archer", 398, 410, 0), thing("archer", 382, 476, 0), peasant(404, 339)])
+    stage.order("move", 1, to=[393, 378])
+    stage.order("patrol", 1, to=[415, 484], queue=True)
+    assert diagnose(stage.sim.scenario, frames(stage, 300)) == []
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_friends_cannot_keep_pushing_a_walker_off_its_way_round(shift):
+    """The way leads back along a wall, through friends who are wedged beside it."""
+    ground = terrain(24, 24, ("#", 4, 4, 12, 12), ("#", 8, 16, 24, 24), ("#", 22, 4, 24, 16))
+    friends = [peasant(445, 370), peasant(400, 337), thing("siege_engine", 419, 449, 0)]
+    friends += [thing("footman", 438, 302, 0), thing("footman", 489, 256, 0)]
+    enemy = thing("siege_engine", 320, 459 - 5 * shift, 1)
+    stage = Stage([peasant(403, 393), enemy, thing("footman", 240, 420, 1), *friends], ground)
+    stage.order("hold", [2, 3], 1)
+    stage.script("set_prop_window", [5], value=0)
+    stage.order("move", 1, to=[40, 437])
+    stage.settle(150, [1])
+    assert stage.at(1) == (40, 437)

@@ -1,5 +1,6 @@
 """Research: what it costs, where it queues, and whose stats it changes."""
 
+import numpy as np
 import pytest
 
 from tests.sim.armoury import KINDS, TABLES
@@ -117,3 +118,14 @@ def test_a_unit_that_changes_hands_takes_its_new_owners_stats():
     stage.script("set_owner", THEIRS, owner=0)
     stage.step()
     assert stage.sim.entities("footman")[["hp", "max_hp"]].tolist() == [(420, 420), (500, 500)]
+
+
+@pytest.mark.parametrize("building_first", [True, False])
+def test_units_walk_faster_from_the_tick_after_whatever_their_ids(building_first):
+    entities = [thing("barracks", 256, 256, 0), thing("footman", 200, 800, 0)]
+    building, unit = (1, 2) if building_first else (2, 1)
+    stage = Stage(entities[:: 1 if building_first else -1], players=[{"gold": 50}], game=TABLES)
+    stage.order("move", unit, to=[1900, 800])
+    research(stage, "steel", building)
+    stage.step()
+    assert np.diff(stage.track(unit)[-3:, 0]).tolist() == [27, 30]

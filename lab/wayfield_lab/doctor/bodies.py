@@ -51,10 +51,12 @@ def _is_crowded(state: DoctorState, unit: TrackedEntity, x: int, y: int) -> bool
 
 @kernel
 def _had_room(state: DoctorState, unit: TrackedEntity) -> bool:
-    """Whether an unstuck search from here could not have failed."""
+    """Whether an unstuck search from where it was put could not have failed."""
+    told = unit.put_tick == state.match.tick
+    put_x, put_y = (unit.put_x, unit.put_y) if told else (unit.x, unit.y)
     for north in range(-_UNSTUCK_RINGS, _UNSTUCK_RINGS + 1):
         for east in range(-_UNSTUCK_RINGS, _UNSTUCK_RINGS + 1):
-            x, y = unit.x + east * _UNSTUCK_PITCH, unit.y + north * _UNSTUCK_PITCH
+            x, y = put_x + east * _UNSTUCK_PITCH, put_y + north * _UNSTUCK_PITCH
             if fits(state, state.kinds[unit.kind], x, y) and not _is_crowded(state, unit, x, y):
                 return True
     return False

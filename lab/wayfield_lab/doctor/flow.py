@@ -67,8 +67,13 @@ def add_neighbours(state: DoctorState, entity: int) -> None:
 
 
 @kernel
-def _may_overlap(unit: TrackedEntity, other: TrackedEntity) -> bool:
-    holds = unit.order == OrderType.HOLD or other.order == OrderType.HOLD
+def _held_while_units_moved(state: DoctorState, unit: TrackedEntity) -> bool:
+    return unit.order == OrderType.HOLD and unit.kill_tick != state.match.tick
+
+
+@kernel
+def _may_overlap(state: DoctorState, unit: TrackedEntity, other: TrackedEntity) -> bool:
+    holds = _held_while_units_moved(state, unit) or _held_while_units_moved(state, other)
     return unit.team == other.team and not holds
 
 
@@ -76,7 +81,7 @@ def _may_overlap(unit: TrackedEntity, other: TrackedEntity) -> bool:
 def _watch_intrusions(state: DoctorState, unit: TrackedEntity) -> None:
     for place in range(gather(state, unit.x, unit.y, unit.radius)):
         other = state.entities[state.near[place]]
-        if not _may_overlap(unit, other) and intrudes(state, unit, other):
+        if not _may_overlap(state, unit, other) and intrudes(state, unit, other):
             raise_alert(state, AlertType.OVERLAP, unit.id, other.id)
             return
 

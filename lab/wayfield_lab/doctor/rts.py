@@ -32,6 +32,7 @@ from wayfield_lab.words import code_name, counted, listed, point
 from wayfield_protocol.codes import OrderType, Wait
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.events import Event
+from wayfield_protocol.limits import FINE
 from wayfield_protocol.orders import Autocast, Cast, SetPropWindow, Stance, UnitOrder
 from wayfield_protocol.replay_file import Frame
 from wayfield_protocol.scenario import Scenario
@@ -129,11 +130,17 @@ class RtsChecks:
         self._income.note_event(event)
         if event.type in _TASK_ENDS:
             self._restart(self._state.entities[event.entity])
+            if event.reason == "killed":
+                self._state.entities[event.entity].kill_tick = self._state.match.tick + 1
         elif event.type in ("teleported", "displaced", "owner_changed"):
             unit = self._state.entities[event.entity]
             unit.placed_tick = unit.task_tick = self._state.match.tick + 1
             if event.order == "set_xy" or event.type == "owner_changed":
                 unit.forced_tick = unit.placed_tick
+            if event.at:
+                unit.put_x = round(event.at[0] * FINE) - self._state.match.origin_x
+                unit.put_y = round(event.at[1] * FINE) - self._state.match.origin_y
+                unit.put_tick = unit.placed_tick
 
     def _restart(self, unit: TrackedEntity) -> None:
         unit.task_tick, unit.starvation, unit.starvation_reported = (

@@ -111,6 +111,10 @@ class TrackedEntity(Record):
     blocker_tick: int
     placed_tick: int  # put somewhere by the engine, which must look for room
     forced_tick: int  # put somewhere by a script, legal or not
+    put_x: int  # where, before any step that it took in the same tick
+    put_y: int
+    put_tick: int
+    kill_tick: int  # a kill ended its order, which happens after the tick's moves
     solid_tick: int  # became solid
     lodged_tick: int  # was last in a wall
     task_tick: int  # got a new task

@@ -28,6 +28,7 @@ from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
 STALLED_TICKS_MAX = 72  # in a walk that it began by itself
+_HINDERED_TICKS = 12
 
 
 @kernel
@@ -47,8 +48,9 @@ def close_on(world: World, unit: Entity, foe: Entity, range: int) -> bool:
         return True
     x, y = destination(world, unit)
     least = gap_from(world, unit, x, y, foe)  # the best that it can do
-    shadowing = is_walking(world, foe) and 0 <= gap_to(world, unit, foe) - least <= traits.radius
-    in_vain = shadowing or is_barred(world, unit) or status == Status.CROWDED
+    all_but_there = 0 <= gap_to(world, unit, foe) - least <= traits.radius
+    hindered = is_walking(world, foe) or ticks_stalled(world, unit) > _HINDERED_TICKS
+    in_vain = (all_but_there and hindered) or is_barred(world, unit) or status == Status.CROWDED
     return least <= range or not in_vain
 
 

@@ -1,15 +1,11 @@
-"""Move, follow and Way Gates."""
+"""Move, Way Gates, and keeping track of a target."""
 
 from wayfield_protocol.codes import EventType, Phase, Reason, Wait
-from wayfield_protocol.limits import FINE
-from wayfield_protocol.orders import Follow, Move, UseGate
+from wayfield_protocol.orders import Move, UseGate
 from wayfield_sim.behaviours.displacement import put_down
 from wayfield_sim.behaviours.orders import OrderRules, give_in_formation
-from wayfield_sim.behaviours.reach import gap_to
 from wayfield_sim.behaviours.tasks import fail, finish
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length
-from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.service import (
     Goal,
@@ -19,24 +15,14 @@ from wayfield_sim.movement.service import (
     go_after,
     go_into_square,
     go_to_point,
-    goal_drift,
-    is_stopped_by_wall,
-    is_walking,
-    is_way_on_taken,
     turn_to,
 )
-from wayfield_sim.terrain.queries import closest_reachable
 from wayfield_sim.world.commands import Command
-from wayfield_sim.world.fog import gone_unseen, knows, sees, sees_place
+from wayfield_sim.world.fog import gone_unseen, knows, sees_place
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
 
 CHASE_PAUSE_TICKS = 50  # after a chase that it had to give up
-FOLLOW_GAP = 96 * FINE
-_FOLLOW_SLACK = 64 * FINE  # how much further a standing follower lets its leader get
-_FOLLOW_LEEWAY = 288 * FINE  # near enough, for one that has to go round others
-_FOLLOW_TRUST_TICKS = 50  # before it looks again, as the terrain may have opened another way
-_FOLLOW_REST_TICKS = 20  # after finding that it can get no nearer
 
 
 @kernel
@@ -104,70 +90,6 @@ def track_target(world: World, unit: Entity, target: Entity) -> bool:
 
 
 @kernel
-def _is_near_enough(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether it is close to its leader, or to a neighbour who has the nearest place there is."""
-    if length(leader.x - unit.x, leader.y - unit.y) <= _FOLLOW_LEEWAY + _FOLLOW_SLACK:
-        return True
-    traits = traits_of(world, unit)
-    found, x, y = closest_reachable(world.terrain, traits.body, unit.x, unit.y, leader.x, leader.y)
-    beside = length(x - unit.x, y - unit.y) <= 2 * traits.radius + FOLLOW_GAP
-    return found and beside and is_taken(world, unit, x, y)
-
-
-@kernel
-def _has_lost_its_place(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether another stands where it stopped, and it is still about as near as it could get."""
-    unmoved = goal_drift(world, unit, leader.x, leader.y) <= _FOLLOW_SLACK
-    if not (unmoved and is_taken(world, unit, unit.home_x, unit.home_y)):
-        return False
-    body = traits_of(world, unit).body
-    found, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, leader.x, leader.y)
-    return found and length(x - unit.x, y - unit.y) <= _FOLLOW_LEEWAY
-
-
-@kernel
-def _is_still_crowded_out(world: World, unit: Entity, leader: Entity) -> bool:
-    """Whether both are where they were, and a unit or a wall is still just ahead of it."""
-    drift = goal_drift(world, unit, leader.x, leader.y)
-    drift += length(unit.x - unit.home_x, unit.y - unit.home_y)
-    unchanged = unit.cannot_close and drift <= _FOLLOW_SLACK
-    if not (unchanged and is_way_on_taken(world, unit)):
-        return unchanged and unit.stopped_by_wall
-    due = world.clock.tick - unit.next_chase_tick >= _FOLLOW_TRUST_TICKS
-    if due and _is_near_enough(world, unit, leader):
-        unit.next_chase_tick, due = world.clock.tick, False
-    return not due
-
-
-@kernel
-def follow(world: World, unit: Entity) -> None:
-    leader = world.entities[unit.target]
-    unit.phase = Phase.FOLLOWING
-    if not track_target(world, unit, leader):
-        return
-    excess = gap_to(world, unit, leader) - FOLLOW_GAP
-    if is_walking(world, unit):
-        behind = excess > FINE or (
-            excess > 0 and is_walking(world, leader) and sees(world, unit.team, leader)
-        )
-    else:
-        rested = excess > _FOLLOW_SLACK and unit.next_chase_tick <= world.clock.tick
-        behind = rested and not _is_still_crowded_out(world, unit, leader)
-        if behind and _has_lost_its_place(world, unit, leader):
-            behind, unit.next_chase_tick = False, world.clock.tick + _FOLLOW_REST_TICKS
-    reach = min(traits_of(world, unit).step, max(excess, FINE))
-    if behind:
-        status = go_after(world, unit, leader.x, leader.y, _FOLLOW_LEEWAY, reach)
-        unit.cannot_close, unit.home_x, unit.home_y = status == Status.CROWDED, unit.x, unit.y
-        if status == Status.UNDER_WAY:
-            return
-        unit.stopped_by_wall = is_stopped_by_wall(world, unit)
-        unit.next_chase_tick = world.clock.tick + _FOLLOW_REST_TICKS
-    cancel(world, unit)
-    unit.wait = Wait.LEADER
-
-
-@kernel
 def use_gate(world: World, unit: Entity) -> None:
     gate, traits = world.entities[unit.target], traits_of(world, unit)
     unit.phase = Phase.MOVING
@@ -199,6 +121,5 @@ def _check_use_gate(world: World, unit: Entity, command: Command) -> Reason:
 
 ORDERS = (
     OrderRules(Move, apply=give_in_formation, unit_turn=move),
-    OrderRules(Follow, unit_turn=follow),
     OrderRules(UseGate, check_unit=_check_use_gate, unit_turn=use_gate),
 )

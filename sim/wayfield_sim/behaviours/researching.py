@@ -16,15 +16,21 @@ from wayfield_sim.world.store import World, edit, report
 
 @kernel
 def _complete(world: World, owner: int, research: int) -> None:
-    improves = world.combat.improves[research]
     world.research[owner, research] = ResearchState.DONE
     world.unlocked[owner, world.combat.sizes.kinds + research] = 1
-    for kind in range(world.combat.sizes.kinds):
-        if improves[kind]:
+    world.counters.researchers |= 1 << owner
+
+
+@kernel
+def apply_research(world: World) -> None:
+    """Call once all have moved, so that no unit's id decides whether it gains a tick."""
+    owners, world.counters.researchers = world.counters.researchers, 0
+    for owner in range(len(world.research)):
+        for kind in range(world.combat.sizes.player_rows * (owners >> owner & 1)):
             derive_kind(world, owner, kind)
     for index in range(1, world.clock.rows):
         entity = world.entities[index]
-        if entity.alive and entity.owner == owner and improves[entity.kind]:
+        if entity.alive and entity.owner != NEUTRAL and owners >> entity.owner & 1:
             update_stats(world, edit(world, index))
 
 

@@ -7,6 +7,7 @@ from wayfield_sim.geometry import FINE_CELL, length, step_along
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
 from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
+from wayfield_sim.movement.occupancy import is_vacant
 from wayfield_sim.movement.settling import is_all_but_there, is_walled_off
 from wayfield_sim.movement.spots import first_met, is_open, walls_near, window_place
 from wayfield_sim.routing.service import (
@@ -17,10 +18,10 @@ from wayfield_sim.routing.service import (
     waypoints_left,
 )
 from wayfield_sim.routing.state import WAYPOINTS_MAX
-from wayfield_sim.world.crowd.survey import LANE_MAX, WINDOW, Walls
+from wayfield_sim.world.crowd.survey import LANE_MAX, SPOTS_MAX, WINDOW, Spot, Walls
 from wayfield_sim.world.crowd.walk import Goal
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, walk_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
 _GAIN_MIN = 3  # lane points
@@ -68,9 +69,10 @@ def lay_lane(world: World, unit: Entity) -> None:
 
 
 @kernel
-def _first_obstruction(world: World) -> tuple[int, int]:
+def _obstruction(world: World, first: int, end: int, step: int) -> tuple[int, int]:
+    """The first wall that is met before one of this range of lane points, and that point."""
     lane = world.survey.lane
-    for place in range(1, world.survey.search.lane):
+    for place in range(first, end, step):
         before, point = lane[place - 1], lane[place]
         wall = first_met(world, before.x, before.y, point.x, point.y)
         if wall:
@@ -83,7 +85,7 @@ def first_in_the_way(world: World, unit: Entity, walls: Walls) -> tuple[int, int
     """The first such wall on the unit's route, and how many cells ahead it is; or zeros."""
     choose_walls(world, unit, 0, walls)
     lay_lane(world, unit)
-    wall, cells = _first_obstruction(world)
+    wall, cells = _obstruction(world, 1, world.survey.search.lane, 1)
     if not wall and unit.blocker and is_wall(world, unit, unit.blocker):
         return unit.blocker, 1  # at a bend between the lane's first two points
     return wall, cells
@@ -103,12 +105,20 @@ def _mark_lane(world: World, first: int) -> None:
 
 
 @kernel
+def _may_stop_at(world: World, unit: Entity, spot: Spot) -> bool:
+    """A follower would only be pushed off a place that another has, and then come back."""
+    follows = walk_of(world, unit).goal == Goal.LEADER
+    return not follows or is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y)
+
+
+@kernel
 def _worth(world: World, unit: Entity, place: int) -> int:
     """The lane point at which the unit could rejoin its route from this spot."""
     survey, spot = world.survey, world.survey.spots[place]
     if (
         walk_of(world, unit).range
         and short_by(world, unit, spot.x, spot.y) < 0 <= survey.search.short
+        and _may_stop_at(world, unit, spot)
     ):
         return _NEAR_ENOUGH
     column, row = window_place(world, spot.x, spot.y)
@@ -144,7 +154,7 @@ def _next_best(world: World, unit: Entity) -> int:
         return 0
     for place in range(1, world.survey.search.spots):
         short = short_by(world, unit, spots[place].x, spots[place].y)
-        if short < least:
+        if short < least and _may_stop_at(world, unit, spots[place]):
             best, least = place, short
     walk = walk_of(world, unit)
     gain_min = _FOLLOWER_GAIN_MIN if walk.told_blocked else _FOLLOWER_FIRST_GAIN_MIN
@@ -154,10 +164,10 @@ def _next_best(world: World, unit: Entity) -> int:
 
 
 @kernel
-def _best_spot(world: World, unit: Entity, moves_max: int) -> tuple[int, int]:
+def _best_spot(world: World, unit: Entity) -> tuple[int, int]:
     """Run the flood. Returns the spot from which the unit gets farthest, or 0, and its worth."""
     survey = world.survey
-    place, best, best_worth = 1, 0, _NOWHERE
+    place, best, best_worth, moves_max = 1, 0, _NOWHERE, SPOTS_MAX
     while place < survey.search.spots and survey.spots[place].depth <= moves_max:
         worth = _worth(world, unit, place)
         if worth > best_worth:
@@ -169,16 +179,21 @@ def _best_spot(world: World, unit: Entity, moves_max: int) -> tuple[int, int]:
 
 
 @kernel
-def bypass(world: World, unit: Entity, moves_max: int, walls: Walls) -> Way:
-    """Send the unit round whoever first obstructs its route, if it can get round."""
+def bypass(world: World, unit: Entity, walls: Walls, stopped_short: bool) -> Way:
+    """Send the unit round whoever first obstructs its route, if it can get round.
+
+    One that a search has stopped short must get round them all, or it would only come back.
+    """
     survey = world.survey
     _, obstructed = first_in_the_way(world, unit, walls)
     if not obstructed:
         return Way.CLEAR
+    if stopped_short:
+        obstructed = max(obstructed, _obstruction(world, survey.search.lane - 1, obstructed, -1)[1])
     start_flood(world, unit, 0, walls)
     survey.search.short = short_by(world, unit, unit.x, unit.y)
     _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))
-    best, worth = _best_spot(world, unit, moves_max)
+    best, worth = _best_spot(world, unit)
     way = Way.ROUND
     if not best and walls >= Walls.FIRM:
         best, worth, way = _next_best(world, unit), _NEAR_ENOUGH, Way.NEARER

@@ -6,21 +6,21 @@ exactly, so what it finds can be walked.
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, TURN, along
-from wayfield_sim.movement.collision import blocker_of
-from wayfield_sim.movement.gaps import RIM_REACH, try_gaps
+from wayfield_sim.movement.gaps import RIM_REACH, try_gaps, try_lines
 from wayfield_sim.movement.obstacles import choose_walls
 from wayfield_sim.movement.spots import (
     PIECE,
     add_spot,
-    ground_allows,
+    is_move_open,
     is_open,
     node_place,
     walls_near,
     window_place,
 )
 from wayfield_sim.routing.service import insert_waypoint
+from wayfield_sim.terrain.fit import leeway
 from wayfield_sim.terrain.grid import prepare
-from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices, place_of
+from wayfield_sim.terrain.lattice import STEP_X, STEP_Y, nearest_indices
 from wayfield_sim.world.crowd.survey import BLOCK, STAMP_MAX, WINDOW, Spot, Survey, Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of
@@ -33,13 +33,12 @@ _LEG_SPOTS_MAX = 16
 @kernel
 def _try_node(world: World, parent: int, column: int, row: int) -> None:
     survey = world.survey
-    search, spot = survey.search, survey.spots[parent]
     inside = 0 <= column < WINDOW and 0 <= row < WINDOW
-    if not inside or survey.seen[row, column] == search.stamp:
+    if not inside or survey.seen[row, column] == survey.search.stamp:
         return
     x, y = node_place(world, column, row)
-    if not blocker_of(world, x - spot.x, y - spot.y) and ground_allows(world, spot.x, spot.y, x, y):
-        survey.seen[row, column] = search.stamp
+    if is_move_open(world, survey.spots[parent], x, y):
+        survey.seen[row, column] = survey.search.stamp
         add_spot(world, x, y, parent)
 
 
@@ -84,6 +83,9 @@ def spread(world: World, place: int) -> None:
     _try_node(world, place, column, row)
     for way in range(len(STEP_X)):
         _try_node(world, place, column + STEP_X[way], row + STEP_Y[way])
+    body = traits_of(world, world.entities[world.survey.search.unit]).body
+    if leeway(world.terrain, body, spot.x, spot.y) < FINE_CELL:
+        try_lines(world, place, column, row)
     if world.survey.search.walls >= Walls.FIRM:
         try_gaps(world, place)
 
@@ -122,9 +124,6 @@ def start_flood(world: World, unit: Entity, ignored: int, walls: Walls) -> None:
     for way in range(_SHUFFLES):
         dx, dy = along(way * TURN // _SHUFFLES, 3 * FINE_CELL // 4)
         _try_shuffle(world, unit, unit.x + dx, unit.y + dy)
-    # A passage that the body exactly fills can be entered only from its own column or row.
-    _try_shuffle(world, unit, place_of(world.terrain, search.layer, column), unit.y)
-    _try_shuffle(world, unit, unit.x, place_of(world.terrain, search.layer, row))
 
 
 @kernel

@@ -2,9 +2,17 @@
 
 from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, TURN, along, angle_of, length, squared, step_along
-from wayfield_sim.movement.collision import blocker_of
-from wayfield_sim.movement.spots import PIECE, add_spot, ground_allows, is_open
+from wayfield_sim.geometry import (
+    FINE_CELL,
+    TURN,
+    along,
+    angle_of,
+    isqrt,
+    length,
+    squared,
+    step_along,
+)
+from wayfield_sim.movement.spots import add_spot, is_move_open, is_open, node_place
 from wayfield_sim.world.crowd.survey import GAPS_MAX, RIM_POINTS, Walls
 from wayfield_sim.world.records import CAPACITY
 from wayfield_sim.world.space import Neighbour, sort_near
@@ -18,6 +26,11 @@ _MOUTH = 8 * FINE  # how far before and behind such a gap its two spots lie
 
 
 @kernel
+def _rim_radius(wall: Neighbour) -> int:
+    return wall.clearance + wall.clearance // _RIM_SHARE + _RIM_MARGIN
+
+
+@kernel
 def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
     """Add the nearest corners of a polygon round a wall. They lead through any gap beside it."""
     survey, spot, reach = world.survey, world.survey.spots[parent], wall.clearance + RIM_REACH
@@ -26,17 +39,44 @@ def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
     if survey.rims[wall.id] >> RIM_POINTS != survey.search.stamp:
         survey.rims[wall.id] = survey.search.stamp << RIM_POINTS
     nearest = (angle_of(-wall.dx, -wall.dy) * RIM_POINTS + TURN // 2) // TURN
-    radius = wall.clearance + wall.clearance // _RIM_SHARE + _RIM_MARGIN
     for corner in range(nearest - 1, nearest + 2):
         bit = 1 << corner % RIM_POINTS
         if survey.rims[wall.id] & bit:
             continue
-        east, north = along(corner % RIM_POINTS * TURN // RIM_POINTS, radius)
-        dx, dy = wall.dx + east, wall.dy + north
-        free = squared(dx, dy) < PIECE * PIECE and not blocker_of(world, dx, dy)
-        if free and ground_allows(world, spot.x, spot.y, spot.x + dx, spot.y + dy):
+        east, north = along(corner % RIM_POINTS * TURN // RIM_POINTS, _rim_radius(wall))
+        x, y = spot.x + wall.dx + east, spot.y + wall.dy + north
+        if is_move_open(world, spot, x, y):
             survey.rims[wall.id] |= bit
-            add_spot(world, spot.x + dx, spot.y + dy, parent)
+            add_spot(world, x, y, parent)
+
+
+@kernel
+def _off_rims(world: World, shift: int, eastward: bool) -> int:
+    """How far across a shift along one axis must veer, to end outside the walls' rims."""
+    veer = 0
+    for place in range(world.space.extents.found):
+        wall = world.space.near[place]
+        ahead, aside = (wall.dx, wall.dy) if eastward else (wall.dy, wall.dx)
+        if squared(ahead - shift, aside - veer) < wall.clearance * wall.clearance:
+            half_chord = isqrt(_rim_radius(wall) ** 2 - (ahead - shift) ** 2)
+            veer = aside - half_chord if aside > 0 else aside + half_chord
+    return veer
+
+
+@kernel
+def try_lines(world: World, parent: int, column: int, row: int) -> None:
+    """Move on to a node's column and row: the only way into a passage that the body fills.
+
+    Needs `walls_near` of the spot first.
+    """
+    spot, (x, y) = world.survey.spots[parent], node_place(world, column, row)
+    if spot.x == x or spot.y == y:
+        return
+    on_column, on_row = _off_rims(world, x - spot.x, True), _off_rims(world, y - spot.y, False)
+    if is_move_open(world, spot, x, spot.y + on_column):
+        add_spot(world, x, spot.y + on_column, parent)
+    if is_move_open(world, spot, spot.x + on_row, y):
+        add_spot(world, spot.x + on_row, y, parent)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, step_along
 from wayfield_sim.movement.legs import is_barred, is_walking
-from wayfield_sim.terrain.fit import fits
+from wayfield_sim.terrain.fit import fits, line_clear
 from wayfield_sim.world.fixed import Traits
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.records import Entity
@@ -61,3 +61,15 @@ def is_way_on_taken(world: World, unit: Entity) -> bool:
     east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
     dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
     return is_taken(world, unit, unit.x + dx, unit.y + dy)
+
+
+@kernel
+def is_way_clear(world: World, unit: Entity, x: int, y: int, distance: int) -> bool:
+    """Whether it could walk this far towards a point, and meet no wall and no unit that stands."""
+    traits, east, north = traits_of(world, unit), x - unit.x, y - unit.y
+    dx, dy = step_along(east, north, length(east, north), distance)
+    pieces = distance // traits.radius + 1
+    for piece in range(1, pieces + 1):
+        if is_taken(world, unit, unit.x + dx * piece // pieces, unit.y + dy * piece // pieces):
+            return False
+    return line_clear(world.terrain, traits.body, unit.x, unit.y, unit.x + dx, unit.y + dy)

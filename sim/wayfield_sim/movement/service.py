@@ -5,7 +5,6 @@ that comes back. It ends the walk with `cancel`.
 """
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import length
 from wayfield_sim.movement import models
 from wayfield_sim.movement.bodies import (
     check_footing,
@@ -16,7 +15,7 @@ from wayfield_sim.movement.bodies import (
 )
 from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
 from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled, moves_in_turn
-from wayfield_sim.movement.occupancy import is_way_on_taken
+from wayfield_sim.movement.occupancy import is_way_clear
 from wayfield_sim.movement.pace import note_group, update_paces
 from wayfield_sim.movement.ranks import WAIT_TICKS_MAX
 from wayfield_sim.movement.requests import (
@@ -26,7 +25,7 @@ from wayfield_sim.movement.requests import (
     go_to_fixture,
     go_to_point,
 )
-from wayfield_sim.movement.settling import is_walled_off
+from wayfield_sim.movement.settling import has_room_on_way
 from wayfield_sim.movement.stepping import face, turn_to
 from wayfield_sim.movement.travel import cancel, has_stepped
 from wayfield_sim.routing.service import leave_dear_ground, leave_group, share_way
@@ -55,13 +54,12 @@ __all__ = [
     "go_into_square",
     "go_to_fixture",
     "go_to_point",
-    "goal_drift",
+    "has_room_on_way",
     "has_stepped",
     "is_barred",
     "is_jostled",
-    "is_stopped_by_wall",
     "is_walking",
-    "is_way_on_taken",
+    "is_way_clear",
     "jump_to",
     "keep_pace",
     "march_with_group",
@@ -163,19 +161,6 @@ def ticks_stalled(world: World, unit: Entity) -> int:
     walk = walk_of(world, unit)
     pinned = world.clock.tick - max(walk.anchor_tick, walk.leg_tick)
     return max(walk.stuck, pinned) if is_walking(world, unit) else 0
-
-
-@kernel
-def goal_drift(world: World, unit: Entity, x: int, y: int) -> int:
-    """How far this point is from the one that it last went after."""
-    walk = walk_of(world, unit)
-    return length(x - walk.quarry_x, y - walk.quarry_y)
-
-
-@kernel
-def is_stopped_by_wall(world: World, unit: Entity) -> bool:
-    """Whether it is in range of its leader, with terrain between and the way round barred."""
-    return is_barred(world, unit) and is_walled_off(world, unit, unit.x, unit.y)
 
 
 @kernel

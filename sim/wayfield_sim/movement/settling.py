@@ -6,12 +6,14 @@ from wayfield_sim.geometry import FINE_CELL, TURN, along, length
 from wayfield_sim.movement.detours import point_on_route
 from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.occupancy import is_taken
+from wayfield_sim.routing.service import sketch, sketched_point
 from wayfield_sim.terrain.fit import line_clear
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of, walk_of
 
 _SETTLE_MARGIN = 8 * FINE
 _CROWD_SAMPLES_MAX = 48
+_FREE_SAMPLES_MIN = 2  # in a row, a radius apart: a place with room to spare
 _CLOSE_BANDS = 3
 _ROOM_DIRECTIONS = 8
 
@@ -72,3 +74,18 @@ def is_way_full(world: World, unit: Entity, remaining: int) -> bool:
     return _is_way_taken(world, unit, remaining) and (
         close or not _has_room_within(world, unit, remaining // 2)
     )
+
+
+@kernel
+def has_room_on_way(world: World, unit: Entity, x: int, y: int, short: int) -> bool:
+    """For a unit that stands: whether a route to a point has a free place, `short` of its end."""
+    traits, ends = traits_of(world, unit), (unit.x + 0, unit.y + 0, x, y)
+    legs, free = sketch(world.routes, world.terrain, unit.team, traits.body, ends), 0
+    for sample in range(2, 2 * _CROWD_SAMPLES_MAX if legs else 0):
+        found, on_x, on_y = sketched_point(world.routes, legs, sample * traits.radius)
+        if not found or length(x - on_x, y - on_y) < short:
+            return False
+        free = 0 if is_taken(world, unit, on_x, on_y) else free + 1
+        if free == _FREE_SAMPLES_MIN:
+            return True
+    return True  # as far as it can tell

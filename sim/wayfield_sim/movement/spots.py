@@ -1,12 +1,12 @@
 """The places that a flood reaches, and the test of a move from one to another."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, length
+from wayfield_sim.geometry import FINE_CELL, length, squared
 from wayfield_sim.movement.collision import blocker_of, on_map
 from wayfield_sim.movement.obstacles import is_wall, may_meet_solids
 from wayfield_sim.terrain.fit import leg_clear
 from wayfield_sim.terrain.lattice import nearest_indices, place_of
-from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
+from wayfield_sim.world.crowd.survey import SPOTS_MAX, Spot, Walls
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, traits_of
@@ -41,6 +41,14 @@ def walls_near(world: World, x: int, y: int, reach: int) -> int:
 def ground_allows(world: World, x: int, y: int, to_x: int, to_y: int) -> bool:
     body = traits_of(world, world.entities[world.survey.search.unit]).body
     return on_map(world, to_x, to_y) and leg_clear(world.terrain, body, x, y, to_x, to_y)
+
+
+@kernel
+def is_move_open(world: World, spot: Spot, x: int, y: int) -> bool:
+    """`is_open` for a short move, given `walls_near` of the spot."""
+    near = squared(x - spot.x, y - spot.y) < PIECE * PIECE
+    free = near and not blocker_of(world, x - spot.x, y - spot.y)
+    return free and ground_allows(world, spot.x, spot.y, x, y)
 
 
 @kernel

@@ -4,7 +4,7 @@ from wayfield_protocol.codes import RouterKind
 from wayfield_protocol.limits import FINE, RADIUS_MAX
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Table
-from wayfield_sim.geometry import FINE_CELL, angle_of, cell_of, length, squared
+from wayfield_sim.geometry import FINE_CELL, angle_of, cell_of, length, squared, step_along
 from wayfield_sim.routing.choice import GROUP_REACH, dry_run, sketch
 from wayfield_sim.routing.dear_ground import leave_dear_ground
 from wayfield_sim.routing.fields import mark_stale_fields, rebuild_fields
@@ -66,6 +66,8 @@ __all__ = [
     "route_limits",
     "run_jobs",
     "share_way",
+    "sketch",
+    "sketched_point",
     "walk_length",
     "waypoint",
     "waypoints_left",
@@ -175,6 +177,19 @@ def leave_group(routes: Routes, unit: int) -> None:
     """`forget` whatever was planned for a member of a group, though it never set off."""
     if routes.units[unit].with_group or routes.units[unit].group_size:
         forget(routes, unit)
+
+
+@kernel
+def sketched_point(routes: Routes, legs: int, distance: int) -> tuple[bool, int, int]:
+    """The point this far along the last `sketch`, if it is so long."""
+    points = routes.planner.points
+    for leg in range(legs):
+        east, north = points[leg + 1].x - points[leg].x, points[leg + 1].y - points[leg].y
+        if length(east, north) > distance:
+            dx, dy = step_along(east, north, length(east, north), distance)
+            return True, points[leg].x + dx, points[leg].y + dy
+        distance -= length(east, north)
+    return False, 0, 0
 
 
 @kernel

@@ -109,18 +109,17 @@ class Entity(Record):
     phase: Phase
     wait: Wait
     subtarget: Annotated[Id, Formerly("focus")]  # the foe or depot that this phase is about
-    home_x: X  # a patrol's other end, or where it last stood while idle or following
+    home_x: X  # a patrol's other end, where it last stood idle, or where its leader was
     home_y: Y
     # It picked this fight itself while idle, so no event reports the order's end.
     auto_acquired: Annotated[bool, Formerly("unbidden")]
     lost_sight: bool  # of its target
-    # It cannot get at its foe's footprint, or through the crowd to its leader.
+    # It cannot get at its foe's footprint.
     cannot_close: Annotated[bool, Formerly("stands_off")]
-    stopped_by_wall: Annotated[bool, Formerly("rests_by_wall")]  # on the way round to its leader
     queue_row: Id
     queued: Annotated[int, Within(0, ORDER_QUEUE_MAX + 1)]
     reload_tick: Count
-    # Before this tick it starts no chase of its own, and does not set off after its leader.
+    # Before this tick it starts no chase of its own.
     next_chase_tick: Annotated[Count, Formerly("calm_tick")]
     arrival_tick: Count  # when it reached its mine or its work
     moved_tick: Count
@@ -137,7 +136,7 @@ class Entity(Record):
     aside_tick: Count  # until this tick it lets friends through to the front
 
     # Counters of the present phase, which `enter_phase` clears.
-    work_ticks: _PhaseCount  # in a mine, on a chop, repair, trainee or last turn, or to a look
+    work_ticks: _PhaseCount  # in a mine, on a chop, repair, trainee or turn, or to a look or try
     no_depot_ticks: _PhaseCount  # spent loaded, with no depot to go to
     near_depot_ticks: _PhaseCount  # spent near its depot without getting to it
     chases_given_up: _PhaseCount  # on this attack-move

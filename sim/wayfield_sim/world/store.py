@@ -154,6 +154,7 @@ class Counters(Record):
     events_needed: int
     no_room_tick: int
     no_room: int  # searches for a vacant place that have failed in that tick
+    researchers: int  # a bit for each player who has finished research in this tick
     decks_changed: bool  # since rows were last shown
     victory_check_due: bool  # what some player owns has changed since the last check
 

@@ -7,13 +7,15 @@ from wayfield_sim.movement.bypass import Way, bypass, first_in_the_way
 from wayfield_sim.movement.detours import detour, may_detour
 from wayfield_sim.movement.flooding import has_flooded
 from wayfield_sim.movement.flow.resting import stay_here
-from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred
+from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred, short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
 from wayfield_sim.movement.occupancy import is_way_on_taken, stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
+from wayfield_sim.movement.spots import first_met
 from wayfield_sim.movement.waypoints import aim_at_waypoint
-from wayfield_sim.world.crowd.survey import SPOTS_MAX, Walls
+from wayfield_sim.routing.service import waypoint
+from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.crowd.walk import Goal, WalkState
 from wayfield_sim.world.lifecycle import is_solid
 from wayfield_sim.world.records import Entity
@@ -56,6 +58,9 @@ def _is_shut_in_too(world: World, searcher: Entity, other: Entity) -> bool:
     ours, theirs = walk_of(world, searcher), walk_of(world, other)
     if not has_flooded(world, other.x, other.y, 0):
         return False
+    farther = short_by(world, other, other.x, other.y) > world.survey.search.short + 2 * FINE_CELL
+    if theirs.goal == Goal.LEADER and farther:
+        return False  # it may find a nearer place to wait
     same_place = ours.site != 0 or (ours.dest_x == theirs.dest_x and ours.dest_y == theirs.dest_y)
     if same_place and ours.site == theirs.site and ours.range == theirs.range:
         return True
@@ -80,15 +85,17 @@ def _share_failure(world: World, unit: Entity) -> None:
 def _search(world: World, unit: Entity, barrier: int) -> None:
     """The hull router first, unless the unit has long been in one place; then a flood."""
     waited = world.clock.tick - walk_of(world, unit).anchor_tick
-    search = world.survey.search
+    search, flow = world.survey.search, flow_of(world, unit)
     search.work, search.units, way = SPOTS_MIN, 0, Way.ROUND
     fresh = waited < world.crowd.tuning.patience_ticks and not is_barred(world, unit)
     if not (fresh and may_detour(world, unit) and detour(world, unit, Walls.SOLID)):
-        way = bypass(world, unit, SPOTS_MAX, Walls.SOLID)
+        way = bypass(world, unit, Walls.SOLID, flow.stops_short)
     search.work += search.units // world.crowd.tuning.units_a_spot
     pay_for_search(world, unit)
     _bar(world, unit, barrier if way == Way.NONE else 0)
-    flow_of(world, unit).stops_short |= way == Way.NEARER or way == Way.BY_A_WALL
+    flow.stops_short |= way == Way.NEARER or way == Way.BY_A_WALL
+    if way != Way.NONE:
+        flow.waited = waited  # so that friends cannot keep pushing it off its way round
     if way == Way.NONE:
         _tell(world, unit)
         _share_failure(world, unit)
@@ -97,6 +104,18 @@ def _search(world: World, unit: Entity, barrier: int) -> None:
 @kernel
 def _is_going_round(world: World, unit: Entity) -> bool:
     return world.routes.units[unit.id].router == RouterKind.HULL
+
+
+@kernel
+def _is_way_round_open(world: World, unit: Entity) -> bool:
+    """Whether it is going round, and no unit has come to stand on that part of its route."""
+    x, y = unit.x + 0, unit.y + 0
+    for ahead in range(world.routes.units[unit.id].detours):
+        next_x, next_y = waypoint(world.routes, unit.id, ahead)
+        if first_met(world, x, y, next_x, next_y):
+            return False
+        x, y = next_x, next_y
+    return _is_going_round(world, unit)
 
 
 @kernel
@@ -110,7 +129,9 @@ def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
     if barrier and due and has_budget(world, unit):
         _search(world, unit, barrier)
-    elif is_barred(world, unit) or not _is_going_round(world, unit):
+    elif is_barred(world, unit) or not (
+        _is_going_round(world, unit) if may_search else _is_way_round_open(world, unit)
+    ):
         _bar(world, unit, barrier)
     unit.blocker = 0
 

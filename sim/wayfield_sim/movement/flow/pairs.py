@@ -70,12 +70,12 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     crowd.totals.pairs += contact > 0
     pair.one, pair.other, pair.contact = unit, seen.id, contact
     pair.share = _share(crowd.tuning, one, other)
-    resting = not (one.steps or other.steps or one.displaced or other.displaced)
-    if resting and squared(seen.dx, seen.dy) < contact * contact:
+    one_goes, other_goes = one.steps | one.displaced, other.steps | other.displaced
+    if not (one_goes or other_goes) and squared(seen.dx, seen.dy) < contact * contact:
         one.overlaps = other.overlaps = True
-    elif one.steps != other.steps:
+    elif one_goes != other_goes:
         deep = seen.clearance * crowd.tuning.barred_contact >> WHOLE_SHIFT
-        (other if one.steps else one).passed_through |= squared(seen.dx, seen.dy) < deep * deep
+        (other if one_goes else one).passed_through |= squared(seen.dx, seen.dy) < deep * deep
 
 
 @kernel

@@ -106,13 +106,15 @@ def _step_to_place(world: World, unit: Entity) -> None:
 def rest(world: World, unit: Entity) -> None:
     """The end of the turn of a unit that is not settled, and has asked for no step."""
     walk, flow, tick = walk_of(world, unit), flow_of(world, unit), world.clock.tick
+    tuning = world.crowd.tuning
     if not is_solid(unit):
         flow.rest = Rest.SETTLED
         return
     if flow.rest == Rest.CROWDED and _is_wedged(world, unit):
         _leave(world, unit)
     if flow.rest != Rest.CROWDED and flow.rest_tick <= tick:
-        in_vain = walk.stuck >= world.crowd.tuning.return_ticks_max or unit.moved_tick == tick
+        patience = tuning.wedged_ticks if flow.rest == Rest.LEAVING else tuning.return_ticks_max
+        in_vain = walk.stuck >= patience or unit.moved_tick == tick
         if flow.rest == Rest.DISPLACED:
             content = walk.activity == Activity.WAITING or not unit.window
             in_vain = in_vain or content or _is_place_taken(world, unit)

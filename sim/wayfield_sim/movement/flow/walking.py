@@ -76,7 +76,7 @@ def _close_up(world: World, unit: Entity, other: Entity, reach: int) -> None:
     contact = traits_of(world, unit).radius + traits_of(world, other).radius
     gap = min(length(other.x - unit.x, other.y - unit.y) - contact, reach)
     stride = gap - world.crowd.tuning.slop
-    if stride > 0 and unit.moved_tick != world.clock.tick:
+    if stride >= world.crowd.tuning.slop and unit.moved_tick != world.clock.tick:
         east, north = along(walk_of(world, unit).heading, stride)
         _take_last_step(world, unit, east, north, reach)
 

@@ -136,7 +136,7 @@ class Agent(Record):
     heedless: bool  # of friends
     barred: bool
     displaced: bool
-    passed_through: bool  # a walker is well inside it
+    passed_through: bool  # a unit on its way elsewhere is well inside it
     pressed: bool  # it touches a walker
     overlaps: bool  # in its place, with another in its own
 
