@@ -1,6 +1,7 @@
 """Units among other units, where friends are soft. `Stage` checks enemies and holds each tick."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from wayfield_protocol.codes import Phase, RouterKind
 
 pytestmark = pytest.mark.usefixtures("flow")
 
+JAMS = Path(__file__).parent / "jams"
 CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
 
 
@@ -344,23 +346,10 @@ def test_a_passage_that_the_body_fills_is_found_from_beside_a_unit_on_hold(kind,
     assert stage.at(1) == (1600, 900)
 
 
-def test_a_patrol_that_friends_stop_at_both_ends_fails():
-    stage = Stage([thing("archer", 398, 410, 0), thing("archer", 382, 476, 0), peasant(404, 339)])
-    stage.order("move", 1, to=[393, 378])
-    stage.order("patrol", 1, to=[415, 484], queue=True)
-    assert diagnose(stage.sim.scenario, frames(stage, 300)) == []
-
-
-@pytest.mark.parametrize("shift", range(4))
-def test_friends_cannot_keep_pushing_a_walker_off_its_way_round(shift):
-    """The way leads back along a wall, through friends who are wedged beside it."""
-    ground = terrain(24, 24, ("#", 4, 4, 12, 12), ("#", 8, 16, 24, 24), ("#", 22, 4, 24, 16))
-    friends = [peasant(445, 370), peasant(400, 337), thing("siege_engine", 419, 449, 0)]
-    friends += [thing("footman", 438, 302, 0), thing("footman", 489, 256, 0)]
-    enemy = thing("siege_engine", 320, 459 - 5 * shift, 1)
-    stage = Stage([peasant(403, 393), enemy, thing("footman", 240, 420, 1), *friends], ground)
-    stage.order("hold", [2, 3], 1)
-    stage.script("set_prop_window", [5], value=0)
-    stage.order("move", 1, to=[40, 437])
-    stage.settle(150, [1])
-    assert stage.at(1) == (40, 437)
+@pytest.mark.parametrize("path", sorted(JAMS.glob("*.save")), ids=lambda path: path.stem)
+def test_a_jam_from_a_soak_clears(path):
+    """Each was saved as it began, since any change of rules would give its seed another course."""
+    sim = wayfield.Simulation.restore(path.read_bytes())
+    capture = FrameCapture(sim, sim.scenario)
+    played = [capture.frame(), *(capture.frame(sim.step()) for _ in range(250))]
+    assert diagnose(sim.scenario, played) == []

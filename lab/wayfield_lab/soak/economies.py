@@ -53,6 +53,7 @@ def _kinds(kinds: Kinds, dice: random.Random) -> Kinds:
         changed("lumber_mill", accepts=("lumber", *_OWN)),
         changed("tower", cost=_amounts(dice, 40), requires=("barracks",)),
         changed("knight", cost=_amounts(dice, 40), requires=("farm", "lumber_mill")),
+        changed("farm", cost={"stone": dice.randint(1, 80)}),
         changed("archer", cost={"berries": 5}),
     )
     return kinds | sources | dict(changes)
