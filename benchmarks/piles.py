@@ -17,6 +17,7 @@ from wayfield_protocol.scenario import Ground
 POLICIES = ("flow", "queue_pass_right")
 PILES = (400, 4_000, 16_000)
 PILE_TICKS = 20
+PILE_RUNS = 3
 FAR_TICKS = 40
 GROWTH_MAX = 1.5  # in the cost for each unit
 SPIKE_MAX = 5
@@ -104,8 +105,15 @@ def tick_ms(sim: wayfield.Simulation) -> float:
     return 1e3 * (time.thread_time() - start)
 
 
+def _pile_ticks(start: wayfield.Simulation) -> list[float]:
+    sim = start.clone()
+    return [tick_ms(sim) for _ in range(PILE_TICKS)]
+
+
 def _growth_row(what: str, sims: dict[int, wayfield.Simulation]) -> Row:
-    costs = {count: [tick_ms(sim) for _ in range(PILE_TICKS)] for count, sim in sims.items()}
+    """Of each size's runs, the median counts."""
+    runs = [{count: _pile_ticks(sim) for count, sim in sims.items()} for _ in range(PILE_RUNS)]
+    costs = {n: sorted((run[n] for run in runs), key=sum)[PILE_RUNS // 2] for n in sims}
     each = [mean(ticks) / count for count, ticks in costs.items()]
     growth = max(later / earlier for earlier, later in pairwise(each))
     return Row(

@@ -18,10 +18,10 @@ def measure() -> list[Row]:
     scenario, total, events = make_battle(UNITS).scenario, 0, 0
     with tempfile.TemporaryDirectory() as folder:
         game = RecordedGame.create(Path(folder) / "battle.wfr", scenario, 0, False, {})
-        game.views([ViewKey(0, keyframe=True)])
+        game.view(ViewKey(0, keyframe=True))
         for _ in range(TICKS):
             game.step(())
-            (view,) = game.views([ViewKey(0, keyframe=False)]).values()
+            view = game.view(ViewKey(0, keyframe=False))
             total += len(msgspec.msgpack.encode(view))
             events += len(msgspec.msgpack.encode(view.events))
         game.recorder.close()

@@ -28,6 +28,8 @@ HEAD_CHECKED = struct.Struct("<BII")
 WINDOW_LOG_MAX = 23  # of any zstd frame
 LAST_BLOCK = b"\1\0\0"  # a segment's zstd frame is left open; readers close it with this
 
+_encode = msgspec.msgpack.Encoder().encode
+
 Hash = Annotated[bytes, Meta(min_length=8, max_length=8)]
 Release = Annotated[str, Meta(pattern=r"^[0-9][0-9A-Za-z.+-]{0,63}\Z")]
 
@@ -87,7 +89,7 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
 
     def encode(self) -> bytes:
         """With no script's orders it has only four items, as in the first release."""
-        return msgspec.msgpack.encode(self if self.script else msgspec.structs.astuple(self)[:-1])
+        return _encode(self if self.script else (self.tick, self.hash, self.size, self.blocks))
 
 
 class Track(msgspec.Struct, omit_defaults=True, gc=False):

@@ -10,6 +10,7 @@ _ALARMS_PER_SECOND = 10_000
 _GATHERING_SECONDS = 0.1
 
 _Chore = Callable[[], None]
+_Alarm = Callable[[float], None]
 
 
 class Alarms:
@@ -17,19 +18,19 @@ class Alarms:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._due: dict[int, list[_Chore]] = {}
+        self._due: dict[int, list[tuple[_Alarm, float]]] = {}
 
-    def call_at(self, when: float, callback: _Chore) -> None:
-        """The callback must not raise."""
+    def call_at(self, when: float, callback: _Alarm) -> None:
+        """The callback is given `when`, and must not raise."""
         moment = math.floor(when * _ALARMS_PER_SECOND) + 1
         if moment not in self._due:
             self._due[moment] = []
             self._loop.call_at(moment / _ALARMS_PER_SECOND, self._ring, moment)
-        self._due[moment].append(callback)
+        self._due[moment].append((callback, when))
 
     def _ring(self, moment: int) -> None:
-        for callback in self._due.pop(moment):
-            callback()
+        for callback, when in self._due.pop(moment):
+            callback(when)
 
 
 class ThreadBatches:

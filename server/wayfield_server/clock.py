@@ -8,6 +8,11 @@ SLOTS = 10  # in a period. Matches that tick together find the code in the proce
 _GOLDEN = 0.6180339887498949
 
 
+def spread(number: int, places: int) -> int:
+    """One of so many places for a match. Any run of numbers is spread evenly over them."""
+    return int(number * _GOLDEN % 1 * places)
+
+
 class TickSchedule:
     """Drift-free: each tick is due a period after the last was due, not after it ran.
 
@@ -16,8 +21,7 @@ class TickSchedule:
     """
 
     def __init__(self, number: int) -> None:
-        # Golden-ratio offsets spread any number of matches evenly over the slots.
-        self._offset = int(number * _GOLDEN % 1 * SLOTS) * PERIOD / SLOTS
+        self._offset = spread(number, SLOTS) * PERIOD / SLOTS
         self.period = PERIOD
         self.due: float | None = None
 

@@ -13,15 +13,14 @@ LOADING = -1  # stands for a tick while a checkpoint is being restored
 
 _NO_TICK = -2
 _FATAL_DEATHS = 2
-_MARK = struct.Struct("<q")
-_RECORD = struct.Struct("<qqq")  # the tick in hand, that of the last death, and the deaths there
+_RECORD = struct.Struct("qqq")  # the tick in hand, that of the last death, and the deaths there
 
 
 class CrashGuard:
     """Only the holder of the match's lock may make one. With no path, it keeps nothing."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self._memory: mmap.mmap | bytearray = bytearray(_RECORD.size)
+        self._memory = memoryview(bytearray(_RECORD.size)).cast("q")
         self.tick, self._deaths = _NO_TICK, 0
         if path is None:
             return
@@ -34,7 +33,7 @@ class CrashGuard:
                     self.tick = in_hand
             file.seek(0)
             file.write(_RECORD.pack(_NO_TICK, self.tick, self._deaths))
-            self._memory = mmap.mmap(file.fileno(), _RECORD.size)
+            self._memory = memoryview(mmap.mmap(file.fileno(), _RECORD.size)).cast("q")
 
     @property
     def fatal(self) -> bool:
@@ -45,10 +44,10 @@ class CrashGuard:
         return tick == self.tick
 
     def enter(self, tick: int) -> None:
-        _MARK.pack_into(self._memory, 0, tick)
+        self._memory[0] = tick
 
     def leave(self) -> None:
-        _MARK.pack_into(self._memory, 0, _NO_TICK)
+        self._memory[0] = _NO_TICK
 
     def forget_before(self, tick: int) -> None:
         """The match has come this far alive."""

@@ -1,12 +1,14 @@
 """Writing the deltas that `wayfield_protocol.snapshots` describes and reads.
 
 A server makes one for each team and one for the replay, on every tick of every match, so the
-engine says which rows have changed, and a kernel writes them. Entities come and go far more rarely,
-and numpy deals with that.
+engine says which rows have changed, and a kernel writes them. It writes msgpack, so that one call
+makes the whole `Delta`. Entities come and go far more rarely, and numpy deals with that.
 """
 
+from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from wayfield_protocol.entities import ROW, Rows
@@ -27,14 +29,22 @@ _SIZES = np.diff(_OFFSETS)
 _STEP_SIZES = np.array([{"x": 2, "y": 2, "facing": 1, "z": 1}.get(name, 0) for name in _NAMES])
 _ROW_BYTES_MAX = int(ROW.itemsize + _STEP_SIZES.sum() + (_COUNT + 1) * _WIDE_BYTES)
 
+# The keys of a packed delta: each column's name, and then these.
+_MOVED, _CHANGED = _COUNT, _COUNT + 1
+_PACKED_KEYS = [msgspec.msgpack.encode(name) for name in (*_NAMES, "moved", "changed")]
+_KEY_BYTES = np.frombuffer(b"".join(_PACKED_KEYS), np.uint8).copy()
+_KEY_STARTS = np.cumsum([0, *map(len, _PACKED_KEYS)])
+_MAP, _BINARY, _HEAD_BYTES = 0xDF, 0xC6, 5  # msgpack's forms that have a 4-byte length
+_FRAME_BYTES_MAX = len(_KEY_BYTES) + (len(_PACKED_KEYS) + 1) * _HEAD_BYTES
+_unpack = msgspec.msgpack.Decoder(Delta).decode
+
 assert (_OFFSETS[:-1] % _SIZES == 0).all()  # so no column straddles two words
-assert _COUNT < 64  # a word has a bit for each
 
 Words = Grid[np.int64]  # [row, word]
 Numbers = Vector[np.int64]
 Bytes = Vector[np.uint8]
-_Pairs = tuple[Words, Words, Numbers, int]
-"""Old rows, the new ones, their numbers in the table, and the bytes of such a number."""
+_Pairs = tuple[Words, Words, Numbers, int, int]
+"""Old rows, the new ones, their numbers in the table, how many, and the bytes of a number."""
 
 
 @kernel
@@ -56,6 +66,22 @@ def _write(out: Bytes, at: int, value: int, size: int) -> int:
 
 
 @kernel
+def _write_head(out: Bytes, at: int, form: int, length: int) -> None:
+    out[at] = form
+    for byte in range(1, _HEAD_BYTES):
+        out[at + _HEAD_BYTES - byte] = _low(length >> 8 * (byte - 1), 1)
+
+
+@kernel
+def _write_key(out: Bytes, at: int, key: int) -> int:
+    """Returns where the body of its value begins, past the room for a head."""
+    for byte in range(_KEY_STARTS[key], _KEY_STARTS[key + 1]):
+        out[at] = _KEY_BYTES[byte]
+        at += 1
+    return at + _HEAD_BYTES
+
+
+@kernel
 def _change(old: Words, new: Words, row: int, column: int) -> int:
     return _read(new, row, column) - _read(old, row, column)
 
@@ -71,7 +97,7 @@ def _left_over(old: Words, new: Words, row: int, column: int) -> bool:
 
 @kernel
 def _write_move(pairs: _Pairs, row: int, out: Bytes, at: int) -> int:
-    old, new, numbers, number_bytes = pairs
+    old, new, numbers, _, number_bytes = pairs
     dx, dy, dz = _change(old, new, row, _X), _change(old, new, row, _Y), _change(old, new, row, _Z)
     if not (dx or dy or dz or _change(old, new, row, _FACING)):
         return at
@@ -84,45 +110,54 @@ def _write_move(pairs: _Pairs, row: int, out: Bytes, at: int) -> int:
 
 @kernel
 def _write_column(pairs: _Pairs, column: int, out: Bytes, start: int) -> int:
-    (old, new, numbers, number_bytes), at = pairs, start
-    for row in range(len(new)):
+    (old, new, numbers, count, number_bytes), at = pairs, start
+    for row in range(count):
         if _left_over(old, new, row, column):
             at = _write(out, at, numbers[row], number_bytes)
-    for row in range(len(new) if at > start else 0):
+    for row in range(count if at > start else 0):
         if _left_over(old, new, row, column):
             at = _write(out, at, _read(new, row, column), _SIZES[column])
     return at
 
 
 @kernel
-def _differing_bits(old: Words, new: Words, word: int) -> int:
+def _differing_bits(old: Words, new: Words, count: int, word: int) -> int:
     bits = 0
-    for row in range(len(new)):
+    for row in range(count):
         bits |= old[row, word] ^ new[row, word]
     return bits
 
 
-@entry
-def _compare(
-    old: Words, new: Words, numbers: Numbers, number_bytes: int, ends: Numbers, out: Bytes
-) -> tuple[int, int]:
-    """Write `moved`, then the blob of each column that has one, and in `ends` where each ends.
-
-    Returns where `moved` ends, and a bit for each column with a blob.
-    """
-    pairs, moved, columns, bits = (old, new, numbers, number_bytes), 0, 0, 0
-    for row in range(len(new)):
-        moved = _write_move(pairs, row, out, moved)
-    at = moved
+@kernel
+def _write_changed(pairs: _Pairs, out: Bytes, at: int) -> tuple[int, int]:
+    """Write the name and blob of each column that has one. Returns the end, and how many."""
+    (old, new, _, count, _), columns, bits = pairs, 0, 0
     for column in range(_COUNT):
         offset = _OFFSETS[column]
         if not offset & 7:
-            bits = _differing_bits(old, new, offset >> 3)
+            bits = _differing_bits(old, new, count, offset >> 3)
         if _low(bits >> (offset & 7) * 8, _SIZES[column]):
-            ends[column] = _write_column(pairs, column, out, at)
-            columns |= (ends[column] > at) << column
-            at = ends[column]
-    return moved, columns
+            start = _write_key(out, at, column)
+            end = _write_column(pairs, column, out, start)
+            if end > start:
+                _write_head(out, start - _HEAD_BYTES, _BINARY, end - start)
+                at, columns = end, columns + 1
+    return at, columns
+
+
+@entry
+def _compare(old: Words, new: Words, numbers: Numbers, count: int, wide: bool, out: Bytes) -> int:
+    """Write a map of `moved` and `changed`, and return its length."""
+    pairs = old, new, numbers, count, _WIDE_BYTES if wide else _NARROW_BYTES
+    _write_head(out, 0, _MAP, 2)
+    start = at = _write_key(out, _HEAD_BYTES, _MOVED)
+    for row in range(count):
+        at = _write_move(pairs, row, out, at)
+    _write_head(out, start - _HEAD_BYTES, _BINARY, at - start)
+    start = _write_key(out, at, _CHANGED)
+    end, columns = _write_changed(pairs, out, start)
+    _write_head(out, start - _HEAD_BYTES, _MAP, columns)
+    return end
 
 
 def warm_up() -> None:
@@ -134,49 +169,56 @@ class _Writer:
 
     def __init__(self) -> None:
         self._compare: Any = unchecked(_compare)
-        self._ends = np.empty(_COUNT, np.int64)
         self._make_room(0)
 
     def _make_room(self, rows: int) -> None:
         self._rows_max = rows
-        self._out = np.empty(rows * _ROW_BYTES_MAX, np.uint8)
+        self._out = np.empty(_FRAME_BYTES_MAX + rows * _ROW_BYTES_MAX, np.uint8)
         self._written = self._out.data
 
     def write(self, changes: Changes) -> Delta:
-        before, after, numbers, length, regrouped = changes
-        delta = Delta(wide=length > NARROW_ROWS_MAX)
-        if regrouped:
-            was, now = as_rows(before)["id"] != 0, as_rows(after)["id"] != 0
-            delta.removed = as_rows(before)["id"][~now].tobytes()
-            _adding(as_rows(after[~was]), delta)
-            before, after, numbers = before[was & now], after[was & now], numbers[was & now]
-        if len(numbers) > self._rows_max:
-            self._make_room(2 * len(numbers))
-        number_bytes = _WIDE_BYTES if delta.wide else _NARROW_BYTES
-        at, columns = self._compare(before, after, numbers, number_bytes, self._ends, self._out)
-        delta.moved = bytes(self._written[:at])
-        while columns:
-            column = (columns & -columns).bit_length() - 1
-            start, at, columns = at, self._ends.item(column), columns & columns - 1
-            delta.changed[_NAMES[column]] = bytes(self._written[start:at])
+        if changes.regrouped:
+            return self._write_regrouped(changes)
+        count, wide = changes.count, changes.length > NARROW_ROWS_MAX
+        if count > self._rows_max:
+            self._make_room(2 * count)
+        end = self._compare(changes.before, changes.after, changes.numbers, count, wide, self._out)
+        delta = _unpack(self._written[:end])
+        delta.wide = wide
         return delta
 
+    def _write_regrouped(self, changes: Changes) -> Delta:
+        before, after = changes.before[: changes.count], changes.after[: changes.count]
+        was, now = as_rows(before)["id"] != 0, as_rows(after)["id"] != 0
+        kept = np.flatnonzero(was & now)
+        pairs = before[kept], after[kept], changes.numbers[kept]
+        delta = self.write(Changes(*pairs, len(kept), changes.length))
+        delta.removed = as_rows(before)["id"][~now].tobytes()
+        return _adding(as_rows(after[~was]), delta)
 
-class DeltaStream:
+
+class DeltaStream(_Writer):
     """The deltas of one player's table, or an observer's. `length` is the table's, so far."""
 
     def __init__(self, game: GameEngine, player: int | None) -> None:
+        super().__init__()
         self._watch = game.watch(player)
-        self._writer = _Writer()
+        self._observe = partial(game.observe, player)
         self._begun = False
         self.length = 0
 
     def next(self) -> Delta:
         """From the table as it was at the last call to the present. The first is a keyframe."""
         changes = self._watch.changes()
-        delta, self.length = self._writer.write(changes), changes.length
-        delta.keyframe, self._begun = not self._begun, True
-        return delta
+        self.length = changes.length
+        if self._begun:
+            return self.write(changes)
+        self._begun = True
+        return encode(None, self._observe())
+
+    def restart(self) -> None:
+        """Make the next a keyframe."""
+        self._begun = False
 
 
 def encode(old: Rows | None, new: Rows) -> Delta:

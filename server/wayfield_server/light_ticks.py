@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_server.recorded_game import RecordedGame
-from wayfield_server.recording import SEGMENT_TICKS
 from wayfield_server.seats import QueuedOrder
 
 _CELLS_MAX = 512 * 512
@@ -17,6 +16,7 @@ _ENTITIES_MAX = 4096
 _ORDERED_UNITS_MAX = 32
 _ORDERED_CELLS_MAX = 8 * _CELLS_MAX  # the units given orders, times the map's cells
 _SECONDS_MAX = 0.003
+_CHECKPOINT_SECONDS_MAX = 0.008
 _FADING = 0.9  # of the dearest recent tick, with each new one
 
 
@@ -27,21 +27,27 @@ class LightTicks:
         self._ordered_max = min(_ORDERED_UNITS_MAX, _ORDERED_CELLS_MAX // cells)
         self._scripted_ticks = {timed.tick for timed in scenario.orders}
         self._seconds = math.inf
+        self._saves_quickly = True  # as far as is known
+        self._checkpoint_tick = 0
 
-    def note(self, seconds: float) -> None:
+    def note(self, seconds: float, recorded: RecordedGame) -> None:
         """Take a tick's processor time: quick to leave the event loop, and slow to return."""
+        if recorded.tick == self._checkpoint_tick:
+            self._saves_quickly = seconds < _CHECKPOINT_SECONDS_MAX
+            return
         faded = 0 if self._seconds == math.inf else _FADING * self._seconds
         self._seconds = max(seconds, faded)
 
     def covers(self, recorded: RecordedGame, orders: Sequence[QueuedOrder]) -> bool:
         """Whether the coming tick, with these orders, is one."""
+        self._checkpoint_tick = recorded.recorder.checkpoint_tick
         return (
             self._small_map
             and self._seconds < _SECONDS_MAX
             and recorded.entities <= _ENTITIES_MAX
             and (not orders or _units_ordered(orders) <= self._ordered_max)
             and recorded.tick not in self._scripted_ticks
-            and (recorded.tick + 1) % SEGMENT_TICKS != 0  # which saves a checkpoint
+            and (self._saves_quickly or recorded.tick + 1 < self._checkpoint_tick)
         )
 
 

@@ -18,6 +18,7 @@ from wayfield_protocol.events import Resources
 from wayfield_protocol.fields import Point
 from wayfield_protocol.messages import Control, Level, MatchInfo, Over, Status
 from wayfield_server.access import Denied
+from wayfield_server.clock import spread
 from wayfield_server.computers import Computers
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.logs import log, log_failure
@@ -283,9 +284,13 @@ class Match:
         players = {"players": [holder.name for holder in holders]}
         scripts, watch = self._services.scripts, self.tick_loop.script_watch
         hooks = scripts.load(watch) if scripts and watch else None
-        return RecordedGame.create(
+        recorded = RecordedGame.create(
             self.replay, self.scenario, self._seed, track, {**meta, **players}, hooks
         )
+        # Matches that start together must not all save at once.
+        recorder = recorded.recorder
+        recorder.checkpoint_tick -= spread(self.tick_loop.number, recorder.checkpoint_tick)
+        return recorded
 
     def _watch_script(self, watch: ScriptWatch | None) -> None:
         self.tick_loop.script_watch = watch

@@ -181,11 +181,12 @@ class MatchRegistry:
         states = [match.state for match in self.matches.values()]
         for state in _STATES:
             metrics.matches.labels(state).set(states.count(state))
-        metrics.lag.clear()
-        for match_id, match in self.matches.items():
-            for seat in match.roster.seats:
-                if seat.peer:
-                    metrics.lag.labels(match_id, seat.player).set(seat.peer.lag_seconds)
+        metrics.lag.seconds = {
+            (match_id, seat.player): seat.peer.lag_seconds
+            for match_id, match in self.matches.items()
+            for seat in match.roster.seats
+            if seat.peer
+        }
 
     def _script_for(self, map: str, scenario: AnyScenario) -> ScriptLabel | None:
         scripts = self.services.scripts

@@ -47,7 +47,7 @@ class Peer:
 
     def send_encoded(self, *parts: bytes) -> None:
         if self.open:
-            self.metrics.sent_bytes.inc(sum(map(len, parts)))
+            self.metrics.sent_bytes.value += sum(map(len, parts))
             self.link.send(*parts)
 
     def drop(self, code: str, message: str) -> None:

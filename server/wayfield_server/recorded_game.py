@@ -1,23 +1,21 @@
 """A game, its replay and its views. Nothing here is async, and one thread uses it at a time."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wayfield_protocol.entities import Rows
 from wayfield_protocol.events import Event
-from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.messages import Ack, Refused, State, Step, Update
 from wayfield_protocol.orders import Order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_protocol.snapshots import Delta
 from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.recent_frames import RecentFrames
 from wayfield_server.recording import Recorder, Ticks, resuming
 from wayfield_server.seats import ANSWERS_KEPT, QueuedOrder, answer_for
+from wayfield_server.team_views import TeamTables
 from wayfield_sim import rulesets
 from wayfield_sim.game import GameEngine
 
@@ -43,9 +41,7 @@ class RecordedGame:
         self._teams = scenario.teams
         self._hash: str | None = None
         self._applied: Sequence[tuple[int | None, Order]] = ()  # in the last step
-        self._streams: dict[int | None, deltas.DeltaStream] = {}  # by team
-        self._queues: dict[int | None, Rows] = {}  # by team, as far as anyone has asked this tick
-        self._queues_before: dict[int | None, Rows] = {}
+        self._tables: dict[int | None, TeamTables] = {}  # by team
         self._vars_before = game.public_vars
 
     @classmethod
@@ -77,19 +73,20 @@ class RecordedGame:
     def step(self, orders: Sequence[QueuedOrder]) -> Sequence[str | None]:
         """Record and apply the orders, take one step, and return each order's refusal."""
         self._applied = applied = [*self.game.script_orders]
+        givers: list[tuple[int | None, int]] = []
         for player, seq, order in orders:
             applied.append((player, order))
+            givers.append((player, seq))
             self.recorder.order(player, order, seq)
             self.game.submit(player, order)
-        return self._advance([queued[:2] for queued in orders])
+        return self._advance(givers)
 
     def _advance(self, givers: Sequence[tuple[int | None, int]]) -> Sequence[str | None]:
         self._vars_before = self.game.public_vars
         self.events = self.game.step()
         self.tick += 1
-        self._queues_before, self._queues = self._queues, {}
         refusals = self.game.refusals if givers else ()
-        if any(refusals):
+        if refusals and any(refusals):
             # After a crash, this is how a resent order gets the answer that it had before.
             pairs = zip(givers, refusals, strict=True)
             self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
@@ -107,26 +104,24 @@ class RecordedGame:
             self._recent.look(self.tick, rows, self.events)
         return self._recent.frames(rows)
 
-    def views(self, keys: Collection[ViewKey]) -> dict[ViewKey, Update | State | Step]:
-        """This tick's views. A delta needs that team's view to have been made last tick too."""
-        changed: dict[int | None, Delta] = {}
-        made: dict[tuple[int | None, bool], tuple[Delta, Delta | None]] = {}
-        views: dict[ViewKey, Update | State | Step] = {}
-        for key in keys:
-            player, keyframe, lockstep = key
-            if lockstep:
-                views[key] = self._state() if keyframe else self._step()
-                continue
-            team = None if player is None else self._teams[player]
-            if team not in changed:  # even for a keyframe, since the next delta follows that
-                changed[team] = self._next_delta(player, team)
-            if (team, keyframe) not in made:
-                delta = changed[team]
-                if keyframe and not delta.keyframe:
-                    delta = deltas.encode(None, self.game.observe(player))
-                made[team, keyframe] = delta, self._queues_delta(key, team)
-            views[key] = self._view(player, *made[team, keyframe])
-        return views
+    def view(self, key: ViewKey) -> Update | State | Step:
+        """This tick's view. A delta needs that team's view to have been made last tick too."""
+        game, (player, keyframe, lockstep) = self.game, key
+        if lockstep:
+            return self._state() if keyframe else self._step()
+        team = None if player is None else self._teams[player]
+        tables = self._tables.get(team) or self._tables.setdefault(team, TeamTables(game, player))
+        delta, queues, shots = tables.whole(self.tick) if keyframe else tables.changes(self.tick)
+        self.entities, public = tables.stream.length, game.public_vars
+        due = bool(public) if keyframe else public is not self._vars_before
+        shown = dict(public) if due else None
+        events = tuple(game.events_for(player, self.events)) if self.events else ()
+        if player is not None:
+            own = game.resources(player)
+            return Update(self.tick, delta, events, own, (), None, queues, shown, shots)
+        stocks = tuple(map(game.resources, range(len(self._teams))))
+        state_hash = self._hash or game.state_hash()
+        return Update(self.tick, delta, events, None, stocks, state_hash, queues, shown, shots)
 
     def _state(self) -> State:
         """What its script has given since the last step is left for the next `Step` to carry."""
@@ -135,36 +130,6 @@ class RecordedGame:
 
     def _step(self) -> Step:
         return Step(self.tick, self._hash or self.game.state_hash(), tuple(self._applied))
-
-    def _next_delta(self, player: int | None, team: int | None) -> Delta:
-        stream = self._streams.get(team)
-        if stream is None:
-            stream = self._streams[team] = deltas.DeltaStream(self.game, player)
-        delta, self.entities = stream.next(), stream.length
-        return delta
-
-    def _queues_delta(self, key: ViewKey, team: int | None) -> Delta | None:
-        now = self._queues[team] = self.game.observe_queues(key.player)
-        if key.keyframe:
-            return deltas.encode(None, now) if len(now) else None
-        before = self._queues_before[team]
-        unchanged = now is before or now.tobytes() == before.tobytes()
-        return None if unchanged else deltas.encode(before, now)
-
-    def _view(self, player: int | None, delta: Delta, queues: Delta | None) -> Update:
-        game, public = self.game, self._changed_vars(delta.keyframe)
-        events = tuple(game.events_for(player, self.events)) if self.events else ()
-        tables = queues, public, deltas.whole(game.observe_projectiles(player))
-        if player is not None:
-            return Update(self.tick, delta, events, game.resources(player), (), None, *tables)
-        stocks = tuple(map(game.resources, range(len(self._teams))))
-        state_hash = self._hash or game.state_hash()
-        return Update(self.tick, delta, events, None, stocks, state_hash, *tables)
-
-    def _changed_vars(self, keyframe: bool) -> dict[str, VarValue] | None:
-        public = self.game.public_vars
-        due = bool(public) if keyframe else public is not self._vars_before
-        return dict(public) if due else None
 
 
 def warm_up(scenario: AnyScenario, play_only: bool = False) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from os import PathLike
@@ -53,7 +54,9 @@ class Recorder:
     def __init__(self, path: Path, file: ExclusiveFile, game: GameEngine, header: Header) -> None:
         self.path = path
         self._file = file
+        self._closing = threading.Lock()  # keeps the file open for a thread that is syncing it
         self._game = game
+        self.checkpoint_tick = (game.tick // SEGMENT_TICKS + 1) * SEGMENT_TICKS  # of the next
         self._tracked = header.track
         self._players = range(len(header.scenario.players))
         self._track: tuple[TrackWriter, DeltaStream] | None = None
@@ -92,11 +95,13 @@ class Recorder:
 
     def tick(self, events: Sequence[Event]) -> str:
         """Record the step just taken, before any new order is submitted, and return the hash."""
-        stamp = self._stamp(events)
+        state_hash = self._game.state_hash()
+        stamp = self._stamp(state_hash, events)
         self._write(pack_record(RecordKind.TICK, stamp.encode()))
-        if stamp.tick % SEGMENT_TICKS == 0:
+        if stamp.tick >= self.checkpoint_tick:
+            self.checkpoint_tick = stamp.tick + SEGMENT_TICKS
             self._write(self._segment(checkpoint=True))
-        return stamp.hash.hex()
+        return state_hash
 
     def note(self, type: str, data: Mapping[str, Any] | None = None) -> None:
         """Record something done to the match that is no order."""
@@ -105,17 +110,19 @@ class Recorder:
 
     def sync(self) -> None:
         """Wait until all that is written is on the disk. Any thread may, at any time."""
-        own = os.open(self.path, os.O_RDWR)
-        try:
-            os.fsync(own)
-        finally:
-            os.close(own)
+        with self._closing:
+            if not self._file.closed:
+                os.fsync(self._file)
+                return
+        with self.path.open("r+b") as reopened:
+            os.fsync(reopened)
 
     def close(self, reason: str = "finished") -> None:
         """Write the end record, unless the file is closed or has failed."""
         if not self._file.closed:
             self._write(pack_record(RecordKind.END, _encode(End(reason, self._game.outcome))))
-            self._file.close()
+            with self._closing:
+                self._file.close()
         self._track = None
 
     def _write(self, data: bytes) -> None:
@@ -125,22 +132,24 @@ class Recorder:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
-            with suppress(OSError):
+            with suppress(OSError), self._closing:
                 self._file.close()
             raise OSError(error.errno, error.strerror, str(self.path)) from None
 
     def _segment(self, checkpoint: bool) -> bytes:
         """Records from which the match can be read with nothing earlier but the header."""
         if self._tracked:
-            self._track = TrackWriter(), DeltaStream(self._game, None)
-        segment = pack_record(RecordKind.SEGMENT, self._stamp(()).encode())
+            deltas = self._track[1] if self._track else DeltaStream(self._game, None)
+            deltas.restart()
+            self._track = TrackWriter(), deltas
+        segment = pack_record(RecordKind.SEGMENT, self._stamp(self._game.state_hash(), ()).encode())
         if not checkpoint:
             return segment
         return pack_record(RecordKind.CHECKPOINT, self._game.save(script_orders=False)) + segment
 
-    def _stamp(self, events: Sequence[Event]) -> Stamp:
+    def _stamp(self, state_hash: str, events: Sequence[Event]) -> Stamp:
         game = self._game
-        stamp = Stamp(game.tick, bytes.fromhex(game.state_hash()), script=[*game.script_orders])
+        stamp = Stamp(game.tick, bytes.fromhex(state_hash), script=[*game.script_orders])
         if self._track is not None:
             track, deltas = self._track
             resources = tuple(map(game.resources, self._players))
@@ -262,7 +271,8 @@ def resuming(path: str | PathLike[str], script: object = None) -> Ticks[Resumed]
 def _resume(replay: ReplayFile, file: ExclusiveFile, script: object) -> Ticks[Resumed]:
     require_same_rules(replay)
     replay.check()
-    game = game_at(replay, max(replay.checkpoints, default=replay.first_tick))
+    checkpoint = max(replay.checkpoints, default=replay.first_tick)
+    game = game_at(replay, checkpoint)
     for step, _ in play(replay, game):
         if game.state_hash() != step.stamp.hash.hex():
             raise InputError(f"{replay.path}: cannot resume: desync at tick {game.tick}")
@@ -277,5 +287,6 @@ def _resume(replay: ReplayFile, file: ExclusiveFile, script: object) -> Ticks[Re
     _submit(replay, game, pending)
     file.cut_to(replay.append_at)
     recorder = Recorder(replay.path, file, game, replay.header)
+    recorder.checkpoint_tick = min(recorder.checkpoint_tick, checkpoint + SEGMENT_TICKS)
     recorder._write(recorder._segment(checkpoint=False))
     return Resumed(game, recorder, replay.header, sequences, pending, replay.notes)

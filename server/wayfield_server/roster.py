@@ -125,11 +125,11 @@ class Roster:
 
     def orders(self) -> list[QueuedOrder]:
         """The waiting orders, by seat: which packet happened to come first never matters."""
-        return [
-            QueuedOrder(seat.player, seq, order)
-            for seat in self.seats
-            for seq, order in seat.waiting.items()
-        ]
+        orders: list[QueuedOrder] = []
+        for seat in self.seats:
+            if seat.waiting:
+                orders += [QueuedOrder(seat.player, *each) for each in seat.waiting.items()]
+        return orders
 
     def clear(self) -> None:
         self.subscribers.clear()

@@ -1,8 +1,7 @@
 """Who is sent a match's views, and who must skip ahead because they are not reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from wayfield_protocol.encodings import Encoding
 from wayfield_protocol.messages import ServerMessage
@@ -15,15 +14,12 @@ class _Subscriber:
     peer: Peer
     delta: ViewKey
     keyframe: ViewKey
-    in_sync: bool = False  # it was sent the last view, so a delta will do
 
-
-_IN_SYNC = attrgetter("in_sync")
 
 Deliveries = list[tuple[_Subscriber, ViewKey]]
 
 
-def encode_views(plan: Deliveries, views: Mapping[ViewKey, ServerMessage]) -> list[bytes]:
+def encode_views(plan: Deliveries, view: Callable[[ViewKey], ServerMessage]) -> list[bytes]:
     """The payload of each delivery. Those that are alike are encoded once. Any thread may call."""
     made: dict[tuple[ViewKey, Encoding], bytes] = {}
     payloads = []
@@ -31,7 +27,7 @@ def encode_views(plan: Deliveries, views: Mapping[ViewKey, ServerMessage]) -> li
         encoding = subscriber.peer.encoding
         payload = made.get((key, encoding))
         if payload is None:
-            payload = made[key, encoding] = encoding.encode(views[key])
+            payload = made[key, encoding] = encoding.encode(view(key))
         payloads.append(payload)
     return payloads
 
@@ -40,6 +36,7 @@ class Subscribers:
     def __init__(self, buffer_bytes: int) -> None:
         self._buffer_bytes = buffer_bytes
         self._by_peer: dict[Peer, _Subscriber] = {}
+        self._behind: dict[Peer, _Subscriber] = {}  # not sent the last view, so no delta will do
 
     def __len__(self) -> int:
         return len(self._by_peer)
@@ -49,13 +46,16 @@ class Subscribers:
 
     def add(self, peer: Peer, player: int | None) -> None:
         delta = ViewKey(None if peer.lockstep else player, False, peer.lockstep)
-        self._by_peer[peer] = _Subscriber(peer, delta, delta._replace(keyframe=True))
+        subscriber = _Subscriber(peer, delta, delta._replace(keyframe=True))
+        self._by_peer[peer] = self._behind[peer] = subscriber
 
     def remove(self, peer: Peer) -> None:
         self._by_peer.pop(peer, None)
+        self._behind.pop(peer, None)
 
     def clear(self) -> None:
         self._by_peer.clear()
+        self._behind.clear()
 
     def tell(self, message: ServerMessage) -> None:
         encodings = {peer.encoding for peer in self._by_peer}
@@ -65,31 +65,32 @@ class Subscribers:
 
     @property
     def in_sync(self) -> bool:
-        return all(map(_IN_SYNC, self._by_peer.values()))
+        return not self._behind
 
     def plan_tick(self) -> Deliveries:
         """Who gets the coming tick, and in which form. A full buffer is given nothing."""
         plan = []
-        for subscriber in self._by_peer.values():
-            if self._has_room(subscriber):
-                key = subscriber.delta if subscriber.in_sync else subscriber.keyframe
-                plan.append((subscriber, key))
+        for peer, subscriber in self._by_peer.items():
+            if peer not in self._behind and peer.link.backlog <= self._buffer_bytes:
+                plan.append((subscriber, subscriber.delta))
+            elif self._has_caught_up(peer):
+                plan.append((subscriber, subscriber.keyframe))
             else:
-                subscriber.in_sync = False
-                subscriber.peer.metrics.skipped_views.inc()
+                self._behind[peer] = subscriber
+                peer.metrics.skipped_views.inc()
         return plan
 
     def plan_keyframes(self) -> Deliveries:
         """Who has just arrived, or has emptied their buffer, and can be shown the present."""
-        behind = (each for each in self._by_peer.values() if not each.in_sync)
-        return [(each, each.keyframe) for each in behind if self._has_room(each)]
+        behind = self._behind.items()
+        return [(each, each.keyframe) for peer, each in behind if self._has_caught_up(peer)]
 
     def deliver(self, plan: Deliveries, payloads: Sequence[bytes]) -> None:
-        for (subscriber, _), payload in zip(plan, payloads, strict=True):
-            if self._by_peer.get(subscriber.peer) is subscriber:  # it may have left during the step
-                subscriber.in_sync = True
-                subscriber.peer.send_encoded(payload)
+        for place, (subscriber, _) in enumerate(plan):
+            peer = subscriber.peer
+            if self._by_peer.get(peer) is subscriber:  # it may have left during the step
+                self._behind.pop(peer, None)
+                peer.send_encoded(payloads[place])
 
-    def _has_room(self, subscriber: _Subscriber) -> bool:
-        room = self._buffer_bytes if subscriber.in_sync else self._buffer_bytes // 4
-        return subscriber.peer.link.backlog <= room
+    def _has_caught_up(self, peer: Peer) -> bool:
+        return peer.link.backlog <= self._buffer_bytes // 4

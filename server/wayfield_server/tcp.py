@@ -115,7 +115,12 @@ class TcpLink(asyncio.BufferedProtocol):
     def write(self) -> None:
         if self._blocked or self._transport.is_closing():
             return
-        if piece := self._next_piece():
+        if self.backlog <= _PIECE_BYTES:
+            piece = b"".join(self._unsent)
+            self._unsent.clear()
+        else:
+            piece = self._next_piece()
+        if piece:
             self.backlog -= len(piece)
             self.taken += len(piece)
             self._transport.write(piece)
@@ -126,10 +131,6 @@ class TcpLink(asyncio.BufferedProtocol):
 
     def _next_piece(self) -> bytes:
         """A large message is cut up by reference, and so is never copied whole."""
-        if self.backlog <= _PIECE_BYTES:
-            whole = b"".join(self._unsent)
-            self._unsent.clear()
-            return whole
         parts, room = [], _PIECE_BYTES
         while self._unsent and room:
             part = self._unsent.popleft()

@@ -5,7 +5,6 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from wayfield_protocol.messages import Ack, Refused
@@ -30,8 +29,8 @@ T = TypeVar("T")
 _BUFFER_POLL_SECONDS = 0.05
 _QUEUE_MAX = 1024
 
-_Worked = tuple[Sequence[str | None], list[bytes], float]
-"""A tick's orders' refusals, its plan's payloads, and the processor time that they took."""
+_Worked = tuple[Sequence[str | None], list[bytes], float, float]
+"""A tick's orders' refusals, its plan's payloads, and their time on the clock and processor."""
 
 
 class _Job(NamedTuple):
@@ -57,7 +56,8 @@ class TickLoop:
         self.guard = CrashGuard()
         self.script_watch: ScriptWatch | None = None  # if the match has a script
         self.computers = Computers(config.id, (), 0)
-        self._schedule = TickSchedule(next(services.numbers))
+        self.number = next(services.numbers)
+        self._schedule = TickSchedule(self.number)
         self._deadline: float | None = None
         self._light_ticks = LightTicks(scenario)
         self._jobs: deque[_Job] = deque()
@@ -176,7 +176,7 @@ class TickLoop:
     def _set_alarm(self, due: float) -> None:
         if due != self._alarm_at:
             self._alarm_at = due
-            self._services.alarms.call_at(due, partial(self._on_alarm, due))
+            self._services.alarms.call_at(due, self._on_alarm)
 
     def _on_alarm(self, due: float) -> None:
         """Take the tick that is due if it is light, and wake `play` for anything else."""
@@ -200,7 +200,7 @@ class TickLoop:
         ready = self._is_at_normal_pace(due, now) and subscribers
         if not (ready and self._is_light(recorded, orders)):
             return False
-        self._note_lateness()
+        self._note_lateness(now)
         plan = subscribers.plan_tick()
         self._finish_tick(recorded, orders, plan, self._work_on_loop(recorded, orders, plan))
         self._check_end(recorded)
@@ -247,7 +247,7 @@ class TickLoop:
         return not self.ending and self._due() <= self._loop.time()
 
     async def _tick(self, recorded: RecordedGame) -> None:
-        self._note_lateness()
+        self._note_lateness(self._loop.time())
         orders, plan = self._orders(), self._roster.subscribers.plan_tick()
         if self._is_light(recorded, orders):
             worked = self._work_on_loop(recorded, orders, plan)
@@ -274,15 +274,16 @@ class TickLoop:
     def _work_on_loop(
         self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
     ) -> _Worked:
-        worked = self._guarded(self._work, recorded, orders, plan)
+        worked = self._work(recorded, orders, plan)
         self.share.charge(worked[-1], self._loop.time())
         return worked
 
     def _finish_tick(
         self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries, worked: _Worked
     ) -> None:
-        refusals, payloads, cost = worked
-        self._light_ticks.note(cost)
+        refusals, payloads, seconds, cost = worked
+        self._services.metrics.tick_seconds.observe(seconds)
+        self._light_ticks.note(cost, recorded)
         self.tick, self._deadline = recorded.tick, None
         if orders:
             self._answer(orders, refusals)
@@ -302,21 +303,24 @@ class TickLoop:
             self.guard.leave()
 
     def _work(self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries) -> _Worked:
-        metrics, meter = self._services.metrics, self._services.scheduler.meter
+        meter = self._services.scheduler.meter
         began, began_working = time.perf_counter(), meter()
-        refusals = recorded.step(orders)
         self.guard.enter(recorded.tick)
-        payloads = _payloads(recorded, plan)
+        try:
+            refusals = recorded.step(orders)
+            self.guard.enter(recorded.tick)
+            payloads = encode_views(plan, recorded.view)
+        finally:
+            self.guard.leave()
         for event in recorded.events:
             if event.type == "route_wait_end":
-                metrics.route_waits.observe(event.ticks)
-        metrics.tick_seconds.observe(time.perf_counter() - began)
-        return refusals, payloads, meter() - began_working
+                self._services.metrics.route_waits.observe(event.ticks)
+        return refusals, payloads, time.perf_counter() - began, meter() - began_working
 
-    def _note_lateness(self) -> None:
+    def _note_lateness(self, now: float) -> None:
         if self._steps:
             return
-        metrics, now = self._services.metrics, self._loop.time()
+        metrics = self._services.metrics
         if self._config.mode == "step":
             if not self._all_answered():
                 metrics.deadlines.inc()
@@ -349,4 +353,4 @@ class TickLoop:
 
 
 def _payloads(recorded: RecordedGame, plan: Deliveries) -> list[bytes]:
-    return encode_views(plan, recorded.views({key for _, key in plan}))
+    return encode_views(plan, recorded.view)

@@ -14,7 +14,7 @@ from wayfield_server.deltas import whole
 
 # Every running match holds one compressor, so its window is small.
 _PACKING = zstandard.ZstdCompressionParameters.from_level(1, window_log=17, hash_log=13)
-_encode = msgspec.msgpack.encode
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class TrackWriter:
@@ -36,7 +36,7 @@ class TrackWriter:
     ) -> None:
         """Give the segment's next stamp its piece of the track."""
         fresh = None if resources == self._resources else resources
-        shown = None if public == self._vars else dict(public)
+        shown = None if public is self._vars or public == self._vars else dict(public)
         track = _encode(Track(delta, list(events), fresh, shown, whole(projectiles)))
         self._resources, self._vars = resources, public
         stamp.size = len(track)

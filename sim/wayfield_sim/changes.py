@@ -1,7 +1,8 @@
 """The rows in which one entity table differs from the one before, for any ruleset."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,19 +10,21 @@ from wayfield_protocol.entities import Rows
 from wayfield_protocol.snapshots import as_words, no_rows
 
 
-class Changes(NamedTuple):
+@dataclass(slots=True)
+class Changes:
     """Pairs of rows, in id order. A row that a table lacks has an id of 0. A pair may be alike."""
 
     before: Any  # int64 [pair, word]
     after: Any
     numbers: Any  # int64: where each row of `after` is in the new table
-    length: int  # of the new table
-    regrouped: bool  # some row came or went
+    count: int = 0  # of pairs. The arrays may be longer
+    length: int = 0  # of the new table
+    regrouped: bool = False  # some row came or went
 
 
 class Watch(Protocol):
     def changes(self) -> Changes:
-        """Since the last call, or since an empty table. The next call writes over the arrays."""
+        """Since the last call, or since an empty table. The next call may write over it."""
 
 
 def changes_between(old: Rows, new: Rows) -> Changes:
@@ -34,7 +37,8 @@ def changes_between(old: Rows, new: Rows) -> Changes:
         before, after = _spread(before, old["id"], ids), _spread(after, new["id"], ids)
         numbers = np.searchsorted(new["id"], ids)
     differing = np.unique(np.flatnonzero(before != after) // before.shape[1])
-    return Changes(before[differing], after[differing], numbers[differing], len(new), regrouped)
+    pairs = before[differing], after[differing], numbers[differing]
+    return Changes(*pairs, len(differing), len(new), regrouped)
 
 
 def _spread(words: Any, own_ids: Any, ids: Any) -> Any:

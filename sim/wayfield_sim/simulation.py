@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from operator import attrgetter
 from typing import Any, Self
@@ -26,7 +27,7 @@ from wayfield_sim import declared, queries
 from wayfield_sim.cloning import clone
 from wayfield_sim.commands.batches import Batch
 from wayfield_sim.commands.encoding import Encoder, Submission, to_fine
-from wayfield_sim.compiler.jit import preload
+from wayfield_sim.compiler.jit import preload, unchecked
 from wayfield_sim.compiler.store import as_array, zeros
 from wayfield_sim.game import Difference
 from wayfield_sim.invariants import violations
@@ -67,6 +68,9 @@ _BY_ENTITY = (
 )
 _DIFFERENCES_MAX = 64
 _ROUTE_POINTS_MAX = 1024
+_UNREAD: Mapping[int, Resources] = {}
+
+_bare_advance = cache(lambda: unchecked(advance))
 
 
 class _Fixed:
@@ -117,9 +121,11 @@ class Simulation(Scriptable):
         self._tick, self._rows, self._over, self._in_flight = (
             world.arrays["clock"][field].item for field in ("tick", "rows", "over", "projectiles")
         )
+        self._seats = range(len(self._teams))
         self._stocks: StockReader | None = None
+        self._resources: Mapping[int, Resources] = _UNREAD  # since the last step
         self._queue_edits = world.arrays["counters"]["queue_edits"].item
-        self._queues: dict[int, tuple[int, Rows]] = {}  # by team, with the edits that they show
+        self._queues: dict[int | None, tuple[int, Rows]] = {}  # by player, with their edits
         self._pending: list[Submission] = []
         self._refusals: list[str | None] = []
         self._hasher: declared.Hasher | None = None
@@ -222,16 +228,16 @@ class Simulation(Scriptable):
         return events
 
     def _advance(self, ticks: int) -> list[Event]:
-        scripted = self._scripted.get(self.tick, []) if self._scripted else []
-        submissions = [*scripted, *self.script_orders, *self._pending]
-        batch = (
-            Batch(self._encoder, submissions, self.tick + 1, self._rows()) if submissions else None
-        )
-        commands, selected = (batch and batch.encoded) or self._no_orders
-        while (count := advance(self.world, commands, selected, ticks)) == NO_ROOM:
-            make_room(self.world)  # if memory runs out, the match and its orders are as they were
-        refusals, events = batch.finish(self._apply_data) if batch else ([], [])
-        self._refusals = refusals[len(refusals) - len(self._pending) :]
+        scripted = self._scripted.get(self.tick, ()) if self._scripted else ()
+        events: list[Event] = []
+        if scripted or self.script_orders or self._pending:
+            submissions = [*scripted, *self.script_orders, *self._pending]
+            batch = Batch(self._encoder, submissions, self.tick + 1, self._rows())
+            count = self._run_ticks(advance, batch.encoded or self._no_orders, ticks)
+            refusals, events = batch.finish(self._apply_data)
+            self._refusals = refusals[len(refusals) - len(self._pending) :]
+        else:
+            count, self._refusals = self._run_ticks(_bare_advance(), self._no_orders, ticks), []
         self._pending, self.script_orders = [], ()
         if count:
             events += (self._event(*row) for row in as_array(self.world.events)[:count].tolist())
@@ -240,6 +246,12 @@ class Simulation(Scriptable):
             return []
         self._events = events[bisect_left(events, self.tick, key=attrgetter("tick")) :]
         return events
+
+    def _run_ticks(self, run: Callable[..., int], orders: tuple[Any, Any], ticks: int) -> int:
+        self._resources = _UNREAD
+        while (count := run(self.world, *orders, ticks)) == NO_ROOM:
+            make_room(self.world)  # if memory runs out, the match and its orders are as they were
+        return count
 
     def _apply_data(
         self, player: int | None, order: DataOrder, tick: int
@@ -305,14 +317,20 @@ class Simulation(Scriptable):
         return violations(self.world)
 
     def _seat(self, player: int) -> int:
-        if player not in range(len(self._teams)):
+        if player not in self._seats:
             raise InputError(f"there is no player {player}")
         return player
 
+    def _team(self, player: int | None) -> int:
+        return OBSERVER if player is None else self._teams[self._seat(player)]
+
     def resources(self, player: int) -> Resources:
         """The player's stock."""
+        if player in self._resources:  # a server asks several times a tick
+            return self._resources[player]
         self._stocks = self._stocks or StockReader(self.scenario, self.world)
-        return self._stocks.read(self._seat(player))
+        self._resources = self._stocks.read()
+        return self._resources[self._seat(player)]
 
     def stock(self, player: int) -> dict[str, int]:
         """The player's amount of every resource."""
@@ -324,14 +342,14 @@ class Simulation(Scriptable):
 
     def observe(self, player: int | None = None) -> Rows:
         """The compact table of what a player's team knows; of everything, with no player."""
-        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        team = self._team(player)
         rows: Any = np.empty(self._rows(), ROW)
         shown: Rows = rows[: observe(self.world, team, rows)]
         return shown
 
     def watch(self, player: int | None = None) -> TableWatch:
         """For a server: follows that table, at a cost that follows what changes in it."""
-        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        team = self._team(player)
         return TableWatch(self.world, team)
 
     def entities(self, kind: str | None = None) -> Rows:
@@ -340,15 +358,15 @@ class Simulation(Scriptable):
 
     def observe_queues(self, player: int | None = None) -> Rows:
         """The compact, read-only table of a team's queues; of everybody's, with no player."""
-        team = OBSERVER if player is None else self._teams[self._seat(player)]
-        edits = self._queue_edits()
-        if team not in self._queues or self._queues[team][0] != edits:
+        edits, kept = self._queue_edits(), self._queues.get(player)
+        if kept is None or kept[0] != edits:
+            team = self._team(player)
             rows: Any = np.zeros(0, ROW)
             rows = np.zeros(observe_queues(self.world, team, rows, ENTITIES_MAX), ROW)
             observe_queues(self.world, team, rows, len(rows))
             rows.flags.writeable = False
-            self._queues[team] = edits, rows
-        return self._queues[team][1]
+            kept = self._queues[player] = edits, rows
+        return kept[1]
 
     def queues(self, player: int | None = None) -> Rows:
         """A structured array of queued orders, training and rally points: a team's, or all."""
@@ -356,7 +374,7 @@ class Simulation(Scriptable):
 
     def observe_projectiles(self, player: int | None = None) -> Rows:
         """The compact table of the shots in flight that a team sees; of all, with no player."""
-        team = OBSERVER if player is None else self._teams[self._seat(player)]
+        team = self._team(player)
         if not self._in_flight():
             return NO_PROJECTILES
         rows: Any = np.zeros(self._in_flight(), ROW)

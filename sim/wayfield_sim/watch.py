@@ -23,14 +23,14 @@ class TableWatch:
         self._room = len(self._world.entities)
         grow(self._state, Pool.ENTITIES, self._room)
         arrays = self._state.arrays
-        self._before, self._after = (
+        before, after = (
             arrays[name].view(np.int64).reshape(self._room, -1) for name in ("before", "after")
         )
-        self._numbers = arrays["numbers"]
+        self._changes = Changes(before, after, arrays["numbers"])
 
     def changes(self) -> Changes:
         if len(self._world.entities) > self._room:
             self._grow()
-        found, listed, regrouped = self._look(self._world, self._state)
-        before, after = self._before[:found], self._after[:found]
-        return Changes(before, after, self._numbers[:found], listed, regrouped)
+        found = self._changes
+        found.count, found.length, found.regrouped = self._look(self._world, self._state)
+        return found

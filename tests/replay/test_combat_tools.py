@@ -24,7 +24,7 @@ def test_a_client_and_a_replay_are_shown_what_the_simulation_shows(tmp_path):
     recorded = RecordedGame.create(tmp_path / "match.wfr", scenario, 1, True, {})
     for tick in range(1, 90):
         recorded.step([])
-        (view,) = recorded.views([ViewKey(0, keyframe=tick in (1, 40))]).values()
+        view = recorded.view(ViewKey(0, keyframe=tick in (1, 40)))
         inbox.add(msgspec.msgpack.decode(msgspec.msgpack.encode(view), type=Update), scenario, 0)
         assert shown(inbox.unread.pop()) == shown(recorded.game.view(0))
         shots.append(recorded.game.projectiles().tolist())

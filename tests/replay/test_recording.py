@@ -177,6 +177,20 @@ game.__exit__(None, None, None)
     assert verdict.ok and verdict.truncated and verdict.ticks > 1
 
 
+def test_a_resume_keeps_checkpoints_no_farther_apart_whatever_their_ticks(tmp_path):
+    game = wayfield.Simulation(economy())
+    recorder = Recorder.create(tmp_path / "early.wfr", game, game.scenario, game.seed)
+    recorder.checkpoint_tick = 100
+    for _ in range(SEGMENT_TICKS + 50):
+        recorder.tick(game.step())
+    recorder.close()
+    game, recorder, *_ = resume(recorder.path)
+    for _ in range(60):
+        recorder.tick(game.step())
+    recorder.close()
+    assert sorted(ReplayFile(recorder.path).checkpoints) == [100, 100 + SEGMENT_TICKS]
+
+
 def test_another_thread_may_sync_at_any_time(tmp_path, monkeypatch):
     synced, real = [], os.fsync
     monkeypatch.setattr(os, "fsync", lambda file: synced.append(real(file)))

@@ -10,8 +10,9 @@ import pytest
 import wayfield
 from tests.server.helpers import DUEL, field, metric, saved, until, view_at
 from wayfield_protocol.limits import MAP_CELLS_MAX
+from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.scenario import Scenario
-from wayfield_server import match_registry, scheduler
+from wayfield_server import match_registry, recording, scheduler
 from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.scheduler import Scheduler, Share
 from wayfield_server.server import serving
@@ -177,3 +178,33 @@ async def test_a_name_cannot_take_the_scenarios_place_in_joined(host):
     server = await host(DUEL)
     async with wayfield.connect(server.address, name="<the scenario>") as game:
         assert game.match.seats[0].name == "<the scenario>" and game.scenario.stacks
+
+
+async def test_matches_that_start_together_save_at_different_ticks(host, monkeypatch, tmp_path):
+    monkeypatch.setattr(recording, "SEGMENT_TICKS", 20)
+    server = await host(PEASANT)
+    async with AsyncExitStack() as stack:
+        games = [await seated(stack, server, ticks=45) for _ in range(6)]
+        paths = [server.registry.matches[each.match.id].replay for each in games]
+        for game in games:
+            async for _ in game:
+                pass
+    saves = [sorted(ReplayFile(path).checkpoints) for path in paths]
+    assert len({ticks[0] for ticks in saves}) == 6
+    for ticks in saves:
+        assert ticks == list(range(ticks[0], 46, 20)) and 0 < ticks[0] <= 20
+
+
+async def test_a_checkpoint_leaves_the_event_loop_once_one_has_been_slow(host, clock, monkeypatch):
+    monkeypatch.setattr(recording, "SEGMENT_TICKS", 10)
+    save, on_loop = wayfield.Simulation.save, []
+
+    def third_is_slow(game, **options):
+        on_loop.append(threading.current_thread() is threading.main_thread())
+        clock.spend(0.01 * (len(on_loop) == 3))
+        return save(game, **options)
+
+    monkeypatch.setattr(wayfield.Simulation, "save", third_is_slow)
+    async with AsyncExitStack() as stack:
+        await view_at(await seated(stack, await host(PEASANT)), 50)
+    assert on_loop[1:5] == [True, True, False, True]

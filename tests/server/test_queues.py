@@ -21,8 +21,8 @@ def test_each_team_is_sent_its_own_queues_and_only_when_they_change(tmp_path):
     for tick in range(1, 20):
         recorded.step([QueuedOrder(0, tick, each) for each in given.get(tick, ())])
         keys = [ViewKey(player, keyframe=tick in (1, 15)) for player in (0, 1)]
-        for key, view in recorded.views(keys).items():
-            inbox = inboxes[key.player]
+        for key in keys:
+            view, inbox = recorded.view(key), inboxes[key.player]
             inbox.add(
                 msgspec.msgpack.decode(msgspec.msgpack.encode(view), type=Update),
                 scenario,

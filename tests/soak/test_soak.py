@@ -203,7 +203,7 @@ def test_it_catches_a_server_that_shows_a_wrong_view(monkeypatch):
         if recorded.game.tick == 50:
             view.entities.moved = b""
 
-    plant(monkeypatch, RecordedGame, "_view", lose_the_moves)
+    plant(monkeypatch, RecordedGame, "view", lose_the_moves)
     assert first_kind(network=True) == "network"
 
 

@@ -1,9 +1,11 @@
 """`wayfield serve`."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
+import platform
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -174,6 +176,13 @@ def extensions() -> list["Extension"]:
     return [add_viewer]
 
 
+def _give_back_large_buffers() -> None:
+    """Left alone, glibc raises this bound as they are freed, and each thread keeps its largest."""
+    mmap_threshold = -3  # its number in malloc.h
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(mmap_threshold, 128 * 1024)
+
+
 async def _serve(settings: "Settings") -> "Server":
     from wayfield_server.logs import log
     from wayfield_server.server import serving
@@ -182,6 +191,7 @@ async def _serve(settings: "Settings") -> "Server":
     on_stop_signal(stop.set)
     # A thread that is running Python keeps the event loop waiting for this long at a time.
     sys.setswitchinterval(0.00002)
+    _give_back_large_buffers()
     async with serving(settings, extensions()) as server:
         print(f"listening on {server.address}\nhttp on {server.http_address}")
         print(f"viewer at {server.viewer_url}", flush=True)

@@ -10,6 +10,7 @@ from wayfield_sim.world.vision import TILE_SHIFT
 def watch_area(world: World, area: RevealedArea, change: int) -> None:
     watchers = world.vision.watchers[area.team]
     world.counters.reveals += change
+    world.vision.changes[area.team] += 1
     for row in range(area.south >> TILE_SHIFT, (area.north >> TILE_SHIFT) + 1):
         for column in range(area.west >> TILE_SHIFT, (area.east >> TILE_SHIFT) + 1):
             watchers[row, column] += change

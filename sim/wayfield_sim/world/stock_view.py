@@ -41,14 +41,13 @@ class StockReader:
         self._seen = b""
         self._made: dict[int, Resources] = {}
 
-    def read(self, player: int) -> Resources:
-        """A server asks several times a tick, and in most ticks nothing has changed."""
+    def read(self) -> dict[int, Resources]:
+        """By player. In most ticks nothing has changed."""
         now = b"".join(self._sources)
         if now != self._seen:
-            self._seen, self._made = now, {}
-        if player not in self._made:
-            self._made[player] = self._make(player)
-        return self._made[player]
+            self._seen = now
+            self._made = {player: self._make(player) for player in range(len(self._teams))}
+        return self._made
 
     def _make(self, player: int) -> Resources:
         holdings, (food_used, food_cap) = self._holdings[player].tolist(), self._food(player)

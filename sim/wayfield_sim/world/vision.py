@@ -6,7 +6,7 @@ import numpy as np
 
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table
+from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table, Vector
 from wayfield_sim.geometry import CELL_SHIFT, clamp
 
 TILE_SHIFT = CELL_SHIFT + 2
@@ -32,12 +32,13 @@ class SightDisc(Record):
 
 class Vision(Store):
     watchers: Stack[np.int32]  # [team, y, x]
+    changes: Vector[np.int64]  # [team]: rises whenever a tile may have come into sight or left it
     discs: PerEntity[Table[SightDisc]]
 
 
 def make_vision(width: int, height: int, teams: int) -> Vision:
     shape = (teams, (height >> TILE_SHIFT) + 1, (width >> TILE_SHIFT) + 1)
-    return Vision(watchers=shape)
+    return Vision(watchers=shape, changes=teams)
 
 
 def sight_in_tiles(sight: int) -> int:
@@ -54,20 +55,25 @@ def _row_span(x: int, y: int, radius: int, row: int, columns: int) -> tuple[int,
 
 
 @kernel
-def _add_watcher(watchers: Grid[np.int32], x: int, y: int, change: int) -> None:
+def _add_watcher(watchers: Grid[np.int32], x: int, y: int, change: int) -> bool:
+    """True if the tile has come into sight or left it."""
     inside = (x >= 0) & (x < watchers.shape[1]) & (y >= 0) & (y < watchers.shape[0])
     watchers[y * inside, x * inside] += change * inside
+    after: int = watchers[y * inside, x * inside]
+    return inside & (after == (change > 0))
 
 
 @kernel
-def _slide(watchers: Grid[np.int32], disc: SightDisc, dx: int, dy: int) -> None:
-    """Move a disc one tile along one axis: each of its lines gains a tile, and loses one."""
-    for offset in range(-disc.radius, disc.radius + 1):
+def _slide(watchers: Grid[np.int32], disc: SightDisc, dx: int, dy: int) -> bool:
+    """Move a disc one tile along one axis. True if the team sees other tiles for it."""
+    changed = False
+    for offset in range(-disc.radius, disc.radius + 1):  # each line gains a tile, and loses one
         half: int = _HALF_WIDTHS[disc.radius, abs(offset)]
         x, y = disc.x + offset * dy, disc.y + offset * dx
-        _add_watcher(watchers, x + (half + 1) * dx, y + (half + 1) * dy, 1)
-        _add_watcher(watchers, x - half * dx, y - half * dy, -1)
+        changed |= _add_watcher(watchers, x + (half + 1) * dx, y + (half + 1) * dy, 1)
+        changed |= _add_watcher(watchers, x - half * dx, y - half * dy, -1)
     disc.x, disc.y = disc.x + dx, disc.y + dy
+    return changed
 
 
 @kernel
@@ -80,8 +86,9 @@ def look_from(vision: Vision, entity: int, team: int, x: int, y: int, radius: in
     if not old.radius:
         old.x, old.y = x, y
     elif old.radius == radius and abs(x - old.x) + abs(y - old.y) == 1:
-        _slide(watchers, old, x - old.x, y - old.y)
+        vision.changes[team] += _slide(watchers, old, x - old.x, y - old.y)
         return
+    vision.changes[team] += 1
     rows, columns = watchers.shape
     far = max(radius, old.radius)
     for row in range(max(0, min(y, old.y) - far), min(rows, max(y, old.y) + far + 1)):

@@ -13,11 +13,13 @@ from wayfield_sim.world.store import Row, World
 from wayfield_sim.world.view import OBSERVER, refresh_rows, show_to
 
 NEVER = -2  # the tick of a watch that has not yet looked
+_BLOCK = 64  # rows that are passed over together if none has changed
 
 
 class Progress(Record):
     team: int
     tick: int  # of the last look
+    sight_changes: int  # the team's `Vision.changes` then
 
 
 class WatchState(Store):
@@ -36,9 +38,11 @@ class WatchState(Store):
 
 @kernel
 def _sight_changed(world: World, watch: WatchState) -> bool:
-    if watch.progress.team == OBSERVER or not world.settings.fog:
+    progress, team = watch.progress, watch.progress.team
+    if team == OBSERVER or world.vision.changes[team] == progress.sight_changes:
         return False
-    watchers, lit, differences = world.vision.watchers[watch.progress.team], watch.lit, 0
+    progress.sight_changes = world.vision.changes[team]
+    watchers, lit, differences = world.vision.watchers[team], watch.lit, 0
     for y in range(lit.shape[0]):
         for x in range(lit.shape[1]):
             differences |= lit[y, x] ^ (watchers[y, x] != 0)
@@ -68,6 +72,15 @@ def _look_again(world: World, watch: WatchState, entity: int, found: int) -> boo
     return True
 
 
+@kernel
+def _survey_block(world: World, watch: WatchState, first: int, end: int) -> tuple[int, int]:
+    """The tick at which the latest of these rows changed, and how many of them are listed."""
+    ticks, flags, latest, listed = world.row_ticks, watch.listed, NEVER, 0
+    for entity in range(first, end):
+        latest, listed = max(latest, ticks[entity]), listed + flags[entity]
+    return latest, listed
+
+
 @entry
 def look(world: World, watch: WatchState) -> tuple[int, int, bool]:
     """How many rows may have changed, the table's length, and whether any row came or went."""
@@ -77,14 +90,20 @@ def look(world: World, watch: WatchState) -> tuple[int, int, bool]:
     since = progress.tick if tick - progress.tick <= 1 else NEVER
     sight_changed = _sight_changed(world, watch)
     found, listed, regrouped = 0, 0, False
-    for entity in range(1, world.clock.rows):
-        due = world.row_ticks[entity] > since or (
-            sight_changed and _sees(world, watch, entity) != (watch.in_sight[entity] != 0)
-        )
-        if due and _look_again(world, watch, entity, found):
-            regrouped |= watch.before[found].id != watch.after[found].id
-            watch.numbers[found] = listed
-            found += 1
-        listed += watch.listed[entity]
+    for first in range(1, world.clock.rows, _BLOCK):
+        end = min(first + _BLOCK, world.clock.rows)
+        latest, count = _survey_block(world, watch, first, end)
+        if latest <= since and not sight_changed:
+            listed += count
+            continue
+        for entity in range(first, end):
+            due = world.row_ticks[entity] > since or (
+                sight_changed and _sees(world, watch, entity) != (watch.in_sight[entity] != 0)
+            )
+            if due and _look_again(world, watch, entity, found):
+                regrouped |= watch.before[found].id != watch.after[found].id
+                watch.numbers[found] = listed
+                found += 1
+            listed += watch.listed[entity]
     progress.tick = tick
     return found, listed, regrouped
