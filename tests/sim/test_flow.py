@@ -353,3 +353,14 @@ def test_a_jam_from_a_soak_clears(path):
     capture = FrameCapture(sim, sim.scenario)
     played = [capture.frame(), *(capture.frame(sim.step()) for _ in range(250))]
     assert diagnose(sim.scenario, played) == []
+
+
+@pytest.mark.parametrize("kind", ["footman", "siege_engine"])
+def test_a_crowd_of_followers_in_a_corner_comes_to_rest_and_is_no_mere_line(kind):
+    corner = terrain(64, 48, ("#", 50, 0, 64, 30), ("#", 56, 30, 64, 48), ("#", 44, 36, 56, 48))
+    stage = Stage([*block(kind, 100, 100, 6, 12, 110), peasant(1750, 1060)], corner)
+    stage.order("follow", list(range(1, 13)), target=13)
+    stage.step(400)
+    for unit in range(1, 13):
+        assert stage.distance(unit, stage.at(13)) < 650
+        assert (stage.track(unit)[250:] == stage.at(unit)).all()

@@ -8,6 +8,7 @@ from wayfield_sim.movement.legs import short_by
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.routing.service import sketch, sketched_point
 from wayfield_sim.terrain.fit import line_clear
+from wayfield_sim.world.crowd.walk import Goal
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, traits_of, walk_of
 
@@ -15,6 +16,7 @@ _SETTLE_MARGIN = 8 * FINE
 _CROWD_SAMPLES_MAX = 48
 _FREE_SAMPLES_MIN = 2  # in a row, a radius apart: a place with room to spare
 _CLOSE_BANDS = 3
+_LINE_MIN = 14 * FINE_CELL
 _ROOM_DIRECTIONS = 8
 
 
@@ -54,26 +56,38 @@ def _is_way_taken(world: World, unit: Entity, remaining: int) -> bool:
 
 
 @kernel
-def _has_room_within(world: World, unit: Entity, distance: int) -> bool:
-    """Whether there is open ground this far from the destination, in some direction."""
-    walk = walk_of(world, unit)
+def _has_room_round(world: World, unit: Entity, x: int, y: int, distance: int) -> bool:
+    """Whether there is open ground this far from a legal point, in some direction."""
     body = traits_of(world, unit).body
     for angle in range(0, TURN, TURN // _ROOM_DIRECTIONS):
         east, north = along(angle, distance)
-        x, y = walk.dest_x + east, walk.dest_y + north
-        in_sight = line_clear(world.terrain, body, walk.dest_x, walk.dest_y, x, y)
-        if in_sight and not is_taken(world, unit, x, y):
+        in_sight = line_clear(world.terrain, body, x, y, x + east, y + north)
+        if in_sight and not is_taken(world, unit, x + east, y + north):
             return True
     return False
 
 
 @kernel
+def _is_mere_line(world: World, unit: Entity, x: int, y: int, way: int) -> bool:
+    """Whether a long way that units stand on has open ground beside its middle, at (x, y)."""
+    return way > _LINE_MIN and _has_room_round(world, unit, x, y, way // 4)
+
+
+@kernel
 def is_way_full(world: World, unit: Entity, remaining: int) -> bool:
-    """Whether a crowd round the destination, and no mere line of units, fills the way there."""
-    close = remaining <= _CLOSE_BANDS * settling_distance(world, unit)
-    return _is_way_taken(world, unit, remaining) and (
-        close or not _has_room_within(world, unit, remaining // 2)
-    )
+    """Whether a crowd round the destination, and no mere line of units, fills the way there.
+
+    Followers gather where their leader is, often in a corner, so theirs is judged halfway too.
+    """
+    walk = walk_of(world, unit)
+    if not _is_way_taken(world, unit, remaining):
+        return False
+    if remaining <= _CLOSE_BANDS * settling_distance(world, unit):
+        return True
+    x, y, _ = point_on_route(world, unit, remaining // 2)
+    if walk.goal == Goal.LEADER and _is_mere_line(world, unit, x, y, remaining):
+        return False
+    return not _has_room_round(world, unit, walk.dest_x, walk.dest_y, remaining // 2)
 
 
 @kernel
@@ -82,9 +96,11 @@ def has_room_on_way(world: World, unit: Entity, x: int, y: int, short: int) -> b
     traits, ends = traits_of(world, unit), (unit.x + 0, unit.y + 0, x, y)
     legs, free = sketch(world.routes, world.terrain, unit.team, traits.body, ends), 0
     for sample in range(2, 2 * _CROWD_SAMPLES_MAX if legs else 0):
-        found, on_x, on_y = sketched_point(world.routes, legs, sample * traits.radius)
+        distance = sample * traits.radius
+        found, on_x, on_y = sketched_point(world.routes, legs, distance)
         if not found or length(x - on_x, y - on_y) < short:
-            return False
+            _, on_x, on_y = sketched_point(world.routes, legs, distance // 2)
+            return _is_mere_line(world, unit, on_x, on_y, distance)
         free = 0 if is_taken(world, unit, on_x, on_y) else free + 1
         if free == _FREE_SAMPLES_MIN:
             return True

@@ -5,7 +5,7 @@ from wayfield_sim.geometry import angle_of
 from wayfield_sim.movement.detours import may_detour
 from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
-from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.occupancy import is_vacant, stands
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.search_budget import SPOTS_MIN, may_flood
@@ -46,6 +46,7 @@ def _set_off(world: World, unit: Entity, x: int, y: int) -> None:
     stay_here(world, unit)
     flow = flow_of(world, unit)
     flow.rest, flow.place_x, flow.place_y = Rest.LEAVING, x, y
+    flow.stops_short |= is_barred(world, unit)  # or it would come back to the same crush
 
 
 @kernel
