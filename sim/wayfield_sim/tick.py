@@ -12,6 +12,7 @@ from wayfield_sim.behaviours.tasks import activity_of
 from wayfield_sim.behaviours.victory import check_victory
 from wayfield_sim.commands.applying import apply_commands
 from wayfield_sim.commands.catalogue import fixture_turn, unit_turn
+from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import entry, kernel
 from wayfield_sim.compiler.store import Table
 from wayfield_sim.movement.service import (
@@ -30,7 +31,7 @@ from wayfield_sim.world.commands import Command, Selection
 from wayfield_sim.world.commit import commit, digest_awake
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, traits_of
+from wayfield_sim.world.store import World, edit, fetch_ahead, traits_of
 
 _EVENTS_PER_CALL = 4096
 _TEAM_STREAM = -4
@@ -69,6 +70,7 @@ def _take_turns(world: World) -> None:
     index = following(world.awake, 0, world.clock.rows)
     while index:
         entity = world.entities[index]
+        prefetch(world.routes.units[fetch_ahead(world, index)])
         if by_teams and (entity.order == OrderType.ATTACK or picks_its_foes(entity)):
             waiting[count] = index
             count += 1

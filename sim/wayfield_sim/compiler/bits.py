@@ -17,6 +17,9 @@ from wayfield_sim.compiler.native import WORD
 F = TypeVar("F", bound=Callable[..., Any])
 _MASK = (1 << 64) - 1
 _DEFINED_AT_ZERO = ir.IntType(1)(0)
+_BYTE, _FLAG = ir.IntType(8), ir.IntType(32)
+_TO_READ_DATA_SOON = _FLAG(0), _FLAG(3), _FLAG(1)
+_CACHE_LINE = 64
 
 
 def _instruction(emit: Callable[..., Any]) -> Callable[[F], F]:
@@ -86,3 +89,20 @@ def _fold_words(_: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 type_callable(fold_words)(lambda _: lambda record: types.int64)
 lower_builtin(fold_words, types.Record)(_fold_words)
+
+
+def prefetch(record: Any) -> None:
+    """Have the processor begin to fetch a record that will soon be read. It changes nothing."""
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    start, size = builder.bitcast(args[0], _BYTE.as_pointer()), signature.args[0].size
+    shape = ir.FunctionType(ir.VoidType(), [start.type, *[_FLAG] * 3])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [start.type], shape)
+    for offset in range(0, size, _CACHE_LINE):
+        builder.call(hint, [builder.gep(start, [WORD(offset)]), *_TO_READ_DATA_SOON])
+    return context.get_dummy_value()
+
+
+type_callable(prefetch)(lambda _: lambda record: types.none)
+lower_builtin(prefetch, types.Record)(_prefetch)

@@ -98,7 +98,7 @@ def travel(world: World, unit: Entity, reach: int) -> Status:
     If the terrain has closed on the destination, the next request chooses another.
     """
     walk = walk_of(world, unit)
-    if not (walk.clear_steps or dest_holds(world, unit)):
+    if not (walk.clear_steps or walk.state == WalkState.BARRED or dest_holds(world, unit)):
         walk.has_dest = False
         return Status.UNDER_WAY
     if is_at_dest(world, unit):

@@ -13,7 +13,7 @@ from wayfield_sim.world.records import NEUTRAL, Entity
 from wayfield_sim.world.reveals import end_reveals
 from wayfield_sim.world.space import list_first
 from wayfield_sim.world.stats import needs_upkeep
-from wayfield_sim.world.store import World, traits_of
+from wayfield_sim.world.store import World, fetch_ahead, traits_of
 from wayfield_sim.world.vision import look_from
 
 
@@ -110,6 +110,7 @@ def commit(world: World, skips_awake: bool) -> None:
     index = following(world.edited, 0, rows)
     while index:
         entity = world.entities[index]
+        fetch_ahead(world, index)
         _schedule(world, entity)
         if not (skips_awake and includes(world.awake, index)):
             _digest(world, entity)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wayfield_protocol.codes import EventType, OrderType, Reason
 from wayfield_protocol.entities import ROW
+from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import (
     WRAPS,
@@ -59,6 +60,7 @@ from wayfield_sim.world.space import Space
 from wayfield_sim.world.vision import Vision
 
 EVENTS_MAX = 1 << 21  # in one tick: several for every entity
+FETCH_AHEAD = 4  # steps of a pass, from asking for a record to reading it
 NOWHERE = -1
 
 
@@ -302,6 +304,22 @@ def solid_of(world: World, unit: Entity) -> Solid:
 @kernel
 def flow_of(world: World, unit: Entity) -> Flow:
     return world.flows[unit.id]
+
+
+@kernel
+def fetch_rows(world: World, entity: int) -> None:
+    """Begin to fetch a unit's records, which will soon be read."""
+    prefetch(world.entities[entity])
+    prefetch(world.walks[entity])
+    prefetch(world.flows[entity])
+
+
+@kernel
+def fetch_ahead(world: World, entity: int) -> int:
+    """For a pass in id order: `fetch_rows` of an entity that comes a little later, and name it."""
+    later = min(entity + FETCH_AHEAD, world.clock.rows - 1)
+    fetch_rows(world, later)
+    return later
 
 
 @kernel

@@ -163,8 +163,9 @@ def _wait(world: World, unit: Entity) -> None:
 
 @kernel
 def _wait_or_close_up(world: World, unit: Entity) -> None:
-    """Far from its barrier, a unit waits only behind another, or where a search has sent it."""
-    if flow_of(world, unit).stops_short or _is_near_barrier(world, unit):
+    """Far from its barrier, a unit waits only behind another, or as near its leader as may be."""
+    sent = flow_of(world, unit).stops_short and walk_of(world, unit).goal == Goal.LEADER
+    if sent or _is_near_barrier(world, unit):
         _wait(world, unit)
     elif not is_way_on_taken(world, unit):
         _bar(world, unit, 0)

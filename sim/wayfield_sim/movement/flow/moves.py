@@ -1,6 +1,7 @@
 """Taking the tick's moves, in id order, so that each is legal against those before it."""
 
 from wayfield_protocol.codes import Wait
+from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import (
     UNIT_SHIFT,
@@ -16,6 +17,7 @@ from wayfield_sim.geometry import (
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import alignment
 from wayfield_sim.movement.flow.contacts import add_to_move, separate
+from wayfield_sim.movement.flow.ordering import list_movers
 from wayfield_sim.movement.flow.pairs import recall_solids
 from wayfield_sim.movement.flow.resting import note_rest
 from wayfield_sim.movement.flow.solids import sidestep
@@ -26,7 +28,15 @@ from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
+from wayfield_sim.world.store import (
+    FETCH_AHEAD,
+    World,
+    edit,
+    fetch_ahead,
+    flow_of,
+    traits_of,
+    walk_of,
+)
 
 
 @kernel
@@ -126,18 +136,29 @@ def _note_step(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> No
 
 
 @kernel
+def _wish_all(world: World, count: int) -> None:
+    order = world.crowd.order
+    for place in range(count):
+        later = order[min(place + FETCH_AHEAD, count - 1)]
+        prefetch(world.entities[later])
+        prefetch(world.walks[later])
+        prefetch(world.crowd.agents[later])
+        prefetch(world.space.discs[later])
+        wish(world, world.entities[order[place]])
+
+
+@kernel
 def end_tick(world: World) -> None:
     crowd, rows = world.crowd, world.clock.rows
-    index = following(crowd.movers, 0, rows)
-    if not index:
+    movers = list_movers(crowd, rows)
+    if not movers:
         return
-    while index:
-        wish(world, world.entities[index])
-        index = following(crowd.movers, index, rows)
+    _wish_all(world, movers)
     separate(crowd)
     index = following(crowd.listed, 0, rows)
     while index:
         agent, unit = crowd.agents[index], world.entities[index]
+        prefetch(crowd.agents[fetch_ahead(world, index)])
         if agent.moves or agent.pushed or agent.overlaps or agent.passed_through:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:

@@ -1,5 +1,6 @@
 """A mover's neighbours: the friends that it may touch in this tick, and the solid units."""
 
+from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import squared
 from wayfield_sim.movement.collision import look_around, overlaps
@@ -18,7 +19,7 @@ from wayfield_sim.world.crowd.flow import (
 from wayfield_sim.world.idsets import includes
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import Neighbour, has_only_soft_friends
-from wayfield_sim.world.store import World
+from wayfield_sim.world.store import World, fetch_rows
 
 
 @kernel
@@ -94,6 +95,9 @@ def find_pairs(world: World, unit: Entity, agent: Agent) -> None:
         reach = far
     found = look_around(world, unit, reach)
     last, agent.solids = crowd.totals.pairs + PAIRS_EACH_MAX, 0
+    for place in range(found):
+        prefetch(crowd.agents[near[place].id])
+        fetch_rows(world, unit.id if includes(crowd.listed, near[place].id) else near[place].id)
     for place in range(found):
         seen, other = near[place], crowd.agents[near[place].id]
         if not includes(crowd.listed, seen.id):

@@ -1,7 +1,7 @@
 """A unit with no step of its own: it is pushed aside, gets clear of others, and goes back."""
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import angle_of
+from wayfield_sim.geometry import CELL_SHIFT, angle_of
 from wayfield_sim.movement.detours import may_detour
 from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
@@ -19,6 +19,7 @@ from wayfield_sim.world.space import gather
 from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
 
 _LEAVE_TICKS = 4
+_DISTRICT_SHIFT = CELL_SHIFT + 4
 _FREE_PLACE_SPOTS_MAX = 1024
 
 
@@ -95,6 +96,14 @@ def _is_wedged(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def _pushes_now(world: World, unit: Entity) -> bool:
+    """In a barred crowd that pushing has failed to part, each district tries only now and then."""
+    wedged = flow_of(world, unit).waited >= world.crowd.tuning.wedged_ticks
+    district = (unit.x >> _DISTRICT_SHIFT) + 2 * (unit.y >> _DISTRICT_SHIFT)
+    return not (wedged and is_barred(world, unit) and (world.clock.tick + district) % _LEAVE_TICKS)
+
+
+@kernel
 def _step_to_place(world: World, unit: Entity) -> None:
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     east, north = flow.place_x - unit.x, flow.place_y - unit.y
@@ -123,7 +132,7 @@ def rest(world: World, unit: Entity) -> None:
             _step_to_place(world, unit)
             return
         stay_here(world, unit)
-    if flow.rest != Rest.CROWDED or flow.rest_tick <= tick:
+    if flow.rest != Rest.CROWDED or (flow.rest_tick <= tick and _pushes_now(world, unit)):
         join(world, unit, 0, 0, 0)
 
 

@@ -28,6 +28,7 @@ WHOLE = 1 << WHOLE_SHIFT  # shares, and the length of a direction, count parts o
 PAIRS_EACH_MAX = 24
 SOLIDS_MAX = 8  # listed for one agent; with more, it looks for them again
 WAITED_MAX = 127
+BINS_ACROSS = 64  # of the square of blocks, repeated over the map, by which movers are sorted
 _PER_PAIR = Grows(Pool.ENTITIES, PAIRS_EACH_MAX)
 
 Signed = Annotated[int, Within(-1 << 31, 1 << 31)]
@@ -164,6 +165,8 @@ class Crowd(Store):
     solids: Scratch[PerEntity[Grid[np.int32]]]  # [unit]
     movers: Scratch[IdSet]  # those that look at their neighbours
     listed: Scratch[IdSet]  # they and their neighbours
+    order: Scratch[PerEntity[Vector[np.int32]]]  # the movers again
+    bins: Scratch[Vector[np.int32]]
 
 
 def make_crowd() -> Crowd:
@@ -171,6 +174,7 @@ def make_crowd() -> Crowd:
         solids=(0, SOLIDS_MAX),
         movers=WORDS,
         listed=WORDS,
+        bins=BINS_ACROSS * BINS_ACROSS,
     )
     for name in hints(FlowTuning):
         setattr(crowd.tuning, name, getattr(FlowTuning, name))
