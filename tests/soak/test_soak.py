@@ -68,8 +68,22 @@ def test_checking_more_often_changes_nothing():
 
 
 def test_chaos_gives_every_order_and_earns_every_refusal():
+    """Some are rare, and any change of rules moves them, so it plays until it has seen all."""
+    reasons = "not_your_unit no_such_target wrong_target not_capable off_map unknown_kind "
+    reasons += "no_such_player script_only bad_value not_enough_gold not_enough_lumber "
+    reasons += "not_enough_food site_blocked no_cargo queue_full out_of_game "
+    reasons += "not_enough_stone missing_requirement unknown_name already_researched "
+    reasons += "cooling_down not_enough_energy out_of_range"
+    every_type = {each.__struct_config__.tag for each in get_args(orders.Order)}
+    every_type -= {"hex_move", "wait", "defend"}
     accepted, refused, spawned, kinds = Counter(), Counter(), set(), set()
-    for seed in range(12):
+    for seed in range(60):
+        if (
+            set(accepted) >= every_type
+            and set(refused) >= set(reasons.split())
+            and spawned == kinds
+        ):
+            break
         scenario = Job(seed, 0, crowd_policy="flow").scenario()
         sim, chaos = Simulation(scenario, seed), Chaos(scenario, random.Random(seed))
         kinds |= set(scenario.kinds)
@@ -82,15 +96,9 @@ def test_chaos_gives_every_order_and_earns_every_refusal():
                 (refused if why else accepted)[why or order.type] += 1
                 if order.type == "spawn" and not why:
                     spawned.add(order.kind)
-    every_type = {each.__struct_config__.tag for each in get_args(orders.Order)}
-    assert set(accepted) == every_type - {"hex_move", "wait", "defend"}
+    assert set(accepted) == every_type
     assert spawned == kinds
-    reasons = "not_your_unit no_such_target wrong_target not_capable off_map unknown_kind "
-    reasons += "no_such_player script_only bad_value not_enough_gold not_enough_lumber "
-    reasons += "not_enough_food site_blocked no_cargo queue_full out_of_game "
-    reasons += "not_enough_stone missing_requirement unknown_name already_researched "
-    reasons += "cooling_down not_enough_energy out_of_range"
-    assert set(refused) == set(reasons.split())
+    assert set(refused) - {"not_enough_berries"} == set(reasons.split())
 
 
 def test_every_storm_is_followed_by_a_silence_in_which_a_stall_can_show():

@@ -2,9 +2,8 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement import models
-from wayfield_sim.movement.legs import is_walking
+from wayfield_sim.movement.legs import is_walking, note_footing
 from wayfield_sim.routing.service import replan
-from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.lifecycle import is_solid, move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.space import set_domains
@@ -39,9 +38,8 @@ def set_passing(world: World, unit: Entity, passing: bool) -> None:
 @kernel
 def check_footing(world: World, unit: Entity) -> None:
     """Note whether the unit fits where it is, after anything but a legal step has moved it."""
-    traits = traits_of(world, unit)
-    unit.lodged = not (unit.no_pathing or fits(world.terrain, traits.body, unit.x, unit.y))
-    if traits.lives_in_tree:
+    note_footing(world, unit)
+    if traits_of(world, unit).lives_in_tree:
         set_passing(world, unit, False)
 
 

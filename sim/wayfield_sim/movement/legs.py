@@ -6,6 +6,7 @@ from wayfield_protocol.codes import EventType, Reason, Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length, squared
 from wayfield_sim.routing.service import queue_status
+from wayfield_sim.terrain.fit import fits
 from wayfield_sim.terrain.footprints import nearest_point
 from wayfield_sim.world.crowd.walk import WalkState
 from wayfield_sim.world.records import Entity
@@ -43,6 +44,15 @@ def set_barred(world: World, unit: Entity, barred: bool) -> None:
         walk.state = WalkState.BARRED
     elif not barred and walk.state == WalkState.BARRED:
         walk.state = WalkState.WALKING
+
+
+@kernel
+def note_footing(world: World, unit: Entity) -> None:
+    """Set `lodged`. A unit that is out of its wall has done with the way out that it chose."""
+    body = traits_of(world, unit).body
+    lodged = not (unit.no_pathing or fits(world.terrain, body, unit.x, unit.y))
+    walk_of(world, unit).has_dest &= lodged or not unit.lodged
+    unit.lodged = lodged
 
 
 @kernel

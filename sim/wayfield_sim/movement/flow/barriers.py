@@ -110,6 +110,7 @@ def _is_going_round(world: World, unit: Entity) -> bool:
 def _is_way_round_open(world: World, unit: Entity) -> bool:
     """Whether it is going round, and no unit has come to stand on that part of its route."""
     x, y = unit.x + 0, unit.y + 0
+    choose_walls(world, unit, 0, Walls.SOLID)
     for ahead in range(world.routes.units[unit.id].detours):
         next_x, next_y = waypoint(world.routes, unit.id, ahead)
         if first_met(world, x, y, next_x, next_y):
@@ -121,17 +122,19 @@ def _is_way_round_open(world: World, unit: Entity) -> bool:
 @kernel
 def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     """If a solid unit is on the route, go round it, or stand barred until a search is due."""
-    touches = not is_barred(world, unit) and _is_blocker_a_wall(world, unit)
-    unit.blocker = flow_of(world, unit).blocker * touches
+    due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
+    searches, barred = due and has_budget(world, unit), is_barred(world, unit)
+    if not (searches or barred) and (
+        _is_going_round(world, unit) if may_search else _is_way_round_open(world, unit)
+    ):
+        return
+    unit.blocker = flow_of(world, unit).blocker * (not barred and _is_blocker_a_wall(world, unit))
     barrier, cells = first_in_the_way(world, unit, Walls.SOLID)
     if barrier and cells > 1 and not stands(world, world.entities[barrier]):
         barrier = 0  # a jam of walkers may clear at any time, so it closes up
-    due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
-    if barrier and due and has_budget(world, unit):
+    if barrier and searches:
         _search(world, unit, barrier)
-    elif is_barred(world, unit) or not (
-        _is_going_round(world, unit) if may_search else _is_way_round_open(world, unit)
-    ):
+    elif barred or not (may_search and _is_going_round(world, unit)):
         _bar(world, unit, barrier)
     unit.blocker = 0
 
@@ -163,9 +166,8 @@ def _wait(world: World, unit: Entity) -> None:
 
 @kernel
 def _wait_or_close_up(world: World, unit: Entity) -> None:
-    """Far from its barrier, a unit waits only behind another, or as near its leader as may be."""
-    sent = flow_of(world, unit).stops_short and walk_of(world, unit).goal == Goal.LEADER
-    if sent or _is_near_barrier(world, unit):
+    """Far from its barrier, a unit waits only behind another, or where a search has sent it."""
+    if flow_of(world, unit).stops_short or _is_near_barrier(world, unit):
         _wait(world, unit)
     elif not is_way_on_taken(world, unit):
         _bar(world, unit, 0)

@@ -71,8 +71,9 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     crowd.totals.pairs += contact > 0
     pair.one, pair.other, pair.contact = unit, seen.id, contact
     pair.share = _share(crowd.tuning, one, other)
-    one_goes, other_goes = one.steps | one.displaced, other.steps | other.displaced
-    if not (one_goes or other_goes) and squared(seen.dx, seen.dy) < contact * contact:
+    resting = not (one.steps or other.steps or one.displaced or other.displaced)
+    one_goes, other_goes = one.steps | one.heedless, other.steps | other.heedless
+    if resting and squared(seen.dx, seen.dy) < contact * contact:
         one.overlaps = other.overlaps = True
     elif one_goes != other_goes:
         deep = seen.clearance * crowd.tuning.barred_contact >> WHOLE_SHIFT

@@ -5,11 +5,10 @@ from wayfield_sim.geometry import CELL_SHIFT, angle_of
 from wayfield_sim.movement.detours import may_detour
 from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
-from wayfield_sim.movement.legs import is_barred, is_walking
+from wayfield_sim.movement.legs import is_barred, is_walking, note_footing
 from wayfield_sim.movement.occupancy import is_vacant, stands
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.search_budget import SPOTS_MIN, may_flood
-from wayfield_sim.terrain.fit import fits
 from wayfield_sim.world.crowd.flow import Agent, Firmness, Rest
 from wayfield_sim.world.crowd.survey import Walls
 from wayfield_sim.world.crowd.walk import Activity, WalkState
@@ -47,7 +46,6 @@ def _set_off(world: World, unit: Entity, x: int, y: int) -> None:
     stay_here(world, unit)
     flow = flow_of(world, unit)
     flow.rest, flow.place_x, flow.place_y = Rest.LEAVING, x, y
-    flow.stops_short |= is_barred(world, unit)  # or it would come back to the same crush
 
 
 @kernel
@@ -142,7 +140,7 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     moved = unit.x != agent.x or unit.y != agent.y
     if unit.lodged and moved:
-        unit.lodged = not fits(world.terrain, traits_of(world, unit).body, unit.x, unit.y)
+        note_footing(world, unit)
     at_ease = walk.state == WalkState.STANDING and walk.activity <= Activity.WAITING
     if agent.displaced:
         there = unit.x == flow.place_x and unit.y == flow.place_y

@@ -54,9 +54,13 @@ def _look_ahead(world: World, agent: Agent, stride: int) -> tuple[int, int]:
 
 @kernel
 def _lose_route(world: World, unit: Entity) -> None:
-    """Terrain is between the walker and its aim. It asks for a new route if sliding fails."""
+    """Terrain is between the walker and its aim. It asks for a new route if sliding fails.
+
+    A new route would forget a way round, so on one it first squeezes past whoever pushed it off.
+    """
     tuning, stuck = world.crowd.tuning, walk_of(world, unit).stuck
-    if stuck % tuning.replan_ticks == 1:
+    squeezes = world.routes.units[unit.id].detours and stuck <= tuning.squeeze_ticks
+    if stuck % tuning.replan_ticks == 1 and not squeezes:
         replan(world.routes, unit.id)
 
 

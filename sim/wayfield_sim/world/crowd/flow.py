@@ -55,7 +55,7 @@ class Flow(Record):
     last_dx: Move
     last_dy: Move
     blocker: Id  # the unit that was last in its way, or that bars it
-    stops_short: bool  # it waits as near to its goal as it can get, or has found room
+    stops_short: bool  # its way round ends as near to its goal as it can get
     rest: Rest
     place_x: X  # where it is to go back to, or on to
     place_y: Y
