@@ -284,13 +284,9 @@ class Match:
         players = {"players": [holder.name for holder in holders]}
         scripts, watch = self._services.scripts, self.tick_loop.script_watch
         hooks = scripts.load(watch) if scripts and watch else None
-        recorded = RecordedGame.create(
+        return RecordedGame.create(
             self.replay, self.scenario, self._seed, track, {**meta, **players}, hooks
         )
-        # Matches that start together must not all save at once.
-        recorder = recorded.recorder
-        recorder.checkpoint_tick -= spread(self.tick_loop.number, recorder.checkpoint_tick)
-        return recorded
 
     def _watch_script(self, watch: ScriptWatch | None) -> None:
         self.tick_loop.script_watch = watch
@@ -303,6 +299,9 @@ class Match:
             recorded.diagnostics = Diagnostics(
                 self.config.id, self.scenario, settings.log_route_waits, settings.log_harvest
             )
+        # Matches that start or resume together must not all save at once.
+        ticks_left = max(recorded.recorder.checkpoint_tick - recorded.tick, 1)
+        recorded.recorder.checkpoint_tick -= spread(self.tick_loop.number, ticks_left)
         self._recorded, self.tick_loop.tick = recorded, recorded.tick
 
     def _each_second(self) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from os import PathLike
@@ -54,7 +53,6 @@ class Recorder:
     def __init__(self, path: Path, file: ExclusiveFile, game: GameEngine, header: Header) -> None:
         self.path = path
         self._file = file
-        self._closing = threading.Lock()  # keeps the file open for a thread that is syncing it
         self._game = game
         self.checkpoint_tick = (game.tick // SEGMENT_TICKS + 1) * SEGMENT_TICKS  # of the next
         self._tracked = header.track
@@ -110,19 +108,17 @@ class Recorder:
 
     def sync(self) -> None:
         """Wait until all that is written is on the disk. Any thread may, at any time."""
-        with self._closing:
-            if not self._file.closed:
-                os.fsync(self._file)
-                return
-        with self.path.open("r+b") as reopened:
-            os.fsync(reopened)
+        own = os.open(self.path, os.O_RDWR)
+        try:
+            os.fsync(own)
+        finally:
+            os.close(own)
 
     def close(self, reason: str = "finished") -> None:
         """Write the end record, unless the file is closed or has failed."""
         if not self._file.closed:
             self._write(pack_record(RecordKind.END, _encode(End(reason, self._game.outcome))))
-            with self._closing:
-                self._file.close()
+            self._file.close()
         self._track = None
 
     def _write(self, data: bytes) -> None:
@@ -132,7 +128,7 @@ class Recorder:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
-            with suppress(OSError), self._closing:
+            with suppress(OSError):
                 self._file.close()
             raise OSError(error.errno, error.strerror, str(self.path)) from None
 
@@ -287,6 +283,7 @@ def _resume(replay: ReplayFile, file: ExclusiveFile, script: object) -> Ticks[Re
     _submit(replay, game, pending)
     file.cut_to(replay.append_at)
     recorder = Recorder(replay.path, file, game, replay.header)
-    recorder.checkpoint_tick = min(recorder.checkpoint_tick, checkpoint + SEGMENT_TICKS)
+    if checkpoint > replay.first_tick:
+        recorder.checkpoint_tick = checkpoint + SEGMENT_TICKS
     recorder._write(recorder._segment(checkpoint=False))
     return Resumed(game, recorder, replay.header, sequences, pending, replay.notes)

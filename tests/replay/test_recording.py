@@ -177,15 +177,16 @@ game.__exit__(None, None, None)
     assert verdict.ok and verdict.truncated and verdict.ticks > 1
 
 
-def test_a_resume_keeps_checkpoints_no_farther_apart_whatever_their_ticks(tmp_path):
+@pytest.mark.parametrize("stop", [SEGMENT_TICKS - 10, SEGMENT_TICKS + 50])
+def test_a_resume_keeps_to_the_ticks_of_its_checkpoints(tmp_path, stop):
     game = wayfield.Simulation(economy())
     recorder = Recorder.create(tmp_path / "early.wfr", game, game.scenario, game.seed)
     recorder.checkpoint_tick = 100
-    for _ in range(SEGMENT_TICKS + 50):
+    for _ in range(stop):
         recorder.tick(game.step())
     recorder.close()
     game, recorder, *_ = resume(recorder.path)
-    for _ in range(60):
+    for _ in range(SEGMENT_TICKS + 110 - stop):
         recorder.tick(game.step())
     recorder.close()
     assert sorted(ReplayFile(recorder.path).checkpoints) == [100, 100 + SEGMENT_TICKS]

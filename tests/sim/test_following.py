@@ -58,3 +58,24 @@ def test_a_barred_follower_does_not_go_to_and_fro_between_two_barriers():
     stage.order("follow", 1, target=2)
     stage.step(600)
     assert rests(stage, [1], 300)
+
+
+@pytest.mark.parametrize("rested", [False, True])
+@pytest.mark.parametrize("put", [(370, 200), (420, 200)], ids=["in a wall", "behind one"])
+def test_a_follower_that_is_put_down_walks_round_a_small_wall(put, rested):
+    walls = terrain(64, 48, ("#", 8, 3, 12, 9), ("#", 14, 4, 15, 8))
+    stage = Stage([peasant(660, 300), peasant(680, 200)], walls)
+    stage.order("follow", 1, target=2)
+    stage.step(30 * rested)
+    stage.script("set_xy", 1, to=put)
+    stage.step(30)
+    assert stage.distance(1, stage.at(2)) < 160 + 32
+
+
+def test_a_follower_goes_on_through_a_wall_once_its_pathing_is_off():
+    stage = Stage([peasant(200, 200), peasant(900, 200)], terrain(64, 48, ("#", 10, 0, 12, 48)))
+    stage.order("follow", 1, target=2)
+    stage.step(50)
+    stage.script("set_pathing", 1, value=False)
+    stage.step(70)
+    assert stage.distance(1, stage.at(2)) < 160 + 32

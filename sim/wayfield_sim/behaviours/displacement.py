@@ -1,6 +1,6 @@
 """Moving units off ground that has just closed under them, and out of pockets it has sealed."""
 
-from wayfield_protocol.codes import EventType, Reason
+from wayfield_protocol.codes import EventType, OrderType, Reason
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length
 from wayfield_sim.movement.placing import POCKET_CELLS, open_side, room_near
@@ -16,6 +16,8 @@ from wayfield_sim.world.store import EventRecord, World, edit, report, traits_of
 def put_down(world: World, unit: Entity, x: int, y: int, how: EventType) -> EventRecord:
     """Jump a unit to a point, and report it. It keeps its order."""
     jump_to(world, unit, x, y)
+    if unit.order == OrderType.FOLLOW:  # it starts afresh, as from a new order
+        unit.home_x, unit.home_y = x, y
     return report(world, how, unit, Reason.NONE)
 
 

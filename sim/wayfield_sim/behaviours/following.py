@@ -37,6 +37,8 @@ def _tries_again(world: World, unit: Entity, leader: Entity, excess: int) -> boo
     """
     if (world.clock.tick + unit.id) % _LOOK_TICKS:
         return False
+    if unit.no_pathing or unit.lodged:
+        return True
     body = traits_of(world, unit).body
     found, x, y = closest_reachable(world.terrain, body, unit.x, unit.y, leader.x, leader.y)
     way = length(x - unit.x, y - unit.y) * found
@@ -66,13 +68,13 @@ def follow(world: World, unit: Entity) -> None:
         return
     excess = gap_to(world, unit, leader) - _GAP
     behind = _is_behind(world, unit, leader, excess)
-    if behind or is_walking(world, unit):
-        unit.home_x, unit.home_y = leader.x, leader.y
     if behind:
         reach = min(traits_of(world, unit).step, max(excess, FINE))
         if go_after(world, unit, leader.x, leader.y, _LEEWAY, reach) == Status.UNDER_WAY:
             return
         unit.work_ticks = _REST_TICKS
+    if behind or is_walking(world, unit):
+        unit.home_x, unit.home_y = leader.x, leader.y
     cancel(world, unit)
     unit.wait = Wait.LEADER
 
