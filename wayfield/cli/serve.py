@@ -177,10 +177,11 @@ def extensions() -> list["Extension"]:
 
 
 def _give_back_large_buffers() -> None:
-    """Left alone, glibc raises this bound as they are freed, and each thread keeps its largest."""
-    mmap_threshold = -3  # its number in malloc.h
+    """Left alone, glibc raises these bounds as it goes, and each thread keeps what it once used."""
+    trim_threshold, mmap_threshold = -1, -3  # their numbers in malloc.h
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(mmap_threshold, 128 * 1024)
+        for setting_number in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(setting_number, 128 * 1024)
 
 
 async def _serve(settings: "Settings") -> "Server":
