@@ -17,7 +17,7 @@ from wayfield_protocol.framing import frame
 from wayfield_protocol.kinds import Kind
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX
 from wayfield_protocol.scenario import Ground, Player, Rules, Scenario
-from wayfield_server.deltas import encode
+from wayfield_sim.deltas import encode
 
 TOKEN, MATCH_ID = "0123456789abcdef" * 2, "5f3a9c1e"
 SEATS = (wire.SeatInfo("Åsa", 0, "ready"), wire.SeatInfo("", 1, "free"))

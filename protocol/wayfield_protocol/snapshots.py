@@ -10,7 +10,7 @@ in the table as it stands after `removed` and `added`. It is a u16, or a u32 if 
 `dx`, `dy` and `dz` are added and `facing` replaces. After a jump too long for them, `changed`
 holds the true value. A reader skips columns that it does not know, so the table can grow.
 
-This is the reader. The writer is compiled, so it is in `wayfield_server.deltas`.
+This is the reader. The writer is compiled, so it is in `wayfield_sim.deltas`.
 """
 
 from typing import Any

@@ -8,6 +8,7 @@ from functools import partial
 
 _ALARMS_PER_SECOND = 10_000
 _GATHERING_SECONDS = 0.1
+_PHASES = 10  # in the period of a repeated chore
 
 _Chore = Callable[[], None]
 _Alarm = Callable[[float], None]
@@ -31,6 +32,39 @@ class Alarms:
     def _ring(self, moment: int) -> None:
         for callback, when in self._due.pop(moment):
             callback(when)
+
+
+class Repeats:
+    """Chores that are done once in each period, with one timer for all those of one phase."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, seconds: float) -> None:
+        self._loop = loop
+        self._phase_seconds = seconds / _PHASES
+        self._chores: dict[int, dict[_Chore, None]] = {}  # by phase
+
+    def start(self, chore: _Chore) -> Callable[[], None]:
+        """It is first done about a period from now. Returns the function that stops it."""
+        phase = math.floor(self._loop.time() / self._phase_seconds) % _PHASES
+        if phase not in self._chores:
+            self._chores[phase] = {}
+            self._set_timer(phase)
+        chores = self._chores[phase]
+        chores[chore] = None
+        return partial(chores.pop, chore, None)
+
+    def _set_timer(self, phase: int) -> None:
+        """At least half a period ahead, so that a stall is not followed by a burst."""
+        periods = round((self._loop.time() / self._phase_seconds - phase) / _PHASES) + 1
+        self._loop.call_at((periods * _PHASES + phase) * self._phase_seconds, self._ring, phase)
+
+    def _ring(self, phase: int) -> None:
+        if not (chores := self._chores[phase]):
+            del self._chores[phase]
+            return
+        self._set_timer(phase)
+        for chore in [*chores]:
+            if chore in chores:
+                chore()
 
 
 class ThreadBatches:

@@ -28,26 +28,24 @@ class LightTicks:
         self._scripted_ticks = {timed.tick for timed in scenario.orders}
         self._seconds = math.inf
         self._saves_quickly = True  # as far as is known
-        self._checkpoint_tick = 0
 
     def note(self, seconds: float, recorded: RecordedGame) -> None:
         """Take a tick's processor time: quick to leave the event loop, and slow to return."""
-        if recorded.tick == self._checkpoint_tick:
+        if recorded.tick == recorded.recorder.saved_tick:
             self._saves_quickly = seconds < _CHECKPOINT_SECONDS_MAX
             return
-        faded = 0 if self._seconds == math.inf else _FADING * self._seconds
-        self._seconds = max(seconds, faded)
+        faded = _FADING * self._seconds
+        self._seconds = faded if seconds < faded < math.inf else seconds
 
     def covers(self, recorded: RecordedGame, orders: Sequence[QueuedOrder]) -> bool:
         """Whether the coming tick, with these orders, is one."""
-        self._checkpoint_tick = recorded.recorder.checkpoint_tick
         return (
             self._small_map
             and self._seconds < _SECONDS_MAX
             and recorded.entities <= _ENTITIES_MAX
             and (not orders or _units_ordered(orders) <= self._ordered_max)
             and recorded.tick not in self._scripted_ticks
-            and (self._saves_quickly or recorded.tick + 1 < self._checkpoint_tick)
+            and (self._saves_quickly or recorded.tick + 1 < recorded.recorder.checkpoint_tick)
         )
 
 

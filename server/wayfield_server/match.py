@@ -72,7 +72,7 @@ class Match:
         self._synced = (0, 0)
         self._notes = 0
         self._empty_since = services.loop.time()
-        self._timer = services.loop.call_later(1, self._each_second)
+        self._stop_timer = services.each_second.start(self._each_second)
 
     @classmethod
     async def recover(cls, services: Services, lock: MatchLock, resume_info: ResumeInfo) -> "Match":
@@ -143,7 +143,7 @@ class Match:
         """Greet a peer that has been given a seat, or that will observe."""
         player, last_seq = (seat.player, seat.last_seq) if seat else (None, 0)
         parts = self.public.joined(peer.encoding, ref, self.info(), player, token, last_seq)
-        peer.send_encoded(*parts)
+        peer.send_in_parts(*parts)
         log(
             "joined", match=self.config.id, player=player, name=peer.name, address=peer.link.address
         )
@@ -306,7 +306,6 @@ class Match:
 
     def _each_second(self) -> None:
         now = self._services.loop.time()
-        self._timer = self._services.loop.call_later(1, self._each_second)
         self.roster.expire(now)
         held = self.roster.started and not self.roster.all_computers  # its seats expire instead
         if held or self.roster.subscribers or self.config.open:
@@ -331,7 +330,7 @@ class Match:
 
     async def _finish(self) -> MatchResult:
         """Close the replay first, so that whoever hears of the end can read all of it."""
-        self._timer.cancel()
+        self._stop_timer()
         self.tick_loop.fail_pending()
         reason = "failed" if self._failure else str(self.tick_loop.ending)
         try:

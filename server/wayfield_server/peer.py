@@ -23,7 +23,7 @@ class Link(Protocol):
     def taken(self) -> int:
         """Bytes that it has taken so far. While there is a backlog, this shows progress."""
 
-    def send(self, *parts: bytes) -> None:
+    def send(self, payload: bytes, *more: bytes) -> None:
         """Queue one whole message, which is these parts joined."""
 
     def close(self) -> None:
@@ -45,7 +45,13 @@ class Peer:
     def send(self, message: ServerMessage) -> None:
         self.send_encoded(self.encoding.encode(message))
 
-    def send_encoded(self, *parts: bytes) -> None:
+    def send_encoded(self, payload: bytes) -> None:
+        if self.open:
+            self.metrics.sent_bytes.value += len(payload)
+            self.link.send(payload)
+
+    def send_in_parts(self, *parts: bytes) -> None:
+        """One message that is too large to be worth joining."""
         if self.open:
             self.metrics.sent_bytes.value += sum(map(len, parts))
             self.link.send(*parts)

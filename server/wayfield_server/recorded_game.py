@@ -10,13 +10,12 @@ from wayfield_protocol.messages import Ack, Refused, State, Step, Update
 from wayfield_protocol.orders import Order
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_server import deltas
 from wayfield_server.diagnostics import Diagnostics
 from wayfield_server.recent_frames import RecentFrames
 from wayfield_server.recording import Recorder, Ticks, resuming
 from wayfield_server.seats import ANSWERS_KEPT, QueuedOrder, answer_for
 from wayfield_server.team_views import TeamTables
-from wayfield_sim import rulesets
+from wayfield_sim import deltas, rulesets
 from wayfield_sim.game import GameEngine
 
 
@@ -41,8 +40,7 @@ class RecordedGame:
         self._teams = scenario.teams
         self._hash: str | None = None
         self._applied: Sequence[tuple[int | None, Order]] = ()  # in the last step
-        self._tables: dict[int | None, TeamTables] = {}  # by team
-        self._vars_before = game.public_vars
+        self._tables: dict[int | None, TeamTables] = {}  # by player; a team shares one
 
     @classmethod
     def create(
@@ -72,7 +70,10 @@ class RecordedGame:
 
     def step(self, orders: Sequence[QueuedOrder]) -> Sequence[str | None]:
         """Record and apply the orders, take one step, and return each order's refusal."""
-        self._applied = applied = [*self.game.script_orders]
+        self._applied = self.game.script_orders
+        if not orders:
+            return self._advance(())
+        self._applied = applied = [*self._applied]
         givers: list[tuple[int | None, int]] = []
         for player, seq, order in orders:
             applied.append((player, order))
@@ -82,7 +83,6 @@ class RecordedGame:
         return self._advance(givers)
 
     def _advance(self, givers: Sequence[tuple[int | None, int]]) -> Sequence[str | None]:
-        self._vars_before = self.game.public_vars
         self.events = self.game.step()
         self.tick += 1
         refusals = self.game.refusals if givers else ()
@@ -91,8 +91,8 @@ class RecordedGame:
             pairs = zip(givers, refusals, strict=True)
             self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
         self._hash = self.recorder.tick(self.events)
-        for onlooker in (self.diagnostics, self._recent):
-            if onlooker:
+        if self.diagnostics or self._recent:
+            for onlooker in filter(None, (self.diagnostics, self._recent)):
                 onlooker.look(self.tick, self.game.observe(None), self.events)
         return refusals
 
@@ -106,22 +106,31 @@ class RecordedGame:
 
     def view(self, key: ViewKey) -> Update | State | Step:
         """This tick's view. A delta needs that team's view to have been made last tick too."""
-        game, (player, keyframe, lockstep) = self.game, key
+        player, keyframe, lockstep = key
         if lockstep:
             return self._state() if keyframe else self._step()
-        team = None if player is None else self._teams[player]
-        tables = self._tables.get(team) or self._tables.setdefault(team, TeamTables(game, player))
-        delta, queues, shots = tables.whole(self.tick) if keyframe else tables.changes(self.tick)
-        self.entities, public = tables.stream.length, game.public_vars
-        due = bool(public) if keyframe else public is not self._vars_before
-        shown = dict(public) if due else None
+        game, tick, tables = self.game, self.tick, self._tables.get(player) or self._watch(player)
+        delta, queues, shown, shots = tables.whole(tick) if keyframe else tables.changes(tick)
+        self.entities = tables.watch.length
         events = tuple(game.events_for(player, self.events)) if self.events else ()
         if player is not None:
             own = game.resources(player)
-            return Update(self.tick, delta, events, own, (), None, queues, shown, shots)
+            return Update(tick, delta, events, own, (), None, queues, shown, shots)
         stocks = tuple(map(game.resources, range(len(self._teams))))
         state_hash = self._hash or game.state_hash()
-        return Update(self.tick, delta, events, None, stocks, state_hash, queues, shown, shots)
+        return Update(tick, delta, events, None, stocks, state_hash, queues, shown, shots)
+
+    def forget_views(self) -> None:
+        """Once a tick's deltas have all been taken. Later, they would cost far more to free."""
+        for tables in self._tables.values():
+            tables.made = None
+
+    def _watch(self, player: int | None) -> TeamTables:
+        tables = self._tables[player] = TeamTables(self.game, player)
+        for ally, team in enumerate(self._teams):
+            if player is not None and team == self._teams[player]:
+                self._tables[ally] = tables
+        return tables
 
     def _state(self) -> State:
         """What its script has given since the last step is left for the next `Step` to carry."""

@@ -26,12 +26,13 @@ from wayfield_protocol.replay_format import (
     RecordedOrder,
     RecordKind,
     Stamp,
+    Track,
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
-from wayfield_server.deltas import DeltaStream
 from wayfield_server.exclusive_file import ExclusiveFile
 from wayfield_server.tracks import TrackWriter
+from wayfield_sim.deltas import Watch
 from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import new_game, restore_game, rules_version
 
@@ -55,9 +56,11 @@ class Recorder:
         self._file = file
         self._game = game
         self.checkpoint_tick = (game.tick // SEGMENT_TICKS + 1) * SEGMENT_TICKS  # of the next
+        self.saved_tick = 0  # of the last that this recorder wrote
         self._tracked = header.track
         self._players = range(len(header.scenario.players))
-        self._track: tuple[TrackWriter, DeltaStream] | None = None
+        self._track: tuple[TrackWriter, Watch] | None = None
+        self._extras: object = None  # the game's key, at the track's last piece
 
     @classmethod
     def create(
@@ -97,7 +100,7 @@ class Recorder:
         stamp = self._stamp(state_hash, events)
         self._write(pack_record(RecordKind.TICK, stamp.encode()))
         if stamp.tick >= self.checkpoint_tick:
-            self.checkpoint_tick = stamp.tick + SEGMENT_TICKS
+            self.saved_tick, self.checkpoint_tick = stamp.tick, stamp.tick + SEGMENT_TICKS
             self._write(self._segment(checkpoint=True))
         return state_hash
 
@@ -135,9 +138,9 @@ class Recorder:
     def _segment(self, checkpoint: bool) -> bytes:
         """Records from which the match can be read with nothing earlier but the header."""
         if self._tracked:
-            deltas = self._track[1] if self._track else DeltaStream(self._game, None)
-            deltas.restart()
-            self._track = TrackWriter(), deltas
+            watch = self._track[1] if self._track else self._game.watch(None)
+            watch.restart()
+            self._track, self._extras = (TrackWriter(), watch), None
         segment = pack_record(RecordKind.SEGMENT, self._stamp(self._game.state_hash(), ()).encode())
         if not checkpoint:
             return segment
@@ -146,11 +149,15 @@ class Recorder:
     def _stamp(self, state_hash: str, events: Sequence[Event]) -> Stamp:
         game = self._game
         stamp = Stamp(game.tick, bytes.fromhex(state_hash), script=[*game.script_orders])
-        if self._track is not None:
-            track, deltas = self._track
-            resources = tuple(map(game.resources, self._players))
+        if self._track is None:
+            return stamp
+        (track, watch), extras = self._track, game.extras_key()
+        if extras == self._extras:
+            track.pack(stamp, Track(watch.next(), [*events]))
+        else:
+            self._extras, resources = extras, tuple(map(game.resources, self._players))
             shots = game.observe_projectiles()
-            track.fill(stamp, deltas.next(), events, resources, game.public_vars, shots)
+            track.fill(stamp, watch.next(), events, resources, game.public_vars, shots)
         return stamp
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import TypeVar, TypeVarTuple
 
 from wayfield_protocol.rulesets import AnyScenario, ruleset_of
-from wayfield_server.batches import Alarms, ThreadBatches
+from wayfield_server.batches import Alarms, Repeats, ThreadBatches
 from wayfield_server.clock import Load
 from wayfield_server.lockstep import Recaller
 from wayfield_server.metrics import Metrics
@@ -36,6 +36,8 @@ class Services:
         self.recaller = Recaller(self.scheduler)
         self._disk = ThreadPoolExecutor(4, "disk")
         self.alarms = Alarms(self.loop)
+        self.heartbeats = Repeats(self.loop, settings.heartbeat_seconds)
+        self.each_second = Repeats(self.loop, 1)
         self.syncs = ThreadBatches(self.loop, self._disk)
         self._compiler = ThreadPoolExecutor(2, "compile")
         self._warming: dict[str, asyncio.Future[None]] = {}

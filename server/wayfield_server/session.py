@@ -57,7 +57,8 @@ class Session(Peer):
         self._silent_beats = self._stalled_beats = self._taken_bytes = 0
         self._ping: tuple[int, float] | None = None  # the one being timed
         self._nonce = 0
-        self._timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
+        timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
+        self._stop_timer: Callable[[], None] = timer.cancel
         registry.peers.add(self)
         self._address.connections += 1
         if len(registry.peers) > registry.settings.max_connections:
@@ -106,7 +107,7 @@ class Session(Peer):
 
     def closed(self) -> None:
         super().closed()
-        self._timer.cancel()
+        self._stop_timer()
         if self._recalling:
             self._recalling.cancel()
         if self in self._registry.peers:
@@ -189,8 +190,8 @@ class Session(Peer):
             self._greeted, self.name = True, hello.name
             seconds = settings.heartbeat_seconds, settings.timeout_seconds, settings.rejoin_seconds
             self.send(wire.Welcome(wire.VERSION, *(round(1000 * each) for each in seconds)))
-            self._timer.cancel()
-            self._timer = self._loop.call_later(settings.heartbeat_seconds, self._beat)
+            self._stop_timer()
+            self._stop_timer = self._registry.services.heartbeats.start(self._beat)
 
     def _hello_is_late(self) -> None:
         self.drop("hello_timeout", "no `hello` came in time")
@@ -214,7 +215,6 @@ class Session(Peer):
             self._nonce += 1
             self._ping = self._ping or (self._nonce, self._loop.time())
             self.send(wire.Ping(self._nonce))
-            self._timer = self._loop.call_later(self._settings.heartbeat_seconds, self._beat)
 
     def _on_ping(self, ping: wire.Ping) -> None:
         self.send(wire.Pong(ping.nonce))

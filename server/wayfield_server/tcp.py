@@ -99,9 +99,9 @@ class TcpLink(asyncio.BufferedProtocol):
         if not self._transport.is_closing():
             self._transport.resume_reading()
 
-    def send(self, *parts: bytes) -> None:
-        size = sum(map(len, parts))
-        self._unsent += (size.to_bytes(PREFIX_BYTES), *parts)
+    def send(self, payload: bytes, *more: bytes) -> None:
+        size = len(payload) + sum(map(len, more)) if more else len(payload)
+        self._unsent += (size.to_bytes(PREFIX_BYTES), payload) + more
         self.backlog += PREFIX_BYTES + size
         self._links.write_soon(self)
 
@@ -115,18 +115,17 @@ class TcpLink(asyncio.BufferedProtocol):
     def write(self) -> None:
         if self._blocked or self._transport.is_closing():
             return
-        if self.backlog <= _PIECE_BYTES:
+        if self.backlog > _PIECE_BYTES:
+            piece = self._next_piece()
+            self._links.write_soon(self)
+        else:
             piece = b"".join(self._unsent)
             self._unsent.clear()
-        else:
-            piece = self._next_piece()
-        if piece:
-            self.backlog -= len(piece)
-            self.taken += len(piece)
+        if size := len(piece):
+            self.backlog -= size
+            self.taken += size
             self._transport.write(piece)
-        if self._unsent:
-            self._links.write_soon(self)
-        elif self._closing:
+        if self._closing and not self._unsent:
             self._hang_up()
 
     def _next_piece(self) -> bytes:

@@ -1,11 +1,12 @@
 """The tables of one team's view, or an observer's, as deltas."""
 
+from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.snapshots import Delta, no_rows
-from wayfield_server import deltas
+from wayfield_sim import deltas
 from wayfield_sim.game import GameEngine
 
-Tables = tuple[Delta, Delta | None, Delta | None]
-"""The entities, the queues if there is anything to say of them, and any shots in flight."""
+Tables = tuple[Delta, Delta | None, dict[str, VarValue] | None, Delta | None]
+"""The entities, and then the queues, public vars and shots if there is anything to say of them."""
 
 
 class TeamTables:
@@ -14,27 +15,40 @@ class TeamTables:
     def __init__(self, game: GameEngine, player: int | None) -> None:
         self._game = game
         self._player = player
-        self.stream = deltas.DeltaStream(game, player)
-        self._queues = no_rows()
+        self.watch = game.watch(player)
+        self._extras: object = None
+        self._queues, self._vars = no_rows(), game.public_vars
         self._tick = -1
-        self._changes: Tables
+        self.made: Tables | None = None  # the changes in that tick, while any may ask again
         self._whole: Tables | None = None
 
     def changes(self, tick: int) -> Tables:
         """Since the last tick at which it was asked for anything."""
         if tick != self._tick:
-            before, now = self._queues, self._game.observe_queues(self._player)
-            unchanged = now is before or now.tobytes() == before.tobytes()
-            shots = deltas.whole(self._game.observe_projectiles(self._player))
-            queues = None if unchanged else deltas.encode(before, now)
-            self._changes = self.stream.next(), queues, shots
-            self._tick, self._queues, self._whole = tick, now, None
-        return self._changes
+            self._tick, self._whole, extras = tick, None, self._game.extras_key()
+            if extras == self._extras:
+                self.made = self.watch.next(), None, None, None
+            else:
+                self._extras, self.made = extras, self._all_changes()
+        assert self.made is not None
+        return self.made
+
+    def _all_changes(self) -> Tables:
+        game, before = self._game, self._queues
+        self._queues = now = game.observe_queues(self._player)
+        unchanged = now is before or now.tobytes() == before.tobytes()
+        queues = None if unchanged else deltas.encode(before, now)
+        public = None if game.public_vars is self._vars else dict(game.public_vars)
+        self._vars = game.public_vars
+        shots = deltas.whole(game.observe_projectiles(self._player))
+        return self.watch.next(), queues, public, shots
 
     def whole(self, tick: int) -> Tables:
-        entities, _, shots = self.changes(tick)  # since the next delta follows this tick
+        delta = self.changes(tick)[0] if tick != self._tick else None  # the next follows this tick
         if self._whole is None:
-            if not entities.keyframe:
-                entities = deltas.encode(None, self._game.observe(self._player))
-            self._whole = entities, deltas.whole(self._queues), shots
+            game, player, public = self._game, self._player, dict(self._vars) or None
+            if not (delta and delta.keyframe):
+                delta = deltas.encode(None, game.observe(player))
+            shots = deltas.whole(game.observe_projectiles(player))
+            self._whole = delta, deltas.whole(self._queues), public, shots
         return self._whole

@@ -22,7 +22,7 @@ from wayfield_server.scheduler import Share
 from wayfield_server.scripts import ScriptWatch
 from wayfield_server.seats import QueuedOrder, answer_for
 from wayfield_server.services import Services
-from wayfield_server.subscribers import Deliveries, encode_views
+from wayfield_server.subscribers import Plan
 
 T = TypeVar("T")
 
@@ -71,6 +71,7 @@ class TickLoop:
 
     def wake(self) -> None:
         """Something has changed that may make a tick due."""
+        self._dozing = None
         if self._sleeper is not None and not self._sleeper.done():
             self._sleeper.set_result(None)
 
@@ -159,7 +160,7 @@ class TickLoop:
             await asyncio.sleep(0)
         elif not self._roster.subscribers.in_sync:
             await self.sleep(min(due, now + _BUFFER_POLL_SECONDS))
-        elif due == self._schedule.due and not self._config.computers:
+        elif due == self._schedule.due and self.speed <= 1 and not self._config.computers:
             await self._doze(recorded, due)
         else:
             await self.sleep(due)
@@ -182,28 +183,27 @@ class TickLoop:
         """Take the tick that is due if it is light, and wake `play` for anything else."""
         if due != self._alarm_at:  # the clock has been set since
             return
-        recorded, sleeper, self._alarm_at = self._dozing, self._sleeper, None
-        if recorded is None or sleeper is None or sleeper.done():
-            return
+        recorded, self._alarm_at = self._dozing, None
         try:
-            if self._take_light_tick(recorded, due):
+            if recorded and self._take_light_tick(recorded, due):
                 self._set_alarm(due + self._schedule.period)
-            else:
+            elif recorded:
                 self.wake()
         except Exception as error:
             self._dozing = None
-            sleeper.set_exception(error)
+            if self._sleeper is not None and not self._sleeper.done():
+                self._sleeper.set_exception(error)
 
     def _take_light_tick(self, recorded: RecordedGame, due: float) -> bool:
         """Whether the match has ticked, and has nothing to do until its next tick is due."""
         now, orders, subscribers = self._loop.time(), self._orders(), self._roster.subscribers
-        ready = self._is_at_normal_pace(due, now) and subscribers
-        if not (ready and self._is_light(recorded, orders)):
+        if not (now - due < PERIOD and subscribers and self._is_light(recorded, orders)):
             return False
         self._note_lateness(now)
         plan = subscribers.plan_tick()
-        self._finish_tick(recorded, orders, plan, self._work_on_loop(recorded, orders, plan))
-        self._check_end(recorded)
+        worked = self._work(recorded, orders, plan)
+        self.share.charge(worked[-1], now)
+        self._finish_tick(recorded, orders, plan, worked)
         return subscribers.in_sync
 
     def _due(self) -> float:
@@ -224,8 +224,9 @@ class TickLoop:
         return all(seat.done_tick >= self.tick or not seat.expected for seat in self._roster.seats)
 
     async def _send_keyframes(self, recorded: RecordedGame) -> None:
-        if plan := self._roster.subscribers.plan_keyframes():
-            payloads = await self._on_thread(_payloads, recorded, plan)
+        plan = self._roster.subscribers.plan_keyframes()
+        if plan.deliveries:
+            payloads = await self._on_thread(lambda game: plan.encode(game.view), recorded)
             self._roster.subscribers.deliver(plan, payloads)
 
     async def _run_job(self, recorded: RecordedGame) -> None:
@@ -236,12 +237,9 @@ class TickLoop:
             job.result.set_exception(denial)
         self._jobs.popleft()
 
-    def _is_at_normal_pace(self, due: float, now: float) -> bool:
-        return now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime"
-
     async def _may_go(self, due: float, now: float) -> bool:
         """A tick that the clock does not hold to the normal pace waits behind lighter matches'."""
-        if self._is_at_normal_pace(due, now):
+        if now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime":
             return True
         await self._services.scheduler.loop_turn(self.share)
         return not self.ending and self._due() <= self._loop.time()
@@ -250,13 +248,13 @@ class TickLoop:
         self._note_lateness(self._loop.time())
         orders, plan = self._orders(), self._roster.subscribers.plan_tick()
         if self._is_light(recorded, orders):
-            worked = self._work_on_loop(recorded, orders, plan)
+            worked = self._work(recorded, orders, plan)
+            self.share.charge(worked[-1], self._loop.time())
         else:
             worked = await self._on_thread(self._work, recorded, orders, plan)
         self._finish_tick(recorded, orders, plan, worked)
         while self._steps and self._steps[0][0] <= self.tick:
             self._steps.popleft()[1].set_result(None)
-        self._check_end(recorded)
 
     def _orders(self) -> list[QueuedOrder]:
         orders = self._roster.orders()
@@ -271,15 +269,8 @@ class TickLoop:
             and not self.guard.suspects(self.tick)
         )
 
-    def _work_on_loop(
-        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries
-    ) -> _Worked:
-        worked = self._work(recorded, orders, plan)
-        self.share.charge(worked[-1], self._loop.time())
-        return worked
-
     def _finish_tick(
-        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries, worked: _Worked
+        self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Plan, worked: _Worked
     ) -> None:
         refusals, payloads, seconds, cost = worked
         self._services.metrics.tick_seconds.observe(seconds)
@@ -288,6 +279,7 @@ class TickLoop:
         if orders:
             self._answer(orders, refusals)
         self._roster.subscribers.deliver(plan, payloads)
+        self._check_end(recorded)
 
     def _on_thread(
         self, work: Callable[..., T], recorded: RecordedGame, *args: Any
@@ -302,16 +294,17 @@ class TickLoop:
         finally:
             self.guard.leave()
 
-    def _work(self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Deliveries) -> _Worked:
+    def _work(self, recorded: RecordedGame, orders: list[QueuedOrder], plan: Plan) -> _Worked:
         meter = self._services.scheduler.meter
         began, began_working = time.perf_counter(), meter()
         self.guard.enter(recorded.tick)
         try:
             refusals = recorded.step(orders)
             self.guard.enter(recorded.tick)
-            payloads = encode_views(plan, recorded.view)
+            payloads = plan.encode(recorded.view)
         finally:
             self.guard.leave()
+        recorded.forget_views()
         for event in recorded.events:
             if event.type == "route_wait_end":
                 self._services.metrics.route_waits.observe(event.ticks)
@@ -350,7 +343,3 @@ class TickLoop:
             self.end("decided")
         elif self.tick >= self._config.ticks:
             self.end("tick_limit")
-
-
-def _payloads(recorded: RecordedGame, plan: Deliveries) -> list[bytes]:
-    return encode_views(plan, recorded.view)

@@ -10,7 +10,7 @@ from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_format import Stamp, Track
 from wayfield_protocol.snapshots import Delta
-from wayfield_server.deltas import whole
+from wayfield_sim.deltas import whole
 
 # Every running match holds one compressor, so its window is small.
 _PACKING = zstandard.ZstdCompressionParameters.from_level(1, window_log=17, hash_log=13)
@@ -37,8 +37,12 @@ class TrackWriter:
         """Give the segment's next stamp its piece of the track."""
         fresh = None if resources == self._resources else resources
         shown = None if public is self._vars or public == self._vars else dict(public)
-        track = _encode(Track(delta, list(events), fresh, shown, whole(projectiles)))
         self._resources, self._vars = resources, public
-        stamp.size = len(track)
-        stamp.blocks = self._stream.compress(track)
+        self.pack(stamp, Track(delta, list(events), fresh, shown, whole(projectiles)))
+
+    def pack(self, stamp: Stamp, track: Track) -> None:
+        """In place of `fill`, if the resources and vars are the same and no shot is in flight."""
+        piece = _encode(track)
+        stamp.size = len(piece)
+        stamp.blocks = self._stream.compress(piece)
         stamp.blocks += self._stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)

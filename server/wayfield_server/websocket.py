@@ -74,7 +74,8 @@ class _WebSocketLink:
         closed = self._transport.is_closing()
         return self._written_bytes - (0 if closed else self._transport.get_write_buffer_size())
 
-    def send(self, *parts: bytes) -> None:
+    def send(self, payload: bytes, *more: bytes) -> None:
+        parts = payload, *more
         self._unsent.append(parts)
         self._given_bytes += sum(map(len, parts))
         self._stirred.set()

@@ -9,7 +9,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order
 from wayfield_protocol.views import View
-from wayfield_sim.changes import Watch
+from wayfield_sim.deltas import Watch
 
 
 class Difference(NamedTuple):
@@ -82,7 +82,10 @@ class GameEngine(Protocol):
         """A new `entities.ROW` table of what the player's team knows, sorted by id."""
 
     def watch(self, player: int | None = None) -> Watch:
-        """Follows that table from tick to tick, for less than it costs to observe it each time."""
+        """Gives that table's deltas, for less than it costs to observe it each time."""
+
+    def extras_key(self) -> object:
+        """It equals an earlier one only if no stock, queue, shot or public var differs."""
 
     def observe_queues(self, player: int | None = None) -> Rows:
         """The team's `queues` table, read-only. While nothing changes it may be the same object."""

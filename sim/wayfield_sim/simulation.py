@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from operator import attrgetter
 from typing import Any, Self
@@ -40,7 +40,7 @@ from wayfield_sim.setup.migrating import migrated
 from wayfield_sim.setup.populating import new_world, populate
 from wayfield_sim.setup.restoring import rebuild, restored_world
 from wayfield_sim.tick import advance
-from wayfield_sim.watch import TableWatch
+from wayfield_sim.watch import TableWatch, look_and_pack
 from wayfield_sim.world.capacity import NO_ROOM, make_room
 from wayfield_sim.world.projectile_view import observe_projectiles
 from wayfield_sim.world.queue_view import observe_queues
@@ -48,7 +48,6 @@ from wayfield_sim.world.records import NEUTRAL
 from wayfield_sim.world.stock_view import StockReader
 from wayfield_sim.world.store import NOWHERE, World
 from wayfield_sim.world.view import OBSERVER, observe
-from wayfield_sim.world.watching import look
 
 _EVENT_TYPES, _ORDER_TYPES = (
     [each.name.lower() if each else None for each in codes] for codes in (EventType, OrderType)
@@ -124,6 +123,7 @@ class Simulation(Scriptable):
         self._seats = range(len(self._teams))
         self._stocks: StockReader | None = None
         self._resources: Mapping[int, Resources] = _UNREAD  # since the last step
+        self._extras: tuple[object, ...] = ()  # likewise
         self._queue_edits = world.arrays["counters"]["queue_edits"].item
         self._queues: dict[int | None, tuple[int, Rows]] = {}  # by player, with their edits
         self._pending: list[Submission] = []
@@ -136,9 +136,8 @@ class Simulation(Scriptable):
 
         `play_only` leaves out those for restoring a save and for queries.
         """
-        preload(
-            populate, advance, observe, look, observe_queues, observe_projectiles, queries.in_sight
-        )
+        preload(populate, advance, queries.in_sight)
+        preload(observe, look_and_pack, observe_queues, observe_projectiles)
         if not play_only:
             preload(rebuild, queries.find_route, queries.kind_fits)
 
@@ -236,9 +235,11 @@ class Simulation(Scriptable):
             count = self._run_ticks(advance, batch.encoded or self._no_orders, ticks)
             refusals, events = batch.finish(self._apply_data)
             self._refusals = refusals[len(refusals) - len(self._pending) :]
+            self._pending, self.script_orders = [], ()
         else:
-            count, self._refusals = self._run_ticks(_bare_advance(), self._no_orders, ticks), []
-        self._pending, self.script_orders = [], ()
+            count = self._run_ticks(_bare_advance(), self._no_orders, ticks)
+            if self._refusals:
+                self._refusals = []
         if count:
             events += (self._event(*row) for row in as_array(self.world.events)[:count].tolist())
         elif not events:
@@ -248,7 +249,7 @@ class Simulation(Scriptable):
         return events
 
     def _run_ticks(self, run: Callable[..., int], orders: tuple[Any, Any], ticks: int) -> int:
-        self._resources = _UNREAD
+        self._resources, self._extras = _UNREAD, ()
         while (count := run(self.world, *orders, ticks)) == NO_ROOM:
             make_room(self.world)  # if memory runs out, the match and its orders are as they were
         return count
@@ -326,11 +327,22 @@ class Simulation(Scriptable):
 
     def resources(self, player: int) -> Resources:
         """The player's stock."""
-        if player in self._resources:  # a server asks several times a tick
-            return self._resources[player]
+        if player not in self._resources:  # a server asks several times a tick
+            self._seat(player)
+            self._read_resources()
+        return self._resources[player]
+
+    def _read_resources(self) -> Mapping[int, Resources]:
         self._stocks = self._stocks or StockReader(self.scenario, self.world)
         self._resources = self._stocks.read()
-        return self._resources[self._seat(player)]
+        return self._resources
+
+    def extras_key(self) -> object:
+        """For a server: it equals an earlier one only if no stock, queue, shot or var differs."""
+        if not self._extras:
+            shots, public = self._in_flight() and self._tick(), self.variables.public
+            self._extras = self._read_resources(), self._queue_edits(), shots, public
+        return self._extras
 
     def stock(self, player: int) -> dict[str, int]:
         """The player's amount of every resource."""
@@ -349,8 +361,7 @@ class Simulation(Scriptable):
 
     def watch(self, player: int | None = None) -> TableWatch:
         """For a server: follows that table, at a cost that follows what changes in it."""
-        team = self._team(player)
-        return TableWatch(self.world, team)
+        return TableWatch(self.world, self._team(player), partial(self.observe, player))
 
     def entities(self, kind: str | None = None) -> Rows:
         """A structured array of the living, by id. It is a copy."""

@@ -10,7 +10,7 @@ from wayfield_protocol.entities import ROW
 from wayfield_protocol.errors import InputError
 from wayfield_protocol.limits import ENTITIES_MAX
 from wayfield_protocol.snapshots import Delta, apply, no_rows
-from wayfield_server.deltas import encode
+from wayfield_sim.deltas import encode
 
 
 def random_rows(rng, ids):

@@ -9,7 +9,7 @@ from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario
 from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW
-from wayfield_server import deltas
+from wayfield_sim import deltas
 
 EDGES = [1, 127, 128, 129, 255, 256, 32_767, 32_768, 32_769, 65_536, 2**31]
 CHANGES = st.tuples(
@@ -53,7 +53,7 @@ def test_everything_may_change_in_the_smallest_and_largest_tables():
 def test_a_stream_gives_what_comparing_whole_tables_does_however_seldom_it_is_read(rules):
     sim = wayfield.Simulation(busy_scenario(**rules), seed=3)
     readers = [(player, gap) for player in (None, 0, 1) for gap in (1, 2, 45)]
-    streams = {each: deltas.DeltaStream(sim, each[0]) for each in readers}
+    streams = {each: sim.watch(each[0]) for each in readers}
     tables, removals = dict.fromkeys(readers), 0
     for tick in range(2 * TICKS):
         for player, gap in (each for each in readers if tick % each[1] == 0):
@@ -70,7 +70,7 @@ def test_a_stream_gives_what_comparing_whole_tables_does_however_seldom_it_is_re
 
 def test_a_stream_follows_energy_cooldowns_buffs_and_research():
     sim = wayfield.Simulation(battle_scenario(), seed=3)
-    streams = {player: deltas.DeltaStream(sim, player) for player in (None, 0, 1)}
+    streams = {player: sim.watch(player) for player in (None, 0, 1)}
     tables, changed = dict.fromkeys(streams, snapshots.no_rows()), set()
     for _ in range(300):
         for player, stream in streams.items():
@@ -79,3 +79,23 @@ def test_a_stream_follows_energy_cooldowns_buffs_and_research():
             changed |= delta.changed.keys()
         sim.step()
     assert {"energy", "cooling", "buffs"} <= changed
+
+
+def extras(sim):
+    tables = sim.observe_queues(), sim.observe_projectiles()
+    return *(each.tobytes() for each in tables), sim.resources(0), sim.resources(1), sim.public_vars
+
+
+@pytest.mark.parametrize("scenario", [busy_scenario, battle_scenario])
+def test_the_extras_key_changes_with_every_stock_queue_shot_and_var(scenario):
+    sim = wayfield.Simulation(scenario(), seed=3)
+    before, key, repeats = extras(sim), sim.extras_key(), 0
+    for tick in range(2 * TICKS):
+        if tick % 50 == 49:
+            sim.submit(None, {"type": "set_vars", "values": {"n": tick}, "public": ["n"]})
+        sim.step()
+        if sim.extras_key() == key:
+            assert extras(sim) == before, tick
+            repeats += 1
+        before, key = extras(sim), sim.extras_key()
+    assert repeats > 50

@@ -7,7 +7,6 @@ import wayfield
 from tests.replay.hand_made import findings, scene, unit, walking_to
 from tests.sim.stage import block, terrain, thing
 from wayfield_protocol.encodings import MSGPACK
-from wayfield_server import deltas
 
 POLICIES = ("queue_pass_right", "flow")
 
@@ -46,7 +45,7 @@ def digest(*values):
 
 
 def play(game, ticks):
-    stream = deltas.DeltaStream(game, 0)
+    stream = game.watch(0)
     for _ in range(ticks):
         events = game.step()
         shown = digest(game.observe().tobytes(), MSGPACK.encode(stream.next()))

@@ -24,8 +24,8 @@ from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import MAGIC, RecordKind, pack_record
-from wayfield_server import deltas
 from wayfield_server.tracks import TrackWriter
+from wayfield_sim import deltas
 
 _encode = msgspec.msgpack.encode
 

@@ -16,9 +16,9 @@ from wayfield_protocol.events import Event
 from wayfield_protocol.messages import Update
 from wayfield_protocol.replay_file import Frame, ReplayFile
 from wayfield_protocol.text import printable
-from wayfield_server import deltas
 from wayfield_server.inspection import Query
 from wayfield_server.recording import require_same_rules
+from wayfield_sim import deltas
 from wayfield_sim.game import GameEngine
 from wayfield_sim.rulesets import rules_version
 

@@ -6,7 +6,7 @@ came into the team's sight or left it.
 
 import numpy as np
 
-from wayfield_sim.compiler.jit import entry, kernel
+from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, PerEntity, Record, Store, Table, Vector
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.store import Row, World
@@ -20,6 +20,9 @@ class Progress(Record):
     team: int
     tick: int  # of the last look
     sight_changes: int  # the team's `Vision.changes` then
+    pairs: int  # rows that may have changed by then
+    length: int  # of the table
+    regrouped: bool  # some row came or went
 
 
 class WatchState(Store):
@@ -81,9 +84,8 @@ def _survey_block(world: World, watch: WatchState, first: int, end: int) -> tupl
     return latest, listed
 
 
-@entry
-def look(world: World, watch: WatchState) -> tuple[int, int, bool]:
-    """How many rows may have changed, the table's length, and whether any row came or went."""
+@kernel
+def look(world: World, watch: WatchState) -> None:
     refresh_rows(world)
     progress, tick = watch.progress, world.clock.tick
     # A team may have seen something in a tick that the watch missed, and still remember it.
@@ -105,5 +107,5 @@ def look(world: World, watch: WatchState) -> tuple[int, int, bool]:
                 watch.numbers[found] = listed
                 found += 1
             listed += watch.listed[entity]
-    progress.tick = tick
-    return found, listed, regrouped
+    progress.tick, progress.pairs = tick, found
+    progress.length, progress.regrouped = listed, regrouped

@@ -1,22 +1,11 @@
-"""Writing the deltas that `wayfield_protocol.snapshots` describes and reads.
-
-A server makes one for each team and one for the replay, on every tick of every match, so the
-engine says which rows have changed, and a kernel writes them. It writes msgpack, so that one call
-makes the whole `Delta`. Entities come and go far more rarely, and numpy deals with that.
-"""
-
-from functools import partial
-from typing import Any
+"""Pairs of old and new rows to the `moved` and `changed` of a `snapshots.Delta`, as msgpack."""
 
 import msgspec
 import numpy as np
 
-from wayfield_protocol.entities import ROW, Rows
-from wayfield_protocol.snapshots import NARROW_ROWS_MAX, Delta, as_rows, as_words
-from wayfield_sim.changes import Changes, changes_between
-from wayfield_sim.compiler.jit import entry, kernel, preload, unchecked
+from wayfield_protocol.entities import ROW
+from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, Vector
-from wayfield_sim.game import GameEngine
 
 _NAMES = ROW.names or ()
 _COUNT = len(_NAMES)
@@ -36,7 +25,6 @@ _KEY_BYTES = np.frombuffer(b"".join(_PACKED_KEYS), np.uint8).copy()
 _KEY_STARTS = np.cumsum([0, *map(len, _PACKED_KEYS)])
 _MAP, _BINARY, _HEAD_BYTES = 0xDF, 0xC6, 5  # msgpack's forms that have a 4-byte length
 _FRAME_BYTES_MAX = len(_KEY_BYTES) + (len(_PACKED_KEYS) + 1) * _HEAD_BYTES
-_unpack = msgspec.msgpack.Decoder(Delta).decode
 
 assert (_OFFSETS[:-1] % _SIZES == 0).all()  # so no column straddles two words
 
@@ -145,8 +133,8 @@ def _write_changed(pairs: _Pairs, out: Bytes, at: int) -> tuple[int, int]:
     return at, columns
 
 
-@entry
-def _compare(old: Words, new: Words, numbers: Numbers, count: int, wide: bool, out: Bytes) -> int:
+@kernel
+def pack(old: Words, new: Words, numbers: Numbers, count: int, wide: bool, out: Bytes) -> int:
     """Write a map of `moved` and `changed`, and return its length."""
     pairs = old, new, numbers, count, _WIDE_BYTES if wide else _NARROW_BYTES
     _write_head(out, 0, _MAP, 2)
@@ -160,83 +148,6 @@ def _compare(old: Words, new: Words, numbers: Numbers, count: int, wide: bool, o
     return end
 
 
-def warm_up() -> None:
-    preload(_compare)
-
-
-class _Writer:
-    """Turns changes into deltas, in buffers that it keeps."""
-
-    def __init__(self) -> None:
-        self._compare: Any = unchecked(_compare)
-        self._make_room(0)
-
-    def _make_room(self, rows: int) -> None:
-        self._rows_max = rows
-        self._out = np.empty(_FRAME_BYTES_MAX + rows * _ROW_BYTES_MAX, np.uint8)
-        self._written = self._out.data
-
-    def write(self, changes: Changes) -> Delta:
-        if changes.regrouped:
-            return self._write_regrouped(changes)
-        count, wide = changes.count, changes.length > NARROW_ROWS_MAX
-        if count > self._rows_max:
-            self._make_room(2 * count)
-        end = self._compare(changes.before, changes.after, changes.numbers, count, wide, self._out)
-        delta = _unpack(self._written[:end])
-        delta.wide = wide
-        return delta
-
-    def _write_regrouped(self, changes: Changes) -> Delta:
-        before, after = changes.before[: changes.count], changes.after[: changes.count]
-        was, now = as_rows(before)["id"] != 0, as_rows(after)["id"] != 0
-        kept = np.flatnonzero(was & now)
-        pairs = before[kept], after[kept], changes.numbers[kept]
-        delta = self.write(Changes(*pairs, len(kept), changes.length))
-        delta.removed = as_rows(before)["id"][~now].tobytes()
-        return _adding(as_rows(after[~was]), delta)
-
-
-class DeltaStream(_Writer):
-    """The deltas of one player's table, or an observer's. `length` is the table's, so far."""
-
-    def __init__(self, game: GameEngine, player: int | None) -> None:
-        super().__init__()
-        self._watch = game.watch(player)
-        self._observe = partial(game.observe, player)
-        self._begun = False
-        self.length = 0
-
-    def next(self) -> Delta:
-        """From the table as it was at the last call to the present. The first is a keyframe."""
-        changes = self._watch.changes()
-        self.length = changes.length
-        if self._begun:
-            return self.write(changes)
-        self._begun = True
-        return encode(None, self._observe())
-
-    def restart(self) -> None:
-        """Make the next a keyframe."""
-        self._begun = False
-
-
-def encode(old: Rows | None, new: Rows) -> Delta:
-    """The delta from `old` to `new`, or a keyframe of `new` if there is no `old`."""
-    if old is None:
-        return _adding(new, Delta(keyframe=True))
-    return _Writer().write(changes_between(old, new))
-
-
-def whole(rows: Rows) -> Delta | None:
-    """A keyframe of a table that is sent afresh on each tick, unless it is empty."""
-    return encode(None, rows) if len(rows) else None
-
-
-def _adding(rows: Rows, delta: Delta) -> Delta:
-    if len(rows):
-        delta.added = rows["id"].tobytes()
-        used = as_rows(np.bitwise_or.reduce(as_words(rows)))[0].item()
-        names = (name for name, bits in zip(_NAMES, used, strict=True) if bits and name != "id")
-        delta.columns = {name: rows[name].tobytes() for name in names}
-    return delta
+def packed_bytes_max(pairs: int) -> int:
+    """The room that `pack` may need."""
+    return _FRAME_BYTES_MAX + pairs * _ROW_BYTES_MAX
