@@ -91,9 +91,10 @@ class RecordedGame:
             pairs = zip(givers, refusals, strict=True)
             self.recorder.note("refused", {"orders": [(*by, why) for by, why in pairs if why]})
         self._hash = self.recorder.tick(self.events)
-        if self.diagnostics or self._recent:
-            for onlooker in filter(None, (self.diagnostics, self._recent)):
-                onlooker.look(self.tick, self.game.observe(None), self.events)
+        if self.diagnostics:
+            self.diagnostics.look(self.tick, self.game.observe(None), self.events)
+        if self._recent:
+            self._recent.look(self.tick, self.game.observe(None), self.events)
         return refusals
 
     def recent_frames(self) -> tuple[Frame, ...]:

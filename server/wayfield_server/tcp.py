@@ -101,7 +101,7 @@ class TcpLink(asyncio.BufferedProtocol):
 
     def send(self, payload: bytes, *more: bytes) -> None:
         size = len(payload) + sum(map(len, more)) if more else len(payload)
-        self._unsent += (size.to_bytes(PREFIX_BYTES), payload) + more
+        self._unsent += size.to_bytes(PREFIX_BYTES), payload, *more
         self.backlog += PREFIX_BYTES + size
         self._links.write_soon(self)
 

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 import pytest
 
@@ -31,4 +32,4 @@ async def test_a_stall_is_not_followed_by_a_burst(clock):
     clock.spend(7.9)
     await asyncio.sleep(3)
     assert len(times) >= 3
-    assert all(later - earlier > 0.49 for earlier, later in zip(times, times[1:], strict=False))
+    assert all(later - earlier > 0.49 for earlier, later in pairwise(times))

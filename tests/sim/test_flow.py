@@ -1,6 +1,7 @@
 """Units among other units, where friends are soft. `Stage` checks enemies and holds each tick."""
 
 import math
+import random
 from pathlib import Path
 
 import numpy as np
@@ -353,6 +354,42 @@ def test_a_jam_from_a_soak_clears(path):
     capture = FrameCapture(sim, sim.scenario)
     played = [capture.frame(), *(capture.frame(sim.step()) for _ in range(250))]
     assert diagnose(sim.scenario, played) == []
+
+
+def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_back():
+    sim = wayfield.Simulation.restore((JAMS / "pushed-into-a-tight-dead-end.save").read_bytes())
+    sim.run(35)
+    (archer,) = sim.entities()[sim.entities()["id"] == 293]
+    assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_two_enemy_crowds_that_meet_in_a_gap_come_to_a_standstill(seed):
+    dice = random.Random(seed)
+    width = dice.choice([2, 3, 4, 6])
+    kinds = ["peasant"] * 3 + ["footman"] * 2 + ["siege_engine"] * (width > 2)
+
+    def unit(team, place):
+        x, y = 200 + 1800 * team + place % 5 * 110, 300 + place // 5 * 110
+        return thing(dice.choice(kinds), x + dice.randrange(9), y + dice.randrange(9), team)
+
+    ground = terrain(90, 40, ("#", 40, 0, 48, 40), (".", 40, 18, 48, 18 + width))
+    sim = Stage([unit(team, place) for team in (0, 1) for place in range(30)], ground).sim
+    sim.submit(0, {"type": "move", "units": list(range(1, 31)), "to": [2500, 640]})
+    sim.submit(1, {"type": "move", "units": list(range(31, 61)), "to": [400, 640]})
+    sim.run(400)
+    before = finish_lines.places(sim)
+    for _ in range(100):
+        sim.step()
+        assert (finish_lines.places(sim) == before).all()
+    assert not sim.entities()["idle"].all()
+
+
+@pytest.mark.parametrize("seed", range(51, 59))
+def test_friends_whose_places_overlap_do_not_keep_pushing_each_other_off_them(seed):
+    (sim := finish_lines.CASES["open"].simulation(seed)).step()
+    finish_lines.come_to_rest(sim)
+    assert not any(sim.world.awake)
 
 
 @pytest.mark.parametrize("kind", ["footman", "siege_engine"])

@@ -97,8 +97,27 @@ def _load_member(context: Any, builder: Any, store: StoreType, value: Any, name:
     return array_value(array, data, shape, strides)
 
 
+def _interned(builder: Any, text: str) -> Any:
+    """A Python string that is made once. A new one would miss every cache of attribute names."""
+    module, pointer = builder.module, cgutils.voidptr_t
+    if (name := f"interned.{text}") not in module.globals:
+        cgutils.add_global_variable(module, pointer, name).initializer = pointer(None)
+        module.globals[name].linkage = "internal"
+    kept = module.globals[name]
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
+        shape = ir.FunctionType(pointer, [pointer])
+        intern = cgutils.get_or_insert_function(module, shape, "PyUnicode_InternFromString")
+        letters = cgutils.global_constant(module, f"{name}.letters", _c_string(text))
+        builder.store(builder.call(intern, [builder.bitcast(letters, pointer)]), kept)
+    return builder.load(kept)
+
+
+def _c_string(text: str) -> Any:
+    return cgutils.make_bytearray(text.encode() + b"\0")
+
+
 def _unbox_store(_: StoreType, store: Any, boxer: Any) -> Any:
-    address = boxer.pyapi.object_getattr_string(store, "address")
+    address = boxer.pyapi.object_getattr(store, _interned(boxer.builder, "address"))
     pointer = boxer.pyapi.long_as_voidptr(address)
     boxer.pyapi.decref(address)
     return NativeValue(pointer, is_error=cgutils.is_null(boxer.builder, pointer))

@@ -6,7 +6,7 @@ from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import FINE_CELL, length, step_along
 from wayfield_sim.movement.flooding import lay_way, spread, start_flood, straighten
 from wayfield_sim.movement.legs import short_by
-from wayfield_sim.movement.obstacles import choose_walls, is_wall
+from wayfield_sim.movement.obstacles import choose_walls
 from wayfield_sim.movement.occupancy import is_vacant
 from wayfield_sim.movement.settling import is_all_but_there, is_walled_off
 from wayfield_sim.movement.spots import first_met, is_open, walls_near, window_place
@@ -25,8 +25,9 @@ from wayfield_sim.world.store import World, traits_of, walk_of
 
 _LOOK_ON = 8  # moves that the flood goes on for, in case it can rejoin the route farther along
 _GAIN_MIN = 3  # lane points
+_STRETCH = 8  # of them, along one leg
 _FOLLOWER_FIRST_GAIN_MIN = FINE_CELL // 4
-_FOLLOWER_GAIN_MIN = 2 * FINE_CELL  # once it has stood barred, or a crowd would never rest
+FOLLOWER_GAIN_MIN = 2 * FINE_CELL  # once it has stood barred, or a crowd would never rest
 _NEAR_ENOUGH = LANE_MAX  # better than any lane point
 _NOWHERE = -1
 
@@ -51,33 +52,53 @@ def _add_lane_point(world: World, x: int, y: int, passed: int) -> None:
 
 @kernel
 def lay_lane(world: World, unit: Entity) -> None:
-    """List points a cell apart along the unit's path, from where it stands to its end."""
+    """List points along the unit's path to its end: each corner, and one a cell apart between."""
     search, count = world.survey.search, waypoints_left(world.routes, unit.id)
-    x, y, distance, search.lane = unit.x + 0, unit.y + 0, 0, 0
+    x, y, search.lane = unit.x + 0, unit.y + 0, 0
     for ahead in range(count):
         next_x, next_y = waypoint(world.routes, unit.id, ahead)
         leg = length(next_x - x, next_y - y)
-        while distance < leg:
+        for distance in range(0, leg, FINE_CELL):
             if search.lane == LANE_MAX:
                 return
             dx, dy = step_along(next_x - x, next_y - y, leg, distance)
             _add_lane_point(world, x + dx, y + dy, ahead)
-            distance += FINE_CELL
-        x, y, distance = next_x, next_y, distance - leg
+        x, y = next_x, next_y
     if search.lane < LANE_MAX:
         _add_lane_point(world, x, y, count - 1)
 
 
 @kernel
-def _obstruction(world: World, first: int, end: int, step: int) -> tuple[int, int]:
-    """The first wall that is met before one of this range of lane points, and that point."""
-    lane = world.survey.lane
-    for place in range(first, end, step):
-        before, point = lane[place - 1], lane[place]
-        wall = first_met(world, before.x, before.y, point.x, point.y)
-        if wall:
-            return wall, place
+def _wall_before(world: World, place: int, back: int) -> int:
+    """A wall on the straight way to a lane point from an earlier one, or 0."""
+    before, point = world.survey.lane[place - back], world.survey.lane[place]
+    return first_met(world, before.x, before.y, point.x, point.y)
+
+
+@kernel
+def _first_obstruction(world: World) -> tuple[int, int]:
+    """The first wall on the lane, and the point after it. Each stretch is first tested whole."""
+    lane, count, start = world.survey.lane, world.survey.search.lane, 0
+    while start < count - 1:
+        end = start + 1
+        while end < min(start + _STRETCH, count - 1) and lane[end].passed == lane[start].passed:
+            end += 1
+        if end == start + 1 or _wall_before(world, end, end - start):
+            for place in range(start + 1, end + 1):
+                wall = _wall_before(world, place, 1)
+                if wall:
+                    return wall, place
+        start = end
     return 0, 0
+
+
+@kernel
+def _last_obstruction(world: World, first: int, beyond: int) -> int:
+    """The lane point after the last wall that is within so many points of the first."""
+    for place in range(min(first + beyond, world.survey.search.lane - 1), first, -1):
+        if _wall_before(world, place, 1):
+            return place
+    return first
 
 
 @kernel
@@ -85,10 +106,7 @@ def first_in_the_way(world: World, unit: Entity, walls: Walls) -> tuple[int, int
     """The first such wall on the unit's route, and how many cells ahead it is; or zeros."""
     choose_walls(world, unit, 0, walls)
     lay_lane(world, unit)
-    wall, cells = _obstruction(world, 1, world.survey.search.lane, 1)
-    if not wall and unit.blocker and is_wall(world, unit, unit.blocker):
-        return unit.blocker, 1  # at a bend between the lane's first two points
-    return wall, cells
+    return _first_obstruction(world)
 
 
 @kernel
@@ -105,10 +123,10 @@ def _mark_lane(world: World, first: int) -> None:
 
 
 @kernel
-def _may_stop_at(world: World, unit: Entity, spot: Spot) -> bool:
-    """A follower would only be pushed off a place that another has, and then come back."""
-    follows = walk_of(world, unit).goal == Goal.LEADER
-    return not follows or is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y)
+def _may_stop_at(world: World, unit: Entity, spot: Spot, waits: bool) -> bool:
+    """One that is to wait would only be pushed off a place that another has, and come back."""
+    waits = waits or walk_of(world, unit).goal == Goal.LEADER
+    return not waits or is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y)
 
 
 @kernel
@@ -118,7 +136,7 @@ def _worth(world: World, unit: Entity, place: int) -> int:
     if (
         walk_of(world, unit).range
         and short_by(world, unit, spot.x, spot.y) < 0 <= survey.search.short
-        and _may_stop_at(world, unit, spot)
+        and _may_stop_at(world, unit, spot, False)
     ):
         return _NEAR_ENOUGH
     column, row = window_place(world, spot.x, spot.y)
@@ -150,14 +168,15 @@ def _next_best(world: World, unit: Entity) -> int:
     A follower has no goal to give up, so it takes any spot that is nearer to its leader.
     """
     spots, best, least = world.survey.spots, 0, world.survey.search.short
+    soft = world.survey.search.walls == Walls.SOLID  # so friends may stand on its spots
     if is_all_but_there(world, unit, unit.x, unit.y):
         return 0
     for place in range(1, world.survey.search.spots):
         short = short_by(world, unit, spots[place].x, spots[place].y)
-        if short < least and _may_stop_at(world, unit, spots[place]):
+        if short < least and _may_stop_at(world, unit, spots[place], soft):
             best, least = place, short
     walk = walk_of(world, unit)
-    gain_min = _FOLLOWER_GAIN_MIN if walk.told_blocked else _FOLLOWER_FIRST_GAIN_MIN
+    gain_min = FOLLOWER_GAIN_MIN if walk.told_blocked else _FOLLOWER_FIRST_GAIN_MIN
     if walk.goal == Goal.LEADER and least < world.survey.search.short - gain_min:
         return best
     return best if is_all_but_there(world, unit, spots[best].x, spots[best].y) else 0
@@ -179,17 +198,16 @@ def _best_spot(world: World, unit: Entity) -> tuple[int, int]:
 
 
 @kernel
-def bypass(world: World, unit: Entity, walls: Walls, stopped_short: bool) -> Way:
+def bypass(world: World, unit: Entity, walls: Walls, beyond: int) -> Way:
     """Send the unit round whoever first obstructs its route, if it can get round.
 
-    One that a search has stopped short must get round them all, or it would only come back.
+    It must also get round any others on the next `beyond` cells, or it would only come back.
     """
     survey = world.survey
     _, obstructed = first_in_the_way(world, unit, walls)
     if not obstructed:
         return Way.CLEAR
-    if stopped_short:
-        obstructed = max(obstructed, _obstruction(world, survey.search.lane - 1, obstructed, -1)[1])
+    obstructed = _last_obstruction(world, obstructed, beyond)
     start_flood(world, unit, 0, walls)
     survey.search.short = short_by(world, unit, unit.x, unit.y)
     _mark_lane(world, min(max(obstructed + 1, _GAIN_MIN), survey.search.lane - 1))

@@ -84,9 +84,10 @@ def is_way_full(world: World, unit: Entity, remaining: int) -> bool:
         return False
     if remaining <= _CLOSE_BANDS * settling_distance(world, unit):
         return True
-    x, y, _ = point_on_route(world, unit, remaining // 2)
-    if walk.goal == Goal.LEADER and _is_mere_line(world, unit, x, y, remaining):
-        return False
+    if walk.goal == Goal.LEADER:
+        x, y, _ = point_on_route(world, unit, remaining // 2)
+        if _is_mere_line(world, unit, x, y, remaining):
+            return False
     return not _has_room_round(world, unit, walk.dest_x, walk.dest_y, remaining // 2)
 
 

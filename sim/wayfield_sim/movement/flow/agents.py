@@ -44,14 +44,14 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.dx = agent.dy = agent.push_x = agent.push_y = agent.own_x = agent.own_y = 0
     agent.reach, agent.firmness = traits.step, _firmness(world, unit)
     agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
-    agent.waited = min(flow.waited, WAITED_MAX)
     agent.holds = walk.activity == Activity.HOLDING
+    agent.waited = min(flow.inside if agent.holds else flow.waited, WAITED_MAX)
     agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
     agent.barred = walk.state == WalkState.BARRED
     agent.displaced = flow.rest >= Rest.DISPLACED
     agent.solids, agent.near_wall, agent.moves = SOLIDS_MAX + 1, True, False  # until it has looked
     agent.steps = agent.turning = agent.pushed = agent.heedless = False
-    agent.pressed = agent.overlaps = agent.passed_through = False
+    agent.pressed = agent.overlaps = agent.inside = False
     return agent
 
 

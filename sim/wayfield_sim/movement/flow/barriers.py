@@ -2,20 +2,20 @@
 
 from wayfield_protocol.codes import RouterKind
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, cell_of
-from wayfield_sim.movement.bypass import Way, bypass, first_in_the_way
+from wayfield_sim.geometry import FINE_CELL, cell_of, length
+from wayfield_sim.movement.bypass import FOLLOWER_GAIN_MIN, Way, bypass, first_in_the_way
 from wayfield_sim.movement.detours import detour, may_detour
 from wayfield_sim.movement.flooding import has_flooded
-from wayfield_sim.movement.flow.resting import stay_here
+from wayfield_sim.movement.flow.resting import forget_place
 from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred, short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
-from wayfield_sim.movement.occupancy import is_way_on_taken, stands
+from wayfield_sim.movement.occupancy import is_taken, is_way_on_taken, stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.spots import first_met
 from wayfield_sim.movement.waypoints import aim_at_waypoint
-from wayfield_sim.routing.service import waypoint
-from wayfield_sim.world.crowd.survey import Walls
+from wayfield_sim.routing.service import replan, waypoint
+from wayfield_sim.world.crowd.survey import LANE_MAX, Walls
 from wayfield_sim.world.crowd.walk import Goal, WalkState
 from wayfield_sim.world.lifecycle import is_solid
 from wayfield_sim.world.records import Entity
@@ -24,7 +24,8 @@ from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
 
 _LOOK_TICKS = 4  # between two looks along its route
 _FAR_TICKS = 4 * _LOOK_TICKS  # the same, far back in a barred crowd
-_BARRIER_NEAR = 8 * FINE_CELL
+_BARRIER_NEAR = 6 * FINE_CELL
+_BARRIER_CELLS = 12  # solid units this near together on a route are one barrier
 _SHARING_RANGE = 24 * FINE_CELL
 _GOAL_MARGIN_CELLS = 16
 
@@ -36,7 +37,7 @@ def _bar(world: World, unit: Entity, barrier: int) -> None:
     flow.blocker, flow.stops_short = barrier, flow.stops_short and barrier != 0
     if is_barred(world, unit) != (barrier != 0):
         set_barred(world, unit, barrier != 0)
-        stay_here(world, unit)
+        forget_place(world, unit)
         flow.waited = 0
 
 
@@ -58,8 +59,8 @@ def _is_shut_in_too(world: World, searcher: Entity, other: Entity) -> bool:
     ours, theirs = walk_of(world, searcher), walk_of(world, other)
     if not has_flooded(world, other.x, other.y, 0):
         return False
-    farther = short_by(world, other, other.x, other.y) > world.survey.search.short + 2 * FINE_CELL
-    if theirs.goal == Goal.LEADER and farther:
+    behind = short_by(world, other, other.x, other.y) - world.survey.search.short
+    if theirs.goal == Goal.LEADER and behind > FOLLOWER_GAIN_MIN:
         return False  # it may find a nearer place to wait
     same_place = ours.site != 0 or (ours.dest_x == theirs.dest_x and ours.dest_y == theirs.dest_y)
     if same_place and ours.site == theirs.site and ours.range == theirs.range:
@@ -89,7 +90,7 @@ def _search(world: World, unit: Entity, barrier: int) -> None:
     search.work, search.units, way = SPOTS_MIN, 0, Way.ROUND
     fresh = waited < world.crowd.tuning.patience_ticks and not is_barred(world, unit)
     if not (fresh and may_detour(world, unit) and detour(world, unit, Walls.SOLID)):
-        way = bypass(world, unit, Walls.SOLID, flow.stops_short)
+        way = bypass(world, unit, Walls.SOLID, LANE_MAX if flow.stops_short else _BARRIER_CELLS)
     search.work += search.units // world.crowd.tuning.units_a_spot
     pay_for_search(world, unit)
     _bar(world, unit, barrier if way == Way.NONE else 0)
@@ -108,7 +109,7 @@ def _is_going_round(world: World, unit: Entity) -> bool:
 
 @kernel
 def _is_way_round_open(world: World, unit: Entity) -> bool:
-    """Whether it is going round, and no unit has come to stand on that part of its route."""
+    """Whether no unit has come to stand on the part of its route that goes round."""
     x, y = unit.x + 0, unit.y + 0
     choose_walls(world, unit, 0, Walls.SOLID)
     for ahead in range(world.routes.units[unit.id].detours):
@@ -116,7 +117,15 @@ def _is_way_round_open(world: World, unit: Entity) -> bool:
         if first_met(world, x, y, next_x, next_y):
             return False
         x, y = next_x, next_y
-    return _is_going_round(world, unit)
+    return True
+
+
+@kernel
+def _keep_to_free_place(world: World, unit: Entity) -> None:
+    """One that a search is sending as near as it can get gives up a place that another takes."""
+    x, y = waypoint(world.routes, unit.id, world.routes.units[unit.id].detours - 1)
+    if flow_of(world, unit).stops_short and is_taken(world, unit, x, y):
+        replan(world.routes, unit.id)
 
 
 @kernel
@@ -124,11 +133,10 @@ def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
     """If a solid unit is on the route, go round it, or stand barred until a search is due."""
     due = may_search and walk_of(world, unit).flood_tick <= world.clock.tick
     searches, barred = due and has_budget(world, unit), is_barred(world, unit)
-    if not (searches or barred) and (
-        _is_going_round(world, unit) if may_search else _is_way_round_open(world, unit)
-    ):
+    keeps_on = not (searches or barred) and _is_going_round(world, unit)
+    if keeps_on and (may_search or _is_way_round_open(world, unit)):
+        _keep_to_free_place(world, unit)
         return
-    unit.blocker = flow_of(world, unit).blocker * (not barred and _is_blocker_a_wall(world, unit))
     barrier, cells = first_in_the_way(world, unit, Walls.SOLID)
     if barrier and cells > 1 and not stands(world, world.entities[barrier]):
         barrier = 0  # a jam of walkers may clear at any time, so it closes up
@@ -136,7 +144,6 @@ def _look_along_route(world: World, unit: Entity, may_search: bool) -> None:
         _search(world, unit, barrier)
     elif barred or not (may_search and _is_going_round(world, unit)):
         _bar(world, unit, barrier)
-    unit.blocker = 0
 
 
 @kernel
@@ -148,9 +155,9 @@ def _is_blocker_a_wall(world: World, unit: Entity) -> bool:
 
 
 @kernel
-def _is_near_barrier(world: World, unit: Entity) -> bool:
-    barrier = world.space.discs[flow_of(world, unit).blocker]
-    return max(abs(barrier.x - unit.x), abs(barrier.y - unit.y)) <= _BARRIER_NEAR
+def _gap_to_barrier(world: World, unit: Entity) -> int:
+    ours, theirs = world.space.discs[unit.id], world.space.discs[flow_of(world, unit).blocker]
+    return length(theirs.x - ours.x, theirs.y - ours.y) - ours.radius - theirs.radius
 
 
 @kernel
@@ -166,13 +173,21 @@ def _wait(world: World, unit: Entity) -> None:
 
 @kernel
 def _wait_or_close_up(world: World, unit: Entity) -> None:
-    """Far from its barrier, a unit waits only behind another, or where a search has sent it."""
-    if flow_of(world, unit).stops_short or _is_near_barrier(world, unit):
-        _wait(world, unit)
-    elif not is_way_on_taken(world, unit):
+    """A unit waits only at its barrier, behind another, or where a search has sent it."""
+    gap = 0 if flow_of(world, unit).stops_short else _gap_to_barrier(world, unit)
+    if gap > 2 * traits_of(world, unit).step and not is_way_on_taken(world, unit):
         _bar(world, unit, 0)
-    elif (world.clock.tick + unit.id) % _FAR_TICKS == 0:
+    elif gap <= _BARRIER_NEAR or (world.clock.tick + unit.id) % _FAR_TICKS == 0:
         _wait(world, unit)
+
+
+@kernel
+def _has_met_a_queue(world: World, unit: Entity) -> bool:
+    """Whether the unit just ahead is barred, or merely stands while this one is closing up."""
+    ahead = world.entities[flow_of(world, unit).blocker]
+    searched = walk_of(world, unit).flood_tick
+    closes_up = searched > 0 and world.clock.tick < searched + _FAR_TICKS
+    return is_barred(world, ahead) or (closes_up and stands(world, ahead))
 
 
 @kernel
@@ -187,7 +202,7 @@ def heed_barriers(world: World, unit: Entity) -> None:
         _look_along_route(world, unit, False)
     elif walk.stuck >= tuning.search_ticks and _is_blocker_a_wall(world, unit):
         _look_along_route(world, unit, True)
-    elif walk.stuck and (due or walk.stuck == 1) and is_barred(world, world.entities[flow.blocker]):
+    elif flow.blocker and (due or walk.stuck <= 1) and _has_met_a_queue(world, unit):
         _look_along_route(world, unit, False)
     elif due and flow.waited >= tuning.patience_ticks and not _is_going_round(world, unit):
         _look_along_route(world, unit, True)

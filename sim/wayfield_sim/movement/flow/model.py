@@ -2,7 +2,7 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.movement.flow.agents import withdraw
-from wayfield_sim.movement.flow.resting import rest, stay_here
+from wayfield_sim.movement.flow.resting import forget_place, rest, stay_here
 from wayfield_sim.movement.legs import is_barred, is_walking
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.world.crowd.flow import Rest
@@ -39,7 +39,7 @@ def end_turn(world: World, unit: Entity) -> bool:
 
 @kernel
 def begin_leg(world: World, unit: Entity) -> None:
-    stay_here(world, unit)
+    forget_place(world, unit)
     flow = flow_of(world, unit)
     flow.blocker, flow.stops_short = 0, False
     flow.waited = world.clock.tick - walk_of(world, unit).anchor_tick  # across orders in one jam
@@ -49,15 +49,15 @@ def begin_leg(world: World, unit: Entity) -> None:
 def halt(world: World, unit: Entity) -> None:
     withdraw(world, unit)
     if is_walking(world, unit):
-        stay_here(world, unit)
-        flow_of(world, unit).waited = 0
+        forget_place(world, unit)
 
 
 @kernel
 def check_overlap(world: World, unit: Entity, tick: int) -> None:
     withdraw(world, unit)
     stay_here(world, unit)
-    flow_of(world, unit).rest_tick = tick
+    flow = flow_of(world, unit)
+    flow.rest_tick, flow.inside = tick, 0
 
 
 @kernel

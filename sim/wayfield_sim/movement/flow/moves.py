@@ -19,11 +19,10 @@ from wayfield_sim.movement.flow.agents import alignment
 from wayfield_sim.movement.flow.contacts import add_to_move, separate
 from wayfield_sim.movement.flow.ordering import list_movers
 from wayfield_sim.movement.flow.pairs import recall_solids
-from wayfield_sim.movement.flow.resting import note_rest
-from wayfield_sim.movement.flow.solids import sidestep
+from wayfield_sim.movement.flow.resting import note_overlap, note_rest
+from wayfield_sim.movement.flow.solids import along_walls, sidestep
 from wayfield_sim.movement.flow.wishes import wish
 from wayfield_sim.movement.stepping import may_veer
-from wayfield_sim.terrain.fit import out_of_walls
 from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.lifecycle import move_to
@@ -48,10 +47,7 @@ def _smooth(world: World, unit: Entity, agent: Agent) -> None:
         north = (flow.last_dy - agent.dy) * tuning.inertia >> WHOLE_SHIFT
         add_to_move(agent, east, north)
     if agent.near_wall:
-        body = traits_of(world, unit).body
-        x, y = out_of_walls(world.terrain, body, agent.x + agent.dx, agent.y + agent.dy)
-        if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
-            agent.dx, agent.dy = x - agent.x, y - agent.y
+        agent.dx, agent.dy = along_walls(world, unit, agent, agent.dx, agent.dy)
     if squared(agent.dx, agent.dy) < tuning.slop * tuning.slop // 4:
         agent.dx = agent.dy = 0
 
@@ -159,10 +155,11 @@ def end_tick(world: World) -> None:
     while index:
         agent, unit = crowd.agents[index], world.entities[index]
         prefetch(crowd.agents[fetch_ahead(world, index)])
-        if agent.moves or agent.pushed or agent.overlaps or agent.passed_through:
+        if agent.moves or agent.pushed or agent.overlaps:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:
                 _note_step(world, unit, agent, dx, dy)
+            note_overlap(world, unit, agent)
             if agent.steps:
                 _note_wait(world, unit, agent, dx != 0 or dy != 0)
             else:

@@ -29,7 +29,7 @@ def _contact(tuning: FlowTuning, one: Agent, other: Agent) -> int:
     if one.heedless or other.heedless:
         return 0
     if (one.barred or other.barred) and not (one.steps or other.steps):
-        return clearance * tuning.barred_contact >> WHOLE_SHIFT
+        return clearance * tuning.deep >> WHOLE_SHIFT
     if not ticks or in_one_stream(tuning, one, other):
         return clearance
     return clearance - clearance * ticks // tuning.squeeze_ticks
@@ -71,13 +71,12 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     crowd.totals.pairs += contact > 0
     pair.one, pair.other, pair.contact = unit, seen.id, contact
     pair.share = _share(crowd.tuning, one, other)
+    apart, deep = squared(seen.dx, seen.dy), seen.clearance * crowd.tuning.deep >> WHOLE_SHIFT
+    if apart < deep * deep:
+        one.inside = other.inside = True
     resting = not (one.steps or other.steps or one.displaced or other.displaced)
-    one_goes, other_goes = one.steps | one.heedless, other.steps | other.heedless
-    if resting and squared(seen.dx, seen.dy) < contact * contact:
+    if resting and apart < contact * contact:
         one.overlaps = other.overlaps = True
-    elif one_goes != other_goes:
-        deep = seen.clearance * crowd.tuning.barred_contact >> WHOLE_SHIFT
-        (other if one_goes else one).passed_through |= squared(seen.dx, seen.dy) < deep * deep
 
 
 @kernel

@@ -2,10 +2,11 @@
 
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import CELL_SHIFT, angle_of
+from wayfield_sim.movement.collision import overlaps
 from wayfield_sim.movement.detours import may_detour
 from wayfield_sim.movement.flooding import spread, start_flood, straighten
 from wayfield_sim.movement.flow.agents import join
-from wayfield_sim.movement.legs import is_barred, is_walking, note_footing
+from wayfield_sim.movement.legs import is_barred, note_footing
 from wayfield_sim.movement.occupancy import is_vacant, stands
 from wayfield_sim.movement.placing import unstuck
 from wayfield_sim.movement.search_budget import SPOTS_MIN, may_flood
@@ -30,13 +31,23 @@ def stay_here(world: World, unit: Entity) -> None:
 
 
 @kernel
+def forget_place(world: World, unit: Entity) -> None:
+    """It starts or stops walking. One that is getting out of another does that first."""
+    if flow_of(world, unit).rest != Rest.LEAVING:
+        stay_here(world, unit)
+
+
+@kernel
 def _is_place_taken(world: World, unit: Entity) -> bool:
-    """Whether a unit that has nowhere else to be stands on it."""
+    """Whether another unit stands on it, or has a prior claim to go back to part of it."""
     flow, traits, near = flow_of(world, unit), traits_of(world, unit), world.space.near
-    x, y = flow.place_x, flow.place_y
-    for place in range(gather(world.space, unit.id, x, y, traits.radius, traits.domains, 0)):
-        other = world.entities[near[place].id]
-        if stands(world, other) and flow_of(world, other).rest != Rest.DISPLACED:
+    x, y, radius = flow.place_x, flow.place_y, traits.radius
+    for place in range(gather(world.space, unit.id, x, y, radius, traits.domains, radius)):
+        seen, theirs = near[place], world.flows[near[place].id]
+        if theirs.rest == Rest.DISPLACED:
+            seen.dx, seen.dy = theirs.place_x - x, theirs.place_y - y
+        claims = theirs.rest != Rest.DISPLACED or seen.id < unit.id
+        if claims and overlaps(seen) and stands(world, world.entities[seen.id]):
             return True
     return False
 
@@ -65,38 +76,48 @@ def _leave(world: World, unit: Entity) -> None:
 @kernel
 def _leave_by_flood(world: World, unit: Entity) -> None:
     survey, flow, place = world.survey, flow_of(world, unit), 1
-    flow.rest = Rest.LEAVING
+    before, flow.rest = flow.rest, Rest.LEAVING
     start_flood(world, unit, 0, Walls.SOLID)
     while place < min(survey.search.spots, _FREE_PLACE_SPOTS_MAX):
         spot = survey.spots[place]
         if is_vacant(world, unit.id, traits_of(world, unit), spot.x, spot.y):
             straighten(world, place)
-            flow.waited *= spot.parent != 0  # two that go to one place are then pushed apart
+            flow.inside *= spot.parent != 0  # two that go to one place are then pushed apart
             while spot.parent:
                 spot = survey.spots[spot.parent]
             _set_off(world, unit, spot.x, spot.y)
             return
         spread(world, place)
         place += 1
-    flow.rest = Rest.CROWDED
+    flow.rest = before
 
 
 @kernel
 def _is_wedged(world: World, unit: Entity) -> bool:
-    """One at work, on hold or in a wall waits twice as long, so that the other goes first."""
-    flow, tuning = flow_of(world, unit), world.crowd.tuning
-    busy = walk_of(world, unit).activity >= Activity.BUSY and not is_walking(world, unit)
-    return (
-        (world.clock.tick + unit.id) % _LEAVE_TICKS == 0
-        and flow.waited >= tuning.wedged_ticks * (1 + (busy or unit.lodged))
-        and (may_flood(world, unit) or may_detour(world, unit))
+    """One with somewhere to be waits twice as long, so that the other goes first."""
+    walk, flow, ticks = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning.wedged_ticks
+    if flow.inside < ticks or (world.clock.tick + unit.id) % _LEAVE_TICKS:
+        return False
+    busy = walk.activity >= Activity.BUSY and walk.state == WalkState.STANDING
+    bound = busy or unit.lodged or walk.state == WalkState.WALKING or flow.rest == Rest.DISPLACED
+    return flow.inside >= ticks * (1 + bound) and (
+        may_flood(world, unit) or may_detour(world, unit)
     )
+
+
+@kernel
+def is_leaving(world: World, unit: Entity) -> bool:
+    """Whether it is going to a free place. It sets off if it has long been inside another."""
+    flow = flow_of(world, unit)
+    if flow.rest != Rest.LEAVING and _is_wedged(world, unit):
+        _leave(world, unit)
+    return flow.rest == Rest.LEAVING
 
 
 @kernel
 def _pushes_now(world: World, unit: Entity) -> bool:
     """In a barred crowd that pushing has failed to part, each district tries only now and then."""
-    wedged = flow_of(world, unit).waited >= world.crowd.tuning.wedged_ticks
+    wedged = flow_of(world, unit).inside >= world.crowd.tuning.wedged_ticks
     district = (unit.x >> _DISTRICT_SHIFT) + 2 * (unit.y >> _DISTRICT_SHIFT)
     return not (wedged and is_barred(world, unit) and (world.clock.tick + district) % _LEAVE_TICKS)
 
@@ -106,8 +127,9 @@ def _step_to_place(world: World, unit: Entity) -> None:
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     east, north = flow.place_x - unit.x, flow.place_y - unit.y
     walk.aim_x, walk.aim_y, walk.heading = flow.place_x, flow.place_y, angle_of(east, north)
-    agent = join(world, unit, east, north, traits_of(world, unit).step // 2)
-    agent.firmness, agent.heedless = Firmness.RETURNING, flow.rest == Rest.LEAVING
+    leaving = flow.rest == Rest.LEAVING
+    agent = join(world, unit, east, north, traits_of(world, unit).step // (2 - leaving))
+    agent.firmness, agent.heedless = Firmness.RETURNING, leaving
 
 
 @kernel
@@ -118,12 +140,11 @@ def rest(world: World, unit: Entity) -> None:
     if not is_solid(unit):
         flow.rest = Rest.SETTLED
         return
-    if flow.rest == Rest.CROWDED and _is_wedged(world, unit):
-        _leave(world, unit)
-    if flow.rest != Rest.CROWDED and flow.rest_tick <= tick:
-        patience = tuning.wedged_ticks if flow.rest == Rest.LEAVING else tuning.return_ticks_max
+    leaving = is_leaving(world, unit)
+    if leaving or (flow.rest == Rest.DISPLACED and flow.rest_tick <= tick):
+        patience = tuning.leave_ticks_max if leaving else tuning.return_ticks_max
         in_vain = walk.stuck >= patience or unit.moved_tick == tick
-        if flow.rest == Rest.DISPLACED:
+        if not leaving:
             content = walk.activity == Activity.WAITING or not unit.window
             in_vain = in_vain or content or _is_place_taken(world, unit)
         if not in_vain:
@@ -132,6 +153,24 @@ def rest(world: World, unit: Entity) -> None:
         stay_here(world, unit)
     if flow.rest != Rest.CROWDED or (flow.rest_tick <= tick and _pushes_now(world, unit)):
         join(world, unit, 0, 0, 0)
+
+
+@kernel
+def note_overlap(world: World, unit: Entity, agent: Agent) -> None:
+    """Only getting clear, or walking well on, ends the count. A new order does not.
+
+    Of one that stands and one that is going through it, only the second counts.
+    """
+    walk, flow = walk_of(world, unit), flow_of(world, unit)
+    if flow.rest == Rest.LEAVING:
+        return
+    got_on = agent.steps and walk.leg_tick < walk.anchor_tick == world.clock.tick
+    if agent.overlaps:
+        flow.inside += 2
+    elif agent.inside and not got_on:
+        flow.inside += agent.steps or (walk.stuck > 0 and not agent.pressed)
+    elif agent.moves:
+        flow.inside = 0
 
 
 @kernel
@@ -144,7 +183,9 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
     at_ease = walk.state == WalkState.STANDING and walk.activity <= Activity.WAITING
     if agent.displaced:
         there = unit.x == flow.place_x and unit.y == flow.place_y
-        if there or not (at_ease or flow.rest == Rest.LEAVING):
+        walks_on = walk.state == WalkState.WALKING and not agent.inside
+        if there or (walks_on if flow.rest == Rest.LEAVING else not at_ease):
+            flow.inside *= not there or flow.rest == Rest.LEAVING
             stay_here(world, unit)
         elif agent.pressed and flow.rest == Rest.DISPLACED:
             flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
@@ -152,7 +193,4 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
         flow.rest, flow.place_x, flow.place_y, walk.stuck = Rest.DISPLACED, agent.x, agent.y, 0
         flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
     else:
-        crowded = agent.overlaps or agent.passed_through
-        flow.rest = Rest.CROWDED if moved or crowded else Rest.SETTLED
-        # A walker will soon be past, as a rule, so a tick with one inside counts half.
-        flow.waited = flow.waited + (agent.overlaps | world.clock.tick & 1) if crowded else 0
+        flow.rest = Rest.CROWDED if moved or flow.inside else Rest.SETTLED

@@ -2,12 +2,14 @@
 
 from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import QUARTER_TURN, along, angle_of, length, step_along
+from wayfield_sim.geometry import QUARTER_TURN, along, angle_of, length, squared, step_along
 from wayfield_sim.movement.collision import blocker_of, is_free, look_around
 from wayfield_sim.movement.obstacles import is_solid_to
 from wayfield_sim.movement.stepping import take_step
+from wayfield_sim.terrain.fit import out_of_walls
+from wayfield_sim.world.crowd.flow import Agent
 from wayfield_sim.world.records import Entity
-from wayfield_sim.world.store import World, walk_of
+from wayfield_sim.world.store import World, traits_of, walk_of
 
 RINGS = 6  # sidesteps on each side, out to a quarter turn
 _RING = QUARTER_TURN // RINGS
@@ -22,6 +24,15 @@ def look_for_solids(world: World, unit: Entity, reach: int) -> None:
             near[count] = near[place]
             count += 1
     world.space.extents.found = count
+
+
+@kernel
+def along_walls(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> tuple[int, int]:
+    """A move with its end put out of any wall, if that is within the unit's reach."""
+    x, y = out_of_walls(world.terrain, traits_of(world, unit).body, agent.x + dx, agent.y + dy)
+    if squared(x - agent.x, y - agent.y) <= agent.reach * agent.reach:
+        return x - agent.x, y - agent.y
+    return dx, dy
 
 
 @kernel

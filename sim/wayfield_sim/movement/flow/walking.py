@@ -6,6 +6,7 @@ from wayfield_sim.geometry import along, angle_of, length, squared
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import join_as_walker
 from wayfield_sim.movement.flow.barriers import heed_barriers
+from wayfield_sim.movement.flow.resting import is_leaving
 from wayfield_sim.movement.flow.solids import look_for_solids, walk_at_aim
 from wayfield_sim.movement.formation import spread_of
 from wayfield_sim.movement.legs import Status, set_barred
@@ -97,6 +98,9 @@ def follow_route(world: World, unit: Entity, reach: int) -> Status:
     walk, flow = walk_of(world, unit), flow_of(world, unit)
     if not (is_solid(unit) and unit.window):
         _walk_alone(world, unit, reach)
+        return Status.UNDER_WAY
+    wedged = flow.inside > 0 or flow.rest == Rest.LEAVING
+    if wedged and walk.state != WalkState.BARRED and is_leaving(world, unit):
         return Status.UNDER_WAY
     hindered = flow.blocker != 0 and walk.state != WalkState.BARRED
     if hindered and _settles(world, unit, world.entities[flow.blocker]):

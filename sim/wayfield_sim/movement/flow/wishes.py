@@ -6,7 +6,7 @@ from wayfield_sim.geometry import along, angle_of
 from wayfield_sim.movement.collision import blocker_of, is_free, terrain_allows
 from wayfield_sim.movement.flow.agents import alignment
 from wayfield_sim.movement.flow.pairs import find_pairs, recall_solids
-from wayfield_sim.movement.flow.solids import sidestep
+from wayfield_sim.movement.flow.solids import along_walls, sidestep
 from wayfield_sim.movement.stepping import turn_to
 from wayfield_sim.routing.service import replan
 from wayfield_sim.terrain.fit import leeway
@@ -78,6 +78,10 @@ def _legal_step(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> t
         return own_x, own_y
     if not on_route and agent.steps:
         _lose_route(world, unit)
+    elif not on_route:  # no route will help it, and a passage may be too tight for any sidestep
+        dx, dy = along_walls(world, unit, agent, own_x, own_y)
+        if (dx or dy) and is_free(world, unit, dx, dy):
+            return dx, dy
     return sidestep(world, unit, own_x, own_y, False)
 
 

@@ -10,7 +10,7 @@ from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_s
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.solid.stances import start_afresh, ticks_in_place
 from wayfield_sim.routing.service import waypoints_left
-from wayfield_sim.world.crowd.survey import Walls
+from wayfield_sim.world.crowd.survey import LANE_MAX, Walls
 from wayfield_sim.world.crowd.walk import Activity, Goal
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, solid_of, walk_of
@@ -18,7 +18,7 @@ from wayfield_sim.world.store import World, solid_of, walk_of
 
 @kernel
 def _go_round(world: World, unit: Entity, walls: Walls) -> Way:
-    way = bypass(world, unit, walls, solid_of(world, unit).stands_back)
+    way = bypass(world, unit, walls, LANE_MAX * solid_of(world, unit).stands_back)
     if way >= Way.ROUND:
         start_afresh(world, unit)
     return way

@@ -51,7 +51,8 @@ class Flow(Record):
 
     squeeze: Count  # rises in each tick with too little progress, and falls in each other
     lag: Count  # how much farther it has to go than it once had
-    waited: Count  # ticks for which it has walked in one place, or rested inside another
+    waited: Count  # ticks for which it has walked in one place
+    inside: Count  # ticks spent deep in others, whatever its orders; those at rest count twice
     last_dx: Move
     last_dy: Move
     blocker: Id  # the unit that was last in its way, or that bars it
@@ -76,7 +77,7 @@ class FlowTuning(Record):
     gain_min: int = WHOLE // 2  # the share of its step that counts as progress
     lag_steps_max: int = 4
     squeeze_ticks: int = 8  # from the full contact distance to none
-    barred_contact: int = 13 * WHOLE // 16  # so that a waiting army soon comes to rest
+    deep: int = 13 * WHOLE // 16  # of the contact distance. Barred units keep only this apart
     patience_ticks: int = 24  # in one place, after which a walker heeds no friend
     settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
@@ -86,7 +87,8 @@ class FlowTuning(Record):
     return_ticks: int = 5  # from the last push to the first step back
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
-    wedged_ticks: int = 8  # resting inside another, before it leaves for a free place
+    wedged_ticks: int = 16  # of `inside`, before it leaves for a free place
+    leave_ticks_max: int = 8  # without progress, before it stops leaving
     room_for_holds: int = 5 * WHOLE // 4  # the contact distance round one that is wedged
 
 
@@ -123,7 +125,7 @@ class Agent(Record):
     radius: Signed
     team: Small
     squeeze: Small
-    waited: Small  # up to WAITED_MAX
+    waited: Small  # up to WAITED_MAX; for a unit on hold, its `inside`
     blocker: Signed
     solids: Small  # how many are near it, up to SOLIDS_MAX + 1
     firmness: Annotated[Firmness, np.dtype("i1")]
@@ -137,7 +139,7 @@ class Agent(Record):
     heedless: bool  # of friends
     barred: bool
     displaced: bool
-    passed_through: bool  # a unit on its way elsewhere is well inside it
+    inside: bool  # it is deep in another
     pressed: bool  # it touches a walker
     overlaps: bool  # in its place, with another in its own
 
