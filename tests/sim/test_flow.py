@@ -377,7 +377,7 @@ def test_two_enemy_crowds_that_meet_in_a_gap_come_to_a_standstill(seed):
     sim = Stage([unit(team, place) for team in (0, 1) for place in range(30)], ground).sim
     sim.submit(0, {"type": "move", "units": list(range(1, 31)), "to": [2500, 640]})
     sim.submit(1, {"type": "move", "units": list(range(31, 61)), "to": [400, 640]})
-    sim.run(400)
+    sim.run(280)
     before = finish_lines.places(sim)
     for _ in range(100):
         sim.step()

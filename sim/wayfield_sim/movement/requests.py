@@ -5,7 +5,7 @@ from wayfield_protocol.limits import FINE
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import length, squared
 from wayfield_sim.movement import models
-from wayfield_sim.movement.legs import Status, is_walking
+from wayfield_sim.movement.legs import Status, is_barred, is_walking, short_by
 from wayfield_sim.movement.lodging import work_loose
 from wayfield_sim.movement.occupancy import is_taken
 from wayfield_sim.movement.placing import free_side, near_side
@@ -130,13 +130,25 @@ def go_to_fixture(world: World, unit: Entity, goal: Goal, fixture: Entity, range
 
 
 @kernel
+def _is_misled(world: World, unit: Entity) -> bool:
+    """Whether it is barred in range of where its foe was, so that no search would move it."""
+    chases = is_barred(world, unit) and walk_of(world, unit).goal == Goal.FOE
+    return chases and short_by(world, unit, unit.x, unit.y) < 0
+
+
+@kernel
 def _pursue(world: World, unit: Entity, x: int, y: int, reach: int) -> Status:
     if unit.lodged:
         return _come_loose(world, unit, x, y)
     walk = walk_of(world, unit)
     drift = squared(x - walk.quarry_x, y - walk.quarry_y)
     allowed = max(_DRIFT_MIN**2, squared(x - unit.x, y - unit.y) // _DRIFT_SHARE**2)
-    if drift > allowed or is_at_dest(world, unit) or not walk.has_dest:
+    if (
+        drift > allowed
+        or (drift and _is_misled(world, unit))
+        or is_at_dest(world, unit)
+        or not walk.has_dest
+    ):
         if waits_to_seek(world, unit, x, y):
             return Status.UNDER_WAY
         walk.quarry_x, walk.quarry_y = x, y

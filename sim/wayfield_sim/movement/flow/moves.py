@@ -106,12 +106,12 @@ def _note_progress(world: World, unit: Entity, gain: int, step: int) -> None:
 
 @kernel
 def _note_wait(world: World, unit: Entity, agent: Agent, moved: bool) -> None:
-    """In a queue, a walker has waited only as long as the one ahead of it."""
+    """In a queue, a walker has waited only as long as the one ahead of it, up to a point."""
     flow, ahead = flow_of(world, unit), world.crowd.agents[agent.blocker]
+    ticks = world.clock.tick - walk_of(world, unit).anchor_tick
     if ahead.team == agent.team and ahead.steps and alignment(agent, ahead) > 0:
-        flow.waited = min(flow.waited, ahead.waited)
-    fresh = walk_of(world, unit).anchor_tick == world.clock.tick
-    flow.waited = 0 if fresh else flow.waited + 1
+        flow.waited = min(flow.waited, max(ahead.waited, ticks - world.crowd.tuning.queue_ticks))
+    flow.waited = flow.waited + 1 if ticks else 0
     unit.blocker = agent.blocker * (walk_of(world, unit).stuck > 0)
     flow.blocker = unit.blocker if ahead.steps else agent.blocker
     if not (moved or unit.wait):
