@@ -79,7 +79,7 @@ class FlowTuning(Record):
     squeeze_ticks: int = 8  # from the full contact distance to none
     deep: int = 13 * WHOLE // 16  # of the contact distance. Barred units keep only this apart
     patience_ticks: int = 24  # in one place, after which a walker heeds no friend
-    queue_ticks: int = 40  # more, in a queue whose head seems to move
+    queue_ticks: int = 60  # more, in a queue whose head seems to move
     settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
     replan_ticks: int = 6  # between new routes, while a crowd holds it off its own
