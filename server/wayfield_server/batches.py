@@ -63,8 +63,8 @@ class Repeats:
             return
         self._set_timer(phase)
         for chore in [*chores]:
-            if chore in chores:
-                chore()
+            if chore in chores and (error := _error_of(chore)):
+                self._loop.call_exception_handler({"message": "a chore failed", "exception": error})
 
 
 class ThreadBatches:

@@ -33,3 +33,13 @@ async def test_a_stall_is_not_followed_by_a_burst(clock):
     await asyncio.sleep(3)
     assert len(times) >= 3
     assert all(later - earlier > 0.49 for earlier, later in pairwise(times))
+
+
+async def test_a_chore_that_fails_is_reported_and_holds_up_no_other(clock):
+    loop, done, reports = asyncio.get_running_loop(), [], []
+    loop.set_exception_handler(lambda _, context: reports.append(context["exception"]))
+    repeats = Repeats(loop, 1)
+    repeats.start(lambda: 1 / 0)
+    repeats.start(lambda: done.append(True))
+    await asyncio.sleep(3.5)
+    assert len(done) == len(reports) == 3 and isinstance(reports[0], ZeroDivisionError)

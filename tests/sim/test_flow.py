@@ -16,6 +16,8 @@ from wayfield_lab.doctor.diagnosis import diagnose
 from wayfield_lab.replays.frames import FrameCapture
 from wayfield_lab.why.rts import explain
 from wayfield_protocol.codes import Phase, RouterKind
+from wayfield_sim.compiler.store import as_array
+from wayfield_sim.world.crowd.flow import Rest
 
 pytestmark = pytest.mark.usefixtures("flow")
 
@@ -401,3 +403,20 @@ def test_a_crowd_of_followers_in_a_corner_comes_to_rest_and_is_no_mere_line(kind
     for unit in range(1, 13):
         assert stage.distance(unit, stage.at(13)) < 650
         assert (stage.track(unit)[250:] == stage.at(unit)).all()
+
+
+@pytest.mark.parametrize("gap", [1, 2, 6])
+@pytest.mark.parametrize("hold_tick", [10, 16, 22])
+def test_frequent_orders_do_not_keep_a_unit_leaving_for_a_place_that_a_hold_shuts(gap, hold_tick):
+    stage = Stage(block("peasant", 200, 200, 5, 24, 40), CORRIDOR)
+    for unit in range(1, 25):
+        stage.script("set_xy", units=[unit], to=[900 + unit * 7 % 30, 656])
+    stage.step(hold_tick)
+    stage.order("hold", [5, 14])
+    walkers, leaving = [each for each in range(1, 25) if each not in (5, 14)], np.zeros(25, int)
+    for tick in range(150):
+        if tick % gap == 0:
+            stage.order("move", walkers, to=[300, 656 + tick // gap % 2 * 64])
+        stage.step()
+        leaving = (leaving + 1) * (as_array(stage.sim.world.flows)["rest"][:25] == Rest.LEAVING)
+        assert leaving.max() < 60

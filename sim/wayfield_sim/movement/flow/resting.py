@@ -133,23 +133,29 @@ def _step_to_place(world: World, unit: Entity) -> None:
 
 
 @kernel
+def _gives_up_place(world: World, unit: Entity) -> bool:
+    """One that is leaving goes by `squeeze`, which no new order resets."""
+    walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
+    if unit.moved_tick == world.clock.tick:
+        return True
+    if flow.rest == Rest.LEAVING:
+        return flow.squeeze >= tuning.squeeze_ticks
+    content = walk.activity == Activity.WAITING or not unit.window
+    return content or walk.stuck >= tuning.return_ticks_max or _is_place_taken(world, unit)
+
+
+@kernel
 def rest(world: World, unit: Entity) -> None:
     """The end of the turn of a unit that is not settled, and has asked for no step."""
-    walk, flow, tick = walk_of(world, unit), flow_of(world, unit), world.clock.tick
-    tuning = world.crowd.tuning
+    flow, tick = flow_of(world, unit), world.clock.tick
     if not is_solid(unit):
         flow.rest = Rest.SETTLED
         return
-    leaving = is_leaving(world, unit)
-    if leaving or (flow.rest == Rest.DISPLACED and flow.rest_tick <= tick):
-        patience = tuning.leave_ticks_max if leaving else tuning.return_ticks_max
-        in_vain = walk.stuck >= patience or unit.moved_tick == tick
-        if not leaving:
-            content = walk.activity == Activity.WAITING or not unit.window
-            in_vain = in_vain or content or _is_place_taken(world, unit)
-        if not in_vain:
+    if is_leaving(world, unit) or (flow.rest == Rest.DISPLACED and flow.rest_tick <= tick):
+        if not _gives_up_place(world, unit):
             _step_to_place(world, unit)
             return
+        flow.inside *= flow.rest != Rest.LEAVING
         stay_here(world, unit)
     if flow.rest != Rest.CROWDED or (flow.rest_tick <= tick and _pushes_now(world, unit)):
         join(world, unit, 0, 0, 0)

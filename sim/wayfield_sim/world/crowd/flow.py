@@ -89,7 +89,6 @@ class FlowTuning(Record):
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
     wedged_ticks: int = 16  # of `inside`, before it leaves for a free place
-    leave_ticks_max: int = 8  # without progress, before it stops leaving
     room_for_holds: int = 5 * WHOLE // 4  # the contact distance round one that is wedged
 
 
