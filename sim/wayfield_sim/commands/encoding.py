@@ -28,6 +28,7 @@ Submission = tuple[int | None, orders.Order]
 
 _NamingOrder = orders.Research | orders.Cast | orders.Autocast
 _NAMING_ORDERS = frozenset(get_args(_NamingOrder))
+_WALKS = {each: int(orders.code_of(each)) for each in (orders.Move, orders.AttackMove)}
 _SCRIPT_ORDERS = frozenset(get_args(orders.ScriptOrder))
 
 # A `Command` as a Python object, whose fields are quick to set and then packed all at once.
@@ -96,6 +97,8 @@ class Encoder:
 
     def _row(self, player: int | None, order: Any, selected: list[int]) -> Any:
         """The order's units are added to `selected`."""
+        if order.__class__ in _WALKS and (row := self._walk_row(player, order, selected)):
+            return row
         row, fields, (code, encode_value) = _Row(), asdict(order), _rules_of(order.__class__)
         row.order, row.first = code, len(selected)
         if units := fields.get("units"):
@@ -115,6 +118,17 @@ class Encoder:
             row.refusal = Reason.BAD_VALUE
         else:
             self._encode_references(row, order, point, kind, owner)
+        return row
+
+    def _walk_row(self, player: int | None, order: Any, selected: list[int]) -> Any:
+        """A short cut for the commonest orders. None if there is more to check or to encode."""
+        plain = order.units and getattr(order, "facing", None) is None and player is not None
+        if not (plain and player in self._seats and self._ground.contains(order.to)):
+            return None
+        row = _Row(player=player, first=len(selected), queue=order.queue, partial=order.partial)
+        selected += sorted(set(order.units))
+        row.order, row.end, row.at_fault = _WALKS[type(order)], len(selected), selected[row.first]
+        row.x, row.y = to_fine(self._ground, order.to)
         return row
 
     def _encode_references(

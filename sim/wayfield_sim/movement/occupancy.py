@@ -55,15 +55,6 @@ def is_taken(world: World, unit: Entity, x: int, y: int) -> bool:
 
 
 @kernel
-def is_way_on_taken(world: World, unit: Entity) -> bool:
-    """Whether a unit stands just ahead, in the direction that its latest leg was going."""
-    walk, traits = walk_of(world, unit), traits_of(world, unit)
-    east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
-    dx, dy = step_along(east, north, length(east, north), traits.step + traits.radius)
-    return is_taken(world, unit, unit.x + dx, unit.y + dy)
-
-
-@kernel
 def is_way_clear(world: World, unit: Entity, x: int, y: int, distance: int) -> bool:
     """Whether it could walk this far towards a point, and meet no wall and no unit that stands."""
     traits, east, north = traits_of(world, unit), x - unit.x, y - unit.y

@@ -9,12 +9,13 @@ from wayfield_sim.movement.flooding import has_flooded
 from wayfield_sim.movement.flow.resting import forget_place
 from wayfield_sim.movement.legs import is_barred, report_blocked, set_barred, short_by
 from wayfield_sim.movement.obstacles import choose_walls, is_wall
-from wayfield_sim.movement.occupancy import is_taken, is_way_on_taken, stands
+from wayfield_sim.movement.occupancy import is_taken, is_way_clear, stands
 from wayfield_sim.movement.search_budget import SPOTS_MIN, has_budget, pay_for_search
 from wayfield_sim.movement.settling import is_all_but_there
 from wayfield_sim.movement.spots import first_met
 from wayfield_sim.movement.waypoints import aim_at_waypoint
 from wayfield_sim.routing.service import replan, waypoint
+from wayfield_sim.terrain.fit import leeway
 from wayfield_sim.world.crowd.survey import LANE_MAX, Walls
 from wayfield_sim.world.crowd.walk import Goal, WalkState
 from wayfield_sim.world.lifecycle import is_solid
@@ -25,7 +26,8 @@ from wayfield_sim.world.store import World, edit, flow_of, traits_of, walk_of
 _LOOK_TICKS = 4  # between two looks along its route
 _FAR_TICKS = 4 * _LOOK_TICKS  # the same, far back in a barred crowd
 _BARRIER_NEAR = 6 * FINE_CELL
-_BARRIER_CELLS = 12  # solid units this near together on a route are one barrier
+_ROOM_STEPS = 3  # free ahead, for a unit to close up: one more than it stops short by
+_QUEUE_LINKS = 6  # walkers, each held up by the next, that it looks past
 _SHARING_RANGE = 24 * FINE_CELL
 _GOAL_MARGIN_CELLS = 16
 
@@ -90,7 +92,8 @@ def _search(world: World, unit: Entity, barrier: int) -> None:
     search.work, search.units, way = SPOTS_MIN, 0, Way.ROUND
     fresh = waited < world.crowd.tuning.patience_ticks and not is_barred(world, unit)
     if not (fresh and may_detour(world, unit) and detour(world, unit, Walls.SOLID)):
-        way = bypass(world, unit, Walls.SOLID, LANE_MAX if flow.stops_short else _BARRIER_CELLS)
+        beyond = LANE_MAX if flow.stops_short else world.crowd.tuning.barrier_cells
+        way = bypass(world, unit, Walls.SOLID, beyond)
     search.work += search.units // world.crowd.tuning.units_a_spot
     pay_for_search(world, unit)
     _bar(world, unit, barrier if way == Way.NONE else 0)
@@ -175,7 +178,9 @@ def _wait(world: World, unit: Entity) -> None:
 def _wait_or_close_up(world: World, unit: Entity) -> None:
     """A unit waits only at its barrier, behind another, or where a search has sent it."""
     gap = 0 if flow_of(world, unit).stops_short else _gap_to_barrier(world, unit)
-    if gap > 2 * traits_of(world, unit).step and not is_way_on_taken(world, unit):
+    walk, step = walk_of(world, unit), traits_of(world, unit).step
+    room = step * (1 if walk.goal == Goal.FOE else _ROOM_STEPS)
+    if gap > room + step and is_way_clear(world, unit, walk.aim_x, walk.aim_y, room):
         _bar(world, unit, 0)
     elif gap <= _BARRIER_NEAR or (world.clock.tick + unit.id) % _FAR_TICKS == 0:
         _wait(world, unit)
@@ -183,11 +188,24 @@ def _wait_or_close_up(world: World, unit: Entity) -> None:
 
 @kernel
 def _has_met_a_queue(world: World, unit: Entity) -> bool:
-    """Whether the unit just ahead is barred, or merely stands while this one is closing up."""
-    ahead = world.entities[flow_of(world, unit).blocker]
-    searched = walk_of(world, unit).flood_tick
-    closes_up = searched > 0 and world.clock.tick < searched + _FAR_TICKS
-    return is_barred(world, ahead) or (closes_up and stands(world, ahead))
+    """Whether it should wait behind the unit ahead. In the open it first tries to get past.
+
+    One that is closing up stops short of any unit that stands, unless it is after a foe.
+    """
+    walk, ahead = walk_of(world, unit), world.entities[flow_of(world, unit).blocker]
+    closes_up = walk.flood_tick > 0 and world.clock.tick < walk.flood_tick + _FAR_TICKS
+    if closes_up and walk.goal != Goal.FOE:
+        return stands(world, ahead)
+    if walk.stuck and is_barred(world, ahead):
+        return True
+    for _ in range(_QUEUE_LINKS * (walk.stuck > 0)):  # or a column would crush up on its head
+        if not stands(world, ahead):
+            ahead = world.entities[flow_of(world, ahead).blocker]
+    traits = traits_of(world, unit)
+    return (
+        is_barred(world, ahead)
+        and leeway(world.terrain, traits.body, unit.x, unit.y) < traits.radius
+    )
 
 
 @kernel

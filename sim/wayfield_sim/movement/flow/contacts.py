@@ -1,10 +1,12 @@
 """Moving overlapping pairs apart. Nobody outruns its speed, pushed or not."""
 
 from wayfield_protocol.limits import FINE
+from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, degrees, length, squared, step_along
 from wayfield_sim.world.crowd.flow import WHOLE, WHOLE_SHIFT, Agent, Crowd, Firmness, Pair
 
+_BATCH_PAIRS, _PAIRS_AHEAD = 256, 8
 _GOLDEN_ANGLE = degrees(137.5)  # spreads units that stand on one point evenly round it
 
 
@@ -51,16 +53,31 @@ def _give_way(agent: Agent) -> None:
 
 
 @kernel
+def _part_batch(crowd: Crowd, first: int, count: int) -> int:
+    """Part those of a batch of pairs that touch, while their agents are still in the cache.
+
+    They are listed in `touching` from `count` on, and the new count is returned.
+    """
+    pairs, touching, start = crowd.pairs, crowd.touching, count
+    for place in range(first, min(first + _BATCH_PAIRS, crowd.totals.pairs)):
+        east, north = _offset(crowd, pairs[place])
+        touching[count] = place  # with no branch to mispredict
+        count += squared(east, north) < pairs[place].contact * pairs[place].contact
+    for place in range(start, count):
+        _part(crowd, pairs[touching[place]])
+    return count
+
+
+@kernel
 def separate(crowd: Crowd) -> None:
     pairs, touching = crowd.pairs, crowd.touching
     for _ in range(crowd.tuning.rounds):
         count = 0
-        for place in range(crowd.totals.pairs):  # with no branch to mispredict
-            east, north = _offset(crowd, pairs[place])
-            touching[count] = place
-            count += squared(east, north) < pairs[place].contact * pairs[place].contact
+        for first in range(0, crowd.totals.pairs, _BATCH_PAIRS):
+            count = _part_batch(crowd, first, count)
         for place in range(count):
-            _part(crowd, pairs[touching[place]])
-        for place in range(count):
+            later = pairs[touching[min(place + _PAIRS_AHEAD, count - 1)]]
+            prefetch(crowd.agents[later.one])
+            prefetch(crowd.agents[later.other])
             _give_way(crowd.agents[pairs[touching[place]].one])
             _give_way(crowd.agents[pairs[touching[place]].other])

@@ -17,7 +17,7 @@ from wayfield_sim.geometry import (
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import alignment
 from wayfield_sim.movement.flow.contacts import add_to_move, separate
-from wayfield_sim.movement.flow.ordering import list_movers
+from wayfield_sim.movement.flow.ordering import list_movers, row_ahead
 from wayfield_sim.movement.flow.pairs import recall_solids
 from wayfield_sim.movement.flow.resting import note_overlap, note_rest
 from wayfield_sim.movement.flow.solids import along_walls, sidestep
@@ -138,8 +138,10 @@ def _wish_all(world: World, count: int) -> None:
         later = order[min(place + FETCH_AHEAD, count - 1)]
         prefetch(world.entities[later])
         prefetch(world.walks[later])
+        met_soon = order[min(place + row_ahead(world.crowd, place, count), count - 1)]
+        prefetch(world.crowd.agents[met_soon])
+        prefetch(world.space.discs[met_soon])
         prefetch(world.crowd.agents[later])
-        prefetch(world.space.discs[later])
         wish(world, world.entities[order[place]])
 
 

@@ -33,6 +33,15 @@ def _sort_by_place(crowd: Crowd, count: int, rows: int) -> None:
 
 
 @kernel
+def row_ahead(crowd: Crowd, place: int, count: int) -> int:
+    """How much later in the order come those that the next few movers will have as neighbours."""
+    if count < _SORTED_MIN:
+        return 0
+    each, last = _bin_of(crowd.agents[crowd.order[place]]), len(crowd.bins) - 1
+    return crowd.bins[min(each + BINS_ACROSS + 2, last)] - crowd.bins[each]
+
+
+@kernel
 def list_movers(crowd: Crowd, rows: int) -> int:
     """Fill `crowd.order`, and return how many there are."""
     count, mover = 0, following(crowd.movers, 0, rows)

@@ -82,6 +82,7 @@ class FlowTuning(Record):
     queue_ticks: int = 60  # more, in a queue whose head seems to move
     settle_ticks: int = 2  # without progress, before it stops short of its slot
     search_ticks: int = 4  # or searches for a way round
+    barrier_cells: int = 12  # solid units this near together on a route are one barrier
     replan_ticks: int = 6  # between new routes, while a crowd holds it off its own
     units_a_spot: int = 32  # met by a search, that cost as much as one spot of it
     give_up_ticks: int = 56
