@@ -168,14 +168,14 @@ def _next_best(world: World, unit: Entity) -> int:
     A follower has no goal to give up, so it takes any spot that is nearer to its leader.
     """
     spots, best, least = world.survey.spots, 0, world.survey.search.short
-    soft = world.survey.search.walls == Walls.SOLID  # so friends may stand on its spots
+    walk, soft = walk_of(world, unit), world.survey.search.walls == Walls.SOLID
+    waits = soft and walk.goal != Goal.POINT  # where friends may stand. One at a point settles
     if is_all_but_there(world, unit, unit.x, unit.y):
         return 0
     for place in range(1, world.survey.search.spots):
         short = short_by(world, unit, spots[place].x, spots[place].y)
-        if short < least and _may_stop_at(world, unit, spots[place], soft):
+        if short < least and _may_stop_at(world, unit, spots[place], waits):
             best, least = place, short
-    walk = walk_of(world, unit)
     gain_min = FOLLOWER_GAIN_MIN if walk.told_blocked else _FOLLOWER_FIRST_GAIN_MIN
     if walk.goal == Goal.LEADER and least < world.survey.search.short - gain_min:
         return best

@@ -125,9 +125,10 @@ def _is_way_round_open(world: World, unit: Entity) -> bool:
 
 @kernel
 def _keep_to_free_place(world: World, unit: Entity) -> None:
-    """One that a search is sending as near as it can get gives up a place that another takes."""
+    """One that a search is sending to wait near its goal gives up a place that another takes."""
     x, y = waypoint(world.routes, unit.id, world.routes.units[unit.id].detours - 1)
-    if flow_of(world, unit).stops_short and is_taken(world, unit, x, y):
+    waits = flow_of(world, unit).stops_short and walk_of(world, unit).goal != Goal.POINT
+    if waits and is_taken(world, unit, x, y):
         replan(world.routes, unit.id)
 
 

@@ -66,6 +66,11 @@ def _may_touch(tuning: FlowTuning, one: Agent, other: Agent, seen: Neighbour) ->
 
 
 @kernel
+def _is_in_place(agent: Agent) -> bool:
+    return not (agent.steps or agent.displaced)
+
+
+@kernel
 def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     one, other, pair = crowd.agents[unit], crowd.agents[seen.id], crowd.pairs[crowd.totals.pairs]
     crowd.totals.pairs += contact > 0
@@ -74,8 +79,9 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     apart, deep = squared(seen.dx, seen.dy), seen.clearance * crowd.tuning.deep >> WHOLE_SHIFT
     if apart < deep * deep:
         one.inside = other.inside = True
-    resting = not (one.steps or other.steps or one.displaced or other.displaced)
-    if resting and apart < contact * contact:
+        one.overlaps |= one.displaced and _is_in_place(other)
+        other.overlaps |= other.displaced and _is_in_place(one)
+    if _is_in_place(one) and _is_in_place(other) and apart < contact * contact:
         one.overlaps = other.overlaps = True
 
 

@@ -172,9 +172,9 @@ def note_overlap(world: World, unit: Entity, agent: Agent) -> None:
         return
     got_on = agent.steps and walk.leg_tick < walk.anchor_tick == world.clock.tick
     if agent.overlaps:
-        flow.inside += 2
+        flow.inside += 2 - agent.displaced
     elif agent.inside and not got_on:
-        flow.inside += agent.steps or (walk.stuck > 0 and not agent.pressed)
+        flow.inside += agent.steps
     elif agent.moves:
         flow.inside = 0
 

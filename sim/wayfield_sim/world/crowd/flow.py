@@ -142,7 +142,7 @@ class Agent(Record):
     displaced: bool
     inside: bool  # it is deep in another
     pressed: bool  # it touches a walker
-    overlaps: bool  # in its place, with another in its own
+    overlaps: bool  # one that is in its own place; deeply, if this one is displaced
 
 
 class Pair(Record):
