@@ -235,11 +235,12 @@ class Simulation(Scriptable):
             count = self._run_ticks(advance, batch.encoded or self._no_orders, ticks)
             refusals, events = batch.finish(self._apply_data)
             self._refusals = refusals[len(refusals) - len(self._pending) :]
-            self._pending, self.script_orders = [], ()
+            self._pending = []
         else:
             count = self._run_ticks(_bare_advance(), self._no_orders, ticks)
             if self._refusals:
                 self._refusals = []
+        self.script_orders = ()
         if count:
             events += (self._event(*row) for row in as_array(self.world.events)[:count].tolist())
         elif not events:
