@@ -17,7 +17,8 @@ from wayfield_protocol.framing import PREFIX_BYTES, frame
 MAP = "two-fords"
 
 _HEAD_BYTES = 1024  # of a message, which are all that is kept
-_VIEW = b"\xa4type\xa4view"
+_VIEW = b"\xa4type\xa4view\xa4tick"
+_INTEGER_BYTES = {0xCC: 2, 0xCD: 3, 0xCE: 5}  # in msgpack, by the first
 _BUFFER = memoryview(bytearray(64 * 1024))
 
 
@@ -77,15 +78,21 @@ class LightClient(asyncio.BufferedProtocol):
             del head[:end]
 
     def _handle(self, payload: bytes) -> None:
-        is_view = payload.startswith(_VIEW, 1)
-        fields = _leading_fields(payload, 2 if is_view else 4)
-        if is_view:
-            self.arrivals.append((fields["tick"], time.monotonic()))
-            self.on_view(fields["tick"])
-        elif fields["type"] == "ping":
+        if payload.startswith(_VIEW, 1):
+            tick = _tick_of(payload)
+            self.arrivals.append((tick, time.monotonic()))
+            self.on_view(tick)
+            return
+        fields = _leading_fields(payload, 4)
+        if fields["type"] == "ping":
             self.send("pong", nonce=fields.get("nonce", 0))
         elif (reply := self._replies.pop(fields.get("ref", 0), None)) and not reply.done():
             reply.set_result(fields)
+
+
+def _tick_of(view: bytes) -> int:
+    start = 1 + len(_VIEW)
+    return msgpack.unpackb(view[start : start + _INTEGER_BYTES.get(view[start], 1)])
 
 
 def _leading_fields(payload: bytes, most: int) -> dict:

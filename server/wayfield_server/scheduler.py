@@ -30,6 +30,7 @@ _LANE_SECONDS_MAX = (LIGHT_SECONDS_MAX, 0.2)  # for a job in each lane but the h
 _SOLO = len(_LANE_SECONDS_MAX) + 1  # a further lane, of one thread
 _MEMORY_SECONDS = 5  # use that is this old counts for about a third
 _NEWEST_WEIGHT = 0.25  # of a job, in its owner's usual cost
+_OVERDUE_WEIGHT = 16
 _LIGHT_CORES_MAX = 0.2
 _HEAVY_NICENESS = 10
 _THREADS_MAX = 1024  # they are made only as lanes need them
@@ -110,12 +111,16 @@ class Scheduler:
         self._dispatch()
         return job.result
 
-    def loop_turn(self, share: Share) -> asyncio.Future[None]:
-        """Wait to do light work on the event loop. Each pass of the loop lets one share through."""
+    def loop_turn(self, share: Share, overdue: bool = False) -> asyncio.Future[None]:
+        """Wait to do light work on the event loop. Each pass of the loop lets one share through.
+
+        Work that is `overdue` goes before that of any share that has not used far less.
+        """
         if not self._turns:
             self._loop.call_soon(self._give_turn)
         turn = self._loop.create_future()
-        heappush(self._turns, (share.rank, next(self._arrivals), turn))
+        rank = share.rank - overdue * math.log(_OVERDUE_WEIGHT)
+        heappush(self._turns, (rank, next(self._arrivals), turn))
         return turn
 
     def give_up_place(self) -> asyncio.Future[Any]:

@@ -239,9 +239,10 @@ class TickLoop:
 
     async def _may_go(self, due: float, now: float) -> bool:
         """A tick that the clock does not hold to the normal pace waits behind lighter matches'."""
-        if now - due < PERIOD and self.speed <= 1 and self._config.mode == "realtime":
+        paced = self.speed <= 1 and self._config.mode == "realtime" and not self._steps
+        if paced and now - due < PERIOD:
             return True
-        await self._services.scheduler.loop_turn(self.share)
+        await self._services.scheduler.loop_turn(self.share, overdue=paced)
         return not self.ending and self._due() <= self._loop.time()
 
     async def _tick(self, recorded: RecordedGame) -> None:

@@ -208,3 +208,18 @@ async def test_a_checkpoint_leaves_the_event_loop_once_one_has_been_slow(host, c
     async with AsyncExitStack() as stack:
         await view_at(await seated(stack, await host(PEASANT)), 50)
     assert on_loop[1:5] == [True, True, False, True]
+
+
+async def test_an_overdue_tick_goes_before_a_fast_match_unless_it_has_used_far_more():
+    scheduler, order = Scheduler(), []
+    now = asyncio.get_running_loop().time()
+
+    async def take_turn(name, seconds, overdue):
+        (share := Share()).charge(seconds, now)
+        await scheduler.loop_turn(share, overdue)
+        order.append(name)
+
+    waiting = ("heavy", 1, True), ("fast", 0.01, False), ("small", 0.04, True)
+    await asyncio.gather(*(take_turn(*each) for each in waiting))
+    scheduler.close()
+    assert order == ["small", "fast", "heavy"]
