@@ -84,6 +84,17 @@ async def test_back_undoes_each_jump(page, show, tmp_path):
     assert await page.evaluate("viewer.selection.ids") == []
 
 
+async def test_an_address_that_back_has_just_restored_is_not_written_over(page, show, tmp_path):
+    await page.goto(await show(recorded(tmp_path / "jam.wfr")) + "#tick=7")
+    await at_tick(page, 7)
+    await page.evaluate("history.replaceState(null, '', '#tick=3')")  # its event is still to come
+    await page.keyboard.press("Space")
+    await true_of(page, "viewer.world.tick > 25")
+    assert await page.evaluate("location.hash") == "#tick=3"
+    await page.evaluate("dispatchEvent(new Event('hashchange'))")
+    await at_tick(page, 3)
+
+
 async def test_each_overlay_has_its_own_mark_and_says_when_it_is_empty(page, show, tmp_path):
     await page.goto(await show(recorded(tmp_path / "camp.wfr", CAMP, 1)))
     await state(page, "Paused")

@@ -23,6 +23,7 @@ class ReplayPage {
   #stateChanged = changeWatcher();
   #placeChanged = changeWatcher();
   #addressAt = 0;
+  #hash = ""; // as last read or written
 
   constructor(shell, source, replay) {
     const world = new World(replay.scenario, replay.names, null);
@@ -92,6 +93,7 @@ class ReplayPage {
   #readAddress() {
     const whole = (name) => Math.trunc(Number(address().get(name))) || 0;
     const [tick, unit] = [whole("tick"), whole("unit")];
+    this.#hash = location.hash;
     this.#visit(tick, unit > 0 && unit <= ID_MAX ? unit : 0);
     this.findings.point(tick, unit);
   }
@@ -99,6 +101,7 @@ class ReplayPage {
   #writeAddress(options) {
     const [unit] = this.viewer.selection.ids;
     setAddress({ tick: this.playback.tick, ...(unit && { unit }) }, options);
+    this.#hash = location.hash;
   }
 
   /** A visit that the browser's Back undoes. */
@@ -121,7 +124,9 @@ class ReplayPage {
     const fault = this.#fault ?? (isLoading ? playback.fault : null);
     if (this.#clockChanged(tick, isPlaying, speed)) this.timeline.update();
     if (this.#stateChanged(isPlaying, isLoading, fault)) this.#showState(fault);
-    if (now >= this.#addressAt && this.#placeChanged(tick, viewer.selection.ids[0])) {
+    // Back changes the address a moment before `hashchange` says so, and must not be written over.
+    const mayWrite = now >= this.#addressAt && location.hash === this.#hash;
+    if (mayWrite && this.#placeChanged(tick, viewer.selection.ids[0])) {
       this.#writeAddress();
       this.#addressAt = now + ADDRESS_MS;
     }
