@@ -54,7 +54,8 @@ class Session(Peer):
         now = self._loop.time()
         self._address = registry.addresses.find(link.address.rpartition(":")[0], now)
         self._allowance = Allowance(self._settings, self._address, now)
-        self._silent_beats = self._stalled_beats = self._taken_bytes = 0
+        self._silent_beats = self._stalled_beats = 0
+        self._taken_bytes = self._queued_bytes = 0  # in all, by the last beat
         self._ping: tuple[int, float] | None = None  # the one being timed
         self._nonce = 0
         timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
@@ -202,10 +203,10 @@ class Session(Peer):
         backlog, taken = self.link.backlog, self.link.taken
         stalled = backlog > 0 and taken <= self._taken_bytes
         self._stalled_beats = self._stalled_beats + 1 if stalled else 0
-        self._taken_bytes = taken
-        # Our ping may be stuck behind a large message, so reading that counts as being heard.
+        # Our last ping may be stuck behind a large message, so reading that counts as being heard.
         # So does being left unread.
-        heard = (backlog and not stalled) or self.rest_seconds()
+        heard = self._taken_bytes < taken < self._queued_bytes or self.rest_seconds()
+        self._taken_bytes, self._queued_bytes = taken, taken + backlog
         self._silent_beats = 0 if heard else self._silent_beats + 1
         if self._stalled_beats > beats_max:
             self.drop("slow_reader", "this connection has stopped reading")

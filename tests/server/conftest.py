@@ -22,15 +22,16 @@ def compiled():
 
 
 @pytest.fixture
-async def bounded(compiled):
-    """Fails a test that hangs."""
+async def bounded(compiled, request):
+    """Fails a test that hangs. Other tasks are left alone, so that fixtures can still tidy up."""
 
-    def cancel_everything():
+    def cancel_the_test():
         for task in asyncio.all_tasks():
-            task.cancel()
+            if task.get_coro().__qualname__ == request.function.__qualname__:
+                task.cancel()
 
     loop = asyncio.get_running_loop()
-    timer = threading.Timer(SECONDS_MAX, loop.call_soon_threadsafe, [cancel_everything])
+    timer = threading.Timer(SECONDS_MAX, loop.call_soon_threadsafe, [cancel_the_test])
     timer.start()
     yield
     timer.cancel()

@@ -4,10 +4,12 @@ It stands still while a thread works, creeps on with each pass of the loop, and 
 timer when there is nothing to do. Work takes only the time that a test gives it with `spend`.
 """
 
+import math
 import threading
 from functools import partial
 
 PASS_SECONDS = 20e-6
+ROUND_SECONDS = 60  # it starts at a multiple, so timers fall in the same order on every run
 SETTLING_SECONDS = 0.001  # real ones, for what is on its way through a loopback socket
 
 
@@ -15,7 +17,7 @@ class SimulatedClock:
     def __init__(self, loop, patch):
         self._loop = loop
         self._loop_thread = threading.current_thread()
-        self._now = loop.time()
+        self._now = float(math.ceil(loop.time() / ROUND_SECONDS) * ROUND_SECONDS)
         self._working = 0
         self._sleepers = set()
         self._stopped = False

@@ -9,10 +9,20 @@ import msgpack
 import pytest
 
 import wayfield
-from tests.server.helpers import DEFEND, metric, only_match, pair, recorded_orders, until, view_at
+from tests.server.helpers import (
+    DEFEND,
+    field,
+    metric,
+    only_match,
+    pair,
+    recorded_orders,
+    until,
+    view_at,
+)
 from wayfield_lab.soak.fault_proxy import fault_proxy
 from wayfield_protocol.encodings import JSON
 from wayfield_protocol.limits import CLIENT_FRAME_BYTES_MAX, SELECTION_MAX
+from wayfield_protocol.messages import Pong
 from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.session import Session
 
@@ -153,6 +163,28 @@ async def test_half_open(host):
         proxy.resume()
         await view_at(b, only_match(server).tick_loop.tick + 1)
         assert a.match.seats[1].state == "playing"
+
+
+async def test_a_message_queued_just_before_each_heartbeat_is_no_sign_of_life(
+    host, raw, monkeypatch
+):
+    beat = Session._beat
+    monkeypatch.setattr(Session, "_beat", lambda self: self.send(Pong()) or beat(self))
+    server = await host(**BRISK)
+    await raw(server.address)
+    await asyncio.sleep(2 * BRISK["timeout_seconds"])
+    assert metric(server, "drops_total", reason="timeout") == 1
+
+
+async def test_reading_a_long_message_is_a_sign_of_life(host, raw):
+    large = field(("peasant", 0, 200, 200), size=(1024, 1024))
+    server = await host(large, observers=True, buffer_bytes=2048, **BRISK)
+    client = await raw(server.address)
+    await client.send("spectate")
+    for _ in range(40):
+        await client.read(16 * 1024)
+        await asyncio.sleep(BRISK["heartbeat_seconds"] / 2)
+    assert metric(server, "connections") == 1
 
 
 async def test_a_client_gives_up_on_a_server_that_stays_away(host):
