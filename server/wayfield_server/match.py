@@ -331,7 +331,7 @@ class Match:
     async def _finish(self) -> MatchResult:
         """Close the replay first, so that whoever hears of the end can read all of it."""
         self._stop_timer()
-        self.tick_loop.fail_pending()
+        self.tick_loop.close()
         reason = "failed" if self._failure else str(self.tick_loop.ending)
         try:
             summary = await self._services.on_disk_thread(self._close, reason)

@@ -83,7 +83,22 @@ class RecordedGame:
         return self._advance(givers)
 
     def _advance(self, givers: Sequence[tuple[int | None, int]]) -> Sequence[str | None]:
-        self.events = self.game.step()
+        return self._record(self.game.step(), givers)
+
+    def record_step(self, events: list[Event]) -> None:
+        """For a step that the caller has taken, with no orders at all."""
+        self._applied = ()
+        self._record(events, ())
+
+    def count_quiet_step(self, events: list[Event]) -> None:
+        """For one that the caller has recorded too."""
+        self.tick += 1
+        self.events, self._applied, self._hash = events, (), None
+
+    def _record(
+        self, events: list[Event], givers: Sequence[tuple[int | None, int]]
+    ) -> Sequence[str | None]:
+        self.events = events
         self.tick += 1
         refusals = self.game.refusals if givers else ()
         if refusals and any(refusals):
@@ -96,6 +111,11 @@ class RecordedGame:
         if self._recent:
             self._recent.look(self.tick, self.game.observe(None), self.events)
         return refusals
+
+    @property
+    def inspected(self) -> bool:
+        """Whether anything here must see the whole of every tick."""
+        return self.diagnostics is not None or self._recent is not None
 
     def recent_frames(self) -> tuple[Frame, ...]:
         """An observer's last frames. None is kept from before the first call."""
@@ -121,10 +141,9 @@ class RecordedGame:
         state_hash = self._hash or game.state_hash()
         return Update(tick, delta, events, None, stocks, state_hash, queues, shown, shots)
 
-    def forget_views(self) -> None:
-        """Once a tick's deltas have all been taken. Later, they would cost far more to free."""
-        for tables in self._tables.values():
-            tables.made = None
+    def watch(self, player: int) -> deltas.Watch:
+        """That of a player who has been given a view."""
+        return self._tables[player].watch
 
     def _watch(self, player: int | None) -> TeamTables:
         tables = self._tables[player] = TeamTables(self.game, player)

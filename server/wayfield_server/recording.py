@@ -30,6 +30,7 @@ from wayfield_protocol.replay_format import (
     pack_record,
 )
 from wayfield_protocol.rulesets import AnyScenario
+from wayfield_protocol.snapshots import Delta
 from wayfield_server.exclusive_file import ExclusiveFile
 from wayfield_server.tracks import TrackWriter
 from wayfield_sim.deltas import Watch
@@ -104,6 +105,21 @@ class Recorder:
             self._write(self._segment(checkpoint=True))
         return state_hash
 
+    @property
+    def watches(self) -> tuple[Watch, ...]:
+        """The track's, if there is one."""
+        return self._track[1:] if self._track else ()
+
+    def quiet_tick(
+        self, stamp: Stamp, deltas: Sequence[Any], events: list[Event], same_stocks: bool
+    ) -> None:
+        """`tick`, for a step of `QuietSteps` whose deltas begin with those of `watches`."""
+        if self._track and same_stocks:
+            self._track[0].pack(stamp, Track(deltas[0], events))
+        elif self._track:
+            self._fill(self._track[0], stamp, deltas[0], events)
+        self._write(pack_record(RecordKind.TICK, stamp.encode()))
+
     def note(self, type: str, data: Mapping[str, Any] | None = None) -> None:
         """Record something done to the match that is no order."""
         note = Note(self._game.tick, type, dict(data or {}))
@@ -151,14 +167,19 @@ class Recorder:
         stamp = Stamp(game.tick, bytes.fromhex(state_hash), script=[*game.script_orders])
         if self._track is None:
             return stamp
-        (track, watch), extras = self._track, game.extras_key()
-        if extras == self._extras:
+        track, watch = self._track
+        if game.extras_key() == self._extras:
             track.pack(stamp, Track(watch.next(), [*events]))
         else:
-            self._extras, resources = extras, tuple(map(game.resources, self._players))
-            shots = game.observe_projectiles()
-            track.fill(stamp, watch.next(), events, resources, game.public_vars, shots)
+            self._fill(track, stamp, watch.next(), events)
         return stamp
+
+    def _fill(
+        self, track: TrackWriter, stamp: Stamp, delta: Delta, events: Sequence[Event]
+    ) -> None:
+        game = self._game
+        self._extras, resources = game.extras_key(), tuple(map(game.resources, self._players))
+        track.fill(stamp, delta, events, resources, game.public_vars, game.observe_projectiles())
 
 
 def require_same_rules(replay: ReplayFile) -> None:

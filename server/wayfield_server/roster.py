@@ -31,6 +31,7 @@ class Roster:
         self.subscribers = Subscribers(settings.buffer_bytes)
         self.started = False
         self._held: dict[Peer, Seat] = {}
+        self._may_have_orders = False
 
     @property
     def full(self) -> bool:
@@ -115,7 +116,7 @@ class Roster:
         if talk_limit and not talk_limit.spend(1, seconds):
             limit = f"the limit is {TALK_PER_SECOND[type(order)]} `{order.type}` orders a second"
         elif seat.rate_limit.spend(cost, seconds):
-            seat.waiting[seq] = order
+            seat.waiting[seq], self._may_have_orders = order, True
             return True
         else:
             limit = f"the limit is {self._services.settings.orders_per_second} orders a second"
@@ -123,12 +124,18 @@ class Roster:
         seat.answer(Refused(seq, "rate_limited", message=limit))
         return False
 
+    def give(self, seat: Seat, order: Order) -> None:
+        """Queue a computer's order, under the next sequence number."""
+        seat.last_seq += 1
+        seat.waiting[seat.last_seq], self._may_have_orders = order, True
+
     def orders(self) -> list[QueuedOrder]:
         """The waiting orders, by seat: which packet happened to come first never matters."""
         orders: list[QueuedOrder] = []
-        for seat in self.seats:
-            if seat.waiting:
+        if self._may_have_orders:
+            for seat in self.seats:
                 orders += [QueuedOrder(seat.player, *each) for each in seat.waiting.items()]
+            self._may_have_orders = bool(orders)
         return orders
 
     def clear(self) -> None:

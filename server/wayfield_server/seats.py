@@ -65,11 +65,6 @@ class Seat:
             self.peer.send(self.answers.get(seq, stale))
         return False
 
-    def give(self, order: Order) -> None:
-        """Queue a computer's order, under the next sequence number."""
-        self.last_seq += 1
-        self.waiting[self.last_seq] = order
-
     def answer(self, answer: Ack | Refused) -> None:
         self.waiting.pop(answer.seq, None)
         self.answers[answer.seq] = answer

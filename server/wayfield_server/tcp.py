@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-from collections import deque
 from typing import cast
 
 from wayfield_protocol.encodings import MSGPACK
@@ -50,7 +49,7 @@ class TcpLink(asyncio.BufferedProtocol):
         self._links = links
         self._loop = links.registry.services.loop
         self._reader = FrameReader(CLIENT_FRAME_BYTES_MAX)
-        self._unsent: deque[bytes | memoryview] = deque()
+        self._unsent: list[bytes | memoryview] = []
         self._blocked = False
         self._closing: asyncio.TimerHandle | None = None
         self._next_turn: asyncio.Handle | None = None
@@ -130,15 +129,14 @@ class TcpLink(asyncio.BufferedProtocol):
 
     def _next_piece(self) -> bytes:
         """A large message is cut up by reference, and so is never copied whole."""
-        parts, room = [], _PIECE_BYTES
-        while self._unsent and room:
-            part = self._unsent.popleft()
-            if len(part) > room:
-                self._unsent.appendleft(memoryview(part)[room:])
-                part = part[:room]
-            parts.append(part)
-            room -= len(part)
-        return b"".join(parts)
+        unsent, whole, room = self._unsent, 0, _PIECE_BYTES
+        while len(unsent[whole]) <= room:
+            room -= len(unsent[whole])
+            whole += 1
+        cut = memoryview(unsent[whole])
+        piece = b"".join([*unsent[:whole], cut[:room]])
+        unsent[: whole + 1] = [cut[room:]]
+        return piece
 
     def close(self) -> None:
         self._closing = self._loop.call_later(_LINGER_SECONDS, self._transport.abort)

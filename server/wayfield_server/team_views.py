@@ -19,7 +19,7 @@ class TeamTables:
         self._extras: object = None
         self._queues, self._vars = no_rows(), game.public_vars
         self._tick = -1
-        self.made: Tables | None = None  # the changes in that tick, while any may ask again
+        self._made: Tables | None = None  # the changes in that tick
         self._whole: Tables | None = None
 
     def changes(self, tick: int) -> Tables:
@@ -27,11 +27,11 @@ class TeamTables:
         if tick != self._tick:
             self._tick, self._whole, extras = tick, None, self._game.extras_key()
             if extras == self._extras:
-                self.made = self.watch.next(), None, None, None
+                self._made = self.watch.next(), None, None, None
             else:
-                self._extras, self.made = extras, self._all_changes()
-        assert self.made is not None
-        return self.made
+                self._extras, self._made = extras, self._all_changes()
+        assert self._made is not None
+        return self._made
 
     def _all_changes(self) -> Tables:
         game, before = self._game, self._queues

@@ -15,6 +15,7 @@ from wayfield_server.clock import PERIOD, TickSchedule
 from wayfield_server.computers import Computers
 from wayfield_server.crash_guard import CrashGuard
 from wayfield_server.light_ticks import LightTicks
+from wayfield_server.quiet_ticks import QuietTicks
 from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.replay_folder import MatchConfig
 from wayfield_server.roster import Roster
@@ -60,6 +61,7 @@ class TickLoop:
         self._schedule = TickSchedule(self.number)
         self._deadline: float | None = None
         self._light_ticks = LightTicks(scenario)
+        self._quiet_ticks = QuietTicks()
         self._jobs: deque[_Job] = deque()
         self._scripts: list[tuple[Order, asyncio.Future[Ack | Refused]]] = []
         self._steps: deque[tuple[int, asyncio.Future[None]]] = deque()  # ticks to reach, paused
@@ -113,12 +115,14 @@ class TickLoop:
         self.wake()
         return self._loop.create_future()
 
-    def fail_pending(self) -> None:
+    def close(self) -> None:
+        """Fail whatever still waits for the match."""
         self.cancel_steps()
         for _, result in (*self._jobs, *self._scripts):
             result.set_exception(Denied("match_over", "the match is over"))
         self._jobs.clear()
         self._scripts.clear()
+        self._quiet_ticks = QuietTicks()  # lets go of the game
 
     async def sleep(self, until: float) -> None:
         """Until a time, or until woken."""
@@ -152,7 +156,7 @@ class TickLoop:
         """In the time before the next tick, on a thread, and out of this match's own share."""
         if not self.ending and self.computers.note(recorded):
             for seat, order in await self._on_thread(self.computers.think, recorded):
-                seat.give(order)
+                self._roster.give(seat, order)
 
     async def _rest(self, recorded: RecordedGame) -> None:
         due, now = self._due(), self._loop.time()
@@ -300,12 +304,13 @@ class TickLoop:
         began, began_working = time.perf_counter(), meter()
         self.guard.enter(recorded.tick)
         try:
-            refusals = recorded.step(orders)
-            self.guard.enter(recorded.tick)
-            payloads = plan.encode(recorded.view)
+            refusals = recorded.step(orders) if orders else ()
+            payloads = None if orders else self._quiet_ticks.step(recorded, plan)
+            if payloads is None:
+                self.guard.enter(recorded.tick)
+                payloads = plan.encode(recorded.view)
         finally:
             self.guard.leave()
-        recorded.forget_views()
         for event in recorded.events:
             if event.type == "route_wait_end":
                 self._services.metrics.route_waits.observe(event.ticks)

@@ -24,6 +24,7 @@ from wayfield_sim.compiler.store import (
     Used,
     Within,
     array_layout,
+    dtype_of,
     hints,
     members,
     unwrap,
@@ -67,11 +68,8 @@ class Member:
         """Each column's annotation."""
         return hints(self.element) if issubclass(self.element, Record) else {_SCALAR: int}
 
-    def saved_as(self, field: str) -> np.dtype[Any]:
-        """A record's numbers are saved as whole words, however narrow they are in memory."""
-        if not field:
-            return self.array.dtype
-        return _FLAG if self.array.dtype[field].kind == "b" else _WORD
+    def saved_formats(self) -> dict[str, np.dtype[Any]]:
+        return _saved_formats(self.element)
 
     def digest_cell(self) -> Array | None:
         """A one-element view of where the running digest is kept, if there is one."""
@@ -80,6 +78,15 @@ class Member:
             return None
         record, field = running.path.split(".")
         return self.owner.arrays[record][field]
+
+
+@cache
+def _saved_formats(element: Any) -> dict[str, np.dtype[Any]]:
+    """By column. A record's numbers are saved as whole words, however narrow they are in memory."""
+    kept = dtype_of(element)
+    if not kept.names:
+        return {_SCALAR: kept}
+    return {field: _FLAG if kept[field].kind == "b" else _WORD for field in hints(element)}
 
 
 def _column(array: Array, field: str) -> Array:
@@ -114,16 +121,13 @@ class Hasher:
     """
 
     def __init__(self, store: Store, salt: bytes) -> None:
-        self._salt = salt
-        self._parts = [
-            (member.array if cell is None else cell).view(np.uint8).data
-            for member in state_of(store)
-            for cell in [member.digest_cell()]
-        ]
+        cells = ((each.array, each.digest_cell()) for each in state_of(store))
+        arrays = (array if cell is None else cell for array, cell in cells)
+        self.parts = [memoryview(salt), *(array.view(np.uint8).data for array in arrays)]
 
     def hexdigest(self, more: bytes = b"") -> str:
         """`more` is the digest of any state that is in no store."""
-        return xxhash.xxh3_64_hexdigest(self._salt + b"".join(self._parts) + more)
+        return xxhash.xxh3_64_hexdigest(b"".join(self.parts) + more)
 
 
 def stale_digests(store: Store) -> list[str]:
@@ -137,19 +141,19 @@ def stale_digests(store: Store) -> list[str]:
 
 def dump(store: Store) -> dict[str, SavedArray]:
     """The state by name, with no trace of its layout in memory."""
-    saved = {}
-    for member in state_of(store):
-        array = member.in_use()
-        flat = array.reshape(-1)
-        words = flat.view(np.int64).reshape(-1, flat.itemsize // 8) if flat.dtype.names else None
-        present = flat != 0 if words is None else words.any(axis=1)
-        elements = flat[present]
-        columns = {
-            field: _column(elements, field).astype(member.saved_as(field)).tobytes()
-            for field in member.fields()
-        }
-        saved[member.path] = SavedArray(array.shape, np.packbits(present).tobytes(), columns)
-    return saved
+    return {member.path: _dumped(member) for member in state_of(store)}
+
+
+def _dumped(member: Member) -> SavedArray:
+    array = member.in_use()
+    flat, formats = array.reshape(-1), member.saved_formats()
+    words = flat.view(np.int64).reshape(-1, flat.itemsize // 8) if flat.dtype.names else None
+    if not (flat if words is None else words).any():
+        return SavedArray(array.shape, bytes(-(-len(flat) // 8)), dict.fromkeys(formats, b""))
+    present = flat != 0 if words is None else np.bitwise_or.reduce(words, axis=1) != 0
+    elements = flat[present] if words is None else words[present].view(flat.dtype).reshape(-1)
+    columns = {name: _column(elements, name).astype(to).tobytes() for name, to in formats.items()}
+    return SavedArray(array.shape, np.packbits(present).tobytes(), columns)
 
 
 def rows_saved(store: Store, saved: Mapping[str, SavedArray], pool: Pool) -> int:
@@ -210,9 +214,9 @@ def _load_member(member: Member, saved: SavedArray, limits: Mapping[str, int]) -
             column[places] = getattr(member.element, field, 0)
             continue
         where = f"{member.path}.{field}".rstrip(".")
-        if len(saved.columns[field]) != len(places[0]) * member.saved_as(field).itemsize:
+        if len(saved.columns[field]) != len(places[0]) * member.saved_formats()[field].itemsize:
             raise InputError(f"saved state: {where} has the wrong length")
-        values = np.frombuffer(saved.columns[field], member.saved_as(field))
+        values = np.frombuffer(saved.columns[field], member.saved_formats()[field])
         if not len(values):
             continue
         low, high = _bounds(hint, fallback, limits)

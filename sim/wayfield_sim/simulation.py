@@ -31,6 +31,7 @@ from wayfield_sim.compiler.jit import preload, unchecked
 from wayfield_sim.compiler.store import as_array, zeros
 from wayfield_sim.game import Difference
 from wayfield_sim.invariants import violations
+from wayfield_sim.quiet_steps import QuietSteps, step_and_pack
 from wayfield_sim.routing.service import Waypoint
 from wayfield_sim.saves import Save, check_word, pack_save, unpack_save
 from wayfield_sim.scripting.data_orders import DATA_EVENTS, apply_data_order, is_addressed_to
@@ -129,6 +130,7 @@ class Simulation(Scriptable):
         self._pending: list[Submission] = []
         self._refusals: list[str | None] = []
         self._hasher: declared.Hasher | None = None
+        self._quiet: QuietSteps | None = None
 
     @staticmethod
     def warm_up(play_only: bool = False) -> None:
@@ -137,7 +139,7 @@ class Simulation(Scriptable):
         `play_only` leaves out those for restoring a save and for queries.
         """
         preload(populate, advance, queries.in_sight)
-        preload(observe, look_and_pack, observe_queues, observe_projectiles)
+        preload(observe, look_and_pack, step_and_pack, observe_queues, observe_projectiles)
         if not play_only:
             preload(rebuild, queries.find_route, queries.kind_fits)
 
@@ -232,12 +234,15 @@ class Simulation(Scriptable):
         if scripted or self.script_orders or self._pending:
             submissions = [*scripted, *self.script_orders, *self._pending]
             batch = Batch(self._encoder, submissions, self.tick + 1, self._rows())
-            count = self._run_ticks(advance, batch.encoded or self._no_orders, ticks)
+            count = self._run_ticks(advance, self.world, *(batch.encoded or self._no_orders), ticks)
             refusals, events = batch.finish(self._apply_data)
             self._refusals = refusals[len(refusals) - len(self._pending) :]
             self._pending = []
         else:
-            count = self._run_ticks(_bare_advance(), self._no_orders, ticks)
+            if self._quiet and ticks == 1:
+                count = self._run_ticks(self._quiet.run, self._quiet.state)
+            else:
+                count = self._run_ticks(_bare_advance(), self.world, *self._no_orders, ticks)
             if self._refusals:
                 self._refusals = []
         self.script_orders = ()
@@ -249,9 +254,9 @@ class Simulation(Scriptable):
         self._events = events[bisect_left(events, self.tick, key=attrgetter("tick")) :]
         return events
 
-    def _run_ticks(self, run: Callable[..., int], orders: tuple[Any, Any], ticks: int) -> int:
+    def _run_ticks(self, run: Callable[..., int], *arguments: object) -> int:
         self._resources, self._extras = _UNREAD, ()
-        while (count := run(self.world, *orders, ticks)) == NO_ROOM:
+        while (count := run(*arguments)) == NO_ROOM:
             make_room(self.world)  # if memory runs out, the match and its orders are as they were
         return count
 
@@ -363,6 +368,13 @@ class Simulation(Scriptable):
     def watch(self, player: int | None = None) -> TableWatch:
         """For a server: follows that table, at a cost that follows what changes in it."""
         return TableWatch(self.world, self._team(player), partial(self.observe, player))
+
+    def quiet_steps(self) -> QuietSteps:
+        """For a server: from now on, it takes every step that has no orders."""
+        hashed = declared.Hasher(self.world, self._fixed.salt).parts
+        stocks = StockReader(self.scenario, self.world).sources
+        self._quiet = QuietSteps(self.world, self._no_orders, hashed, stocks)
+        return self._quiet
 
     def entities(self, kind: str | None = None) -> Rows:
         """A structured array of the living, by id. It is a copy."""

@@ -32,6 +32,7 @@ from wayfield_sim.world.commit import commit, digest_awake
 from wayfield_sim.world.idsets import following
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, edit, fetch_ahead, traits_of
+from wayfield_sim.world.vision import forget_changes
 
 _EVENTS_PER_CALL = 4096
 _TEAM_STREAM = -4
@@ -101,6 +102,7 @@ def advance(world: World, commands: Table[Command], selected: Selection, ticks: 
                 return NO_ROOM
             break
         world.clock.tick += 1
+        forget_changes(world.vision)
         if not done:
             apply_commands(world, commands, selected)
         wake_guards(world)

@@ -32,9 +32,11 @@ class Packing(Store):
 def look_and_pack(world: World, packing: Packing) -> int:
     """How many bytes of `out` hold the delta, if it is of the usual kind."""
     watch, progress = packing.watch, packing.watch.progress
-    if world.clock.rows > len(watch.shown):
+    if world.clock.rows > len(packing.before):
         return _NO_ROOM
-    look(world, watch)
+    if not (progress.unread and progress.tick == world.clock.tick):
+        look(world, watch)
+    progress.unread = False
     if progress.regrouped or progress.pairs > _USUAL_PAIRS_MAX or progress.length > NARROW_ROWS_MAX:
         return _NOT_PACKED
     return pack(packing.before, packing.after, watch.numbers, progress.pairs, False, packing.out)
@@ -46,7 +48,7 @@ class TableWatch:
     def __init__(self, world: World, team: int, observe: Callable[[], Rows]) -> None:
         self._world = world
         self._observe = observe
-        self._state = WatchState(lit=world.vision.arrays["watchers"].shape[1:])
+        self._state = WatchState()
         self._state.progress.team, self._state.progress.tick = team, NEVER
         self._look = unchecked(look_and_pack)
         self._begun = False
@@ -60,17 +62,17 @@ class TableWatch:
             name: self._state.arrays[name].view(np.int64).reshape(rows, -1)
             for name in ("before", "after")
         }
-        self._packing = Packing(watch=self._state, out=packed_bytes_max(_USUAL_PAIRS_MAX), **words)
-        self._out = as_array(self._packing.out).data
+        self.packing = Packing(watch=self._state, out=packed_bytes_max(_USUAL_PAIRS_MAX), **words)
+        self._out = as_array(self.packing.out).data
 
     def next(self) -> Delta:
-        size = self._look(self._world, self._packing)
+        size = self._look(self._world, self.packing)
         if size > 0 and self._begun:
             return unpack(self._out[:size])
         if size == _NO_ROOM:
             self._grow()
             return self.next()
-        progress, packing = self._state.progress, self._packing
+        progress, packing = self._state.progress, self.packing
         self.length = int(progress.length)
         if not self._begun:
             self._begun = True

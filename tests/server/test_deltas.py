@@ -9,6 +9,7 @@ from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario
 from wayfield_protocol import snapshots
 from wayfield_protocol.entities import ROW
+from wayfield_protocol.rule_changes import with_rules
 from wayfield_sim import deltas
 
 EDGES = [1, 127, 128, 129, 255, 256, 32_767, 32_768, 32_769, 65_536, 2**31]
@@ -79,6 +80,28 @@ def test_a_stream_follows_energy_cooldowns_buffs_and_research():
             changed |= delta.changed.keys()
         sim.step()
     assert {"energy", "cooling", "buffs"} <= changed
+
+
+def test_a_stream_follows_sight_across_a_forest_as_scouts_walk_jump_and_die():
+    scenario = with_rules(wayfield.load_scenario("two-fords"), {"fog": True}, "rules")
+    sim, random = wayfield.Simulation(scenario, seed=3), np.random.default_rng(1)
+    scouts = [int(row["id"]) for row in sim.entities("peasant") if row["owner"] == 0]
+    stream, table, flips = sim.watch(0), snapshots.no_rows(), 0
+    for tick in range(400):
+        a, b = np.sort(random.integers(200, 6000, (2, 2)), axis=0).tolist()
+        if tick % 40 == 10:
+            sim.submit(0, {"type": "move", "units": scouts, "to": a})
+        elif tick % 40 == 20:
+            sim.submit(None, {"type": "reveal", "owner": 0, "area": [a, b], "ticks": 7})
+        elif tick % 40 == 30:
+            sim.submit(None, {"type": "set_xy", "units": scouts[:1], "to": b})
+        elif tick % 160 == 159:
+            sim.submit(None, {"type": "remove", "target": scouts.pop(0)})
+        table = snapshots.apply(table, delta := stream.next())
+        assert table.tobytes() == sim.observe(0).tobytes(), tick
+        flips += "flags" in delta.changed
+        sim.step()
+    assert flips > 100
 
 
 def extras(sim):

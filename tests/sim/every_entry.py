@@ -52,12 +52,23 @@ def play(game, ticks):
         yield game.tick, game.state_hash(), shown, game.events_for(1, events), events
 
 
+def quiet_steps(sim, ticks):
+    steps, stream = sim.quiet_steps(), sim.watch(0)
+    stream.next()
+    steps.follow([stream])
+    for _ in range(ticks):
+        sim.step()
+        deltas = steps.deltas(sim.tick)
+        yield (bytes(deltas[0]), steps.digest(b"")) if deltas else stream.next()
+
+
 def matches():
     for policy in POLICIES:
         sim = wayfield.Simulation(small_match(policy), seed=3)
         yield from play(sim, 60)
         sim = wayfield.Simulation.restore(sim.save())
         yield from play(sim, 40)
+        yield from quiet_steps(sim, 8)
         yield sim.check(), sim.route(0, 4, (1500, 900)), sim.fits("footman", 990, 540)
     yield from play(wayfield.HexBattle(wayfield.load_scenario("replays/hex-battle.toml"), 1), 200)
 

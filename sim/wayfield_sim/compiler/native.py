@@ -97,7 +97,7 @@ def _load_member(context: Any, builder: Any, store: StoreType, value: Any, name:
     return array_value(array, data, shape, strides)
 
 
-def _interned(builder: Any, text: str) -> Any:
+def _interned(context: Any, builder: Any, text: str) -> Any:
     """A Python string that is made once. A new one would miss every cache of attribute names."""
     module, pointer = builder.module, cgutils.voidptr_t
     if (name := f"interned.{text}") not in module.globals:
@@ -107,17 +107,12 @@ def _interned(builder: Any, text: str) -> Any:
     with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
         shape = ir.FunctionType(pointer, [pointer])
         intern = cgutils.get_or_insert_function(module, shape, "PyUnicode_InternFromString")
-        letters = cgutils.global_constant(module, f"{name}.letters", _c_string(text))
-        builder.store(builder.call(intern, [builder.bitcast(letters, pointer)]), kept)
+        builder.store(builder.call(intern, [context.insert_const_string(module, text)]), kept)
     return builder.load(kept)
 
 
-def _c_string(text: str) -> Any:
-    return cgutils.make_bytearray(text.encode() + b"\0")
-
-
 def _unbox_store(_: StoreType, store: Any, boxer: Any) -> Any:
-    address = boxer.pyapi.object_getattr(store, _interned(boxer.builder, "address"))
+    address = boxer.pyapi.object_getattr(store, _interned(boxer.context, boxer.builder, "address"))
     pointer = boxer.pyapi.long_as_voidptr(address)
     boxer.pyapi.decref(address)
     return NativeValue(pointer, is_error=cgutils.is_null(boxer.builder, pointer))

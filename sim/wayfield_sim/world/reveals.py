@@ -3,16 +3,18 @@
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.world.records import RevealedArea
 from wayfield_sim.world.store import World
-from wayfield_sim.world.vision import TILE_SHIFT
+from wayfield_sim.world.vision import TILE_SHIFT, cover
 
 
 @kernel
 def watch_area(world: World, area: RevealedArea, change: int) -> None:
     watchers = world.vision.watchers[area.team]
     world.counters.reveals += change
-    world.vision.changes[area.team] += 1
-    for row in range(area.south >> TILE_SHIFT, (area.north >> TILE_SHIFT) + 1):
-        for column in range(area.west >> TILE_SHIFT, (area.east >> TILE_SHIFT) + 1):
+    west, east = area.west >> TILE_SHIFT, area.east >> TILE_SHIFT
+    south, north = area.south >> TILE_SHIFT, area.north >> TILE_SHIFT
+    cover(world.vision.changes[area.team], west, south, east, north)
+    for row in range(south, north + 1):
+        for column in range(west, east + 1):
             watchers[row, column] += change
 
 

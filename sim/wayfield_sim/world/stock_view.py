@@ -37,13 +37,13 @@ class StockReader:
         self._research = tuple(scenario.research)
         self._research_states = as_array(world.research)
         sources = world.stocks, world.players, world.win_progress, world.research
-        self._sources = [as_array(each).reshape(-1).view(np.uint8).data for each in sources]
+        self.sources = [as_array(each).reshape(-1).view(np.uint8).data for each in sources]
         self._seen = b""
         self._made: dict[int, Resources] = {}
 
     def read(self) -> dict[int, Resources]:
         """By player. In most ticks nothing has changed."""
-        now = b"".join(self._sources)
+        now = b"".join(self.sources)
         if now != self._seen:
             self._seen = now
             self._made = {player: self._make(player) for player in range(len(self._teams))}

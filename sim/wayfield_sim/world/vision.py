@@ -6,7 +6,7 @@ import numpy as np
 
 from wayfield_protocol.limits import FINE, REACH_MAX
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table, Vector
+from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table
 from wayfield_sim.geometry import CELL_SHIFT, clamp
 
 TILE_SHIFT = CELL_SHIFT + 2
@@ -30,9 +30,18 @@ class SightDisc(Record):
     radius: int
 
 
+class Tiles(Record):
+    """A rectangle, without its east and north ends. With an `east` of 0, it is empty."""
+
+    west: int
+    south: int
+    east: int
+    north: int
+
+
 class Vision(Store):
     watchers: Stack[np.int32]  # [team, y, x]
-    changes: Vector[np.int64]  # [team]: rises whenever a tile may have come into sight or left it
+    changes: Table[Tiles]  # [team]: holds all that have come into sight or left it in this tick
     discs: PerEntity[Table[SightDisc]]
 
 
@@ -44,6 +53,32 @@ def make_vision(width: int, height: int, teams: int) -> Vision:
 def sight_in_tiles(sight: int) -> int:
     """A kind's sight, from world units."""
     return -(-sight * FINE >> TILE_SHIFT)
+
+
+@kernel
+def cover(tiles: Tiles, west: int, south: int, east: int, north: int) -> None:
+    """Widen the rectangle to hold these tiles, the east and north ones included."""
+    if not tiles.east:
+        tiles.west, tiles.south, tiles.north = west, south, north
+    tiles.west, tiles.south = min(tiles.west, west), min(tiles.south, south)
+    tiles.east, tiles.north = max(tiles.east, east + 1), max(tiles.north, north + 1)
+
+
+@kernel
+def meet(a: Tiles, b: Tiles) -> bool:
+    across = max(a.west, b.west, 0) < min(a.east, b.east)
+    return across and max(a.south, b.south) < min(a.north, b.north)
+
+
+@kernel
+def forget_changes(vision: Vision) -> None:
+    for team in range(len(vision.changes)):
+        vision.changes[team].east = 0
+
+
+@kernel
+def _note_change(vision: Vision, team: int, x: int, y: int, radius: int) -> None:
+    cover(vision.changes[team], x - radius, y - radius, x + radius, y + radius)
 
 
 @kernel
@@ -86,9 +121,11 @@ def look_from(vision: Vision, entity: int, team: int, x: int, y: int, radius: in
     if not old.radius:
         old.x, old.y = x, y
     elif old.radius == radius and abs(x - old.x) + abs(y - old.y) == 1:
-        vision.changes[team] += _slide(watchers, old, x - old.x, y - old.y)
+        if _slide(watchers, old, x - old.x, y - old.y):
+            _note_change(vision, team, x, y, radius + 1)
         return
-    vision.changes[team] += 1
+    _note_change(vision, team, old.x, old.y, old.radius)
+    _note_change(vision, team, x, y, radius)
     rows, columns = watchers.shape
     far = max(radius, old.radius)
     for row in range(max(0, min(y, old.y) - far), min(rows, max(y, old.y) + far + 1)):

@@ -7,10 +7,11 @@ came into the team's sight or left it.
 import numpy as np
 
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.compiler.store import Grid, PerEntity, Record, Store, Table, Vector
+from wayfield_sim.compiler.store import PerEntity, Record, Store, Table, Vector
 from wayfield_sim.world.fog import sees_place
 from wayfield_sim.world.store import Row, World
 from wayfield_sim.world.view import OBSERVER, refresh_rows, show_to
+from wayfield_sim.world.vision import TILE_SHIFT, Tiles, cover, meet
 
 NEVER = -2  # the tick of a watch that has not yet looked
 _BLOCK = 64  # rows that are passed over together if none has changed
@@ -19,17 +20,18 @@ _BLOCK = 64  # rows that are passed over together if none has changed
 class Progress(Record):
     team: int
     tick: int  # of the last look
-    sight_changes: int  # the team's `Vision.changes` then
     pairs: int  # rows that may have changed by then
     length: int  # of the table
     regrouped: bool  # some row came or went
+    unread: bool  # the last look was made ahead of the call that asks for it
 
 
 class WatchState(Store):
     """None of this is part of a match. An id of 0 stands for a row that is not in the table."""
 
     progress: Progress
-    lit: Grid[np.uint8]  # the tiles that the team saw
+    places: PerEntity[Table[Tiles]]  # by block: wherever its entities have been
+    counts: PerEntity[Vector[np.int8]]  # by block: how many of them are listed
     shown: PerEntity[Table[Row]]  # by id
     listed: PerEntity[Vector[np.uint8]]
     in_sight: PerEntity[Vector[np.uint8]]
@@ -40,19 +42,17 @@ class WatchState(Store):
 
 
 @kernel
-def _sight_changed(world: World, watch: WatchState) -> bool:
-    progress, team = watch.progress, watch.progress.team
-    if team == OBSERVER or world.vision.changes[team] == progress.sight_changes:
-        return False
-    progress.sight_changes = world.vision.changes[team]
-    watchers, lit, differences = world.vision.watchers[team], watch.lit, 0
-    for y in range(lit.shape[0]):
-        for x in range(lit.shape[1]):
-            differences |= lit[y, x] ^ (watchers[y, x] != 0)
-    for y in range(lit.shape[0] if differences else 0):
-        for x in range(lit.shape[1]):
-            lit[y, x] = watchers[y, x] != 0
-    return differences != 0
+def _sight_changed(world: World, watch: WatchState, block: int) -> bool:
+    team = watch.progress.team
+    return team != OBSERVER and meet(world.vision.changes[team], watch.places[block])
+
+
+@kernel
+def _note_place(world: World, watch: WatchState, entity: int) -> None:
+    disc = world.space.discs[entity]
+    west, east = (disc.x - disc.radius) >> TILE_SHIFT, (disc.x + disc.radius) >> TILE_SHIFT
+    south, north = (disc.y - disc.radius) >> TILE_SHIFT, (disc.y + disc.radius) >> TILE_SHIFT
+    cover(watch.places[entity // _BLOCK], west, south, east, north)
 
 
 @kernel
@@ -66,6 +66,8 @@ def _look_again(world: World, watch: WatchState, entity: int, found: int) -> boo
     was_listed = watch.listed[entity] != 0
     listed = show_to(world, watch.progress.team, entity, watch.after, found)
     watch.in_sight[entity], watch.listed[entity] = _sees(world, watch, entity), listed
+    watch.counts[entity // _BLOCK] += int(listed) - int(was_listed)
+    _note_place(world, watch, entity)
     if not (listed or was_listed):
         return False
     if not listed:
@@ -76,12 +78,11 @@ def _look_again(world: World, watch: WatchState, entity: int, found: int) -> boo
 
 
 @kernel
-def _survey_block(world: World, watch: WatchState, first: int, end: int) -> tuple[int, int]:
-    """The tick at which the latest of these rows changed, and how many of them are listed."""
-    ticks, flags, latest, listed = world.row_ticks, watch.listed, NEVER, 0
+def _latest_change(world: World, first: int, end: int) -> int:
+    ticks, latest = world.row_ticks, NEVER
     for entity in range(first, end):
-        latest, listed = max(latest, ticks[entity]), listed + flags[entity]
-    return latest, listed
+        latest = max(latest, ticks[entity])
+    return latest
 
 
 @kernel
@@ -90,13 +91,12 @@ def look(world: World, watch: WatchState) -> None:
     progress, tick = watch.progress, world.clock.tick
     # A team may have seen something in a tick that the watch missed, and still remember it.
     since = progress.tick if tick - progress.tick <= 1 else NEVER
-    sight_changed = _sight_changed(world, watch)
     found, listed, regrouped = 0, 0, False
-    for first in range(1, world.clock.rows, _BLOCK):
-        end = min(first + _BLOCK, world.clock.rows)
-        latest, count = _survey_block(world, watch, first, end)
-        if latest <= since and not sight_changed:
-            listed += count
+    for block in range((world.clock.rows - 1) // _BLOCK + 1):
+        first, end = max(1, block * _BLOCK), min((block + 1) * _BLOCK, world.clock.rows)
+        sight_changed = _sight_changed(world, watch, block)
+        if not sight_changed and _latest_change(world, first, end) <= since:
+            listed += watch.counts[block]
             continue
         for entity in range(first, end):
             due = world.row_ticks[entity] > since or (
