@@ -59,6 +59,10 @@ def bundled_names() -> list[str]:
     return sorted(path.stem for path in _BUNDLED.glob("*.toml"))
 
 
+def bundled_path(name: str) -> Path:
+    return _BUNDLED / f"{name}.toml"
+
+
 def load_scenario(source: Source, players: int | None = None) -> AnyScenario:
     """Read a scenario or a map: a path, a bundled name, a scenario file's dict or an array.
 
@@ -90,7 +94,7 @@ def _locate(name: str, path: Path) -> Path:
     if not name or "\0" in name:
         raise InputError("not a file's name")
     if name in bundled_names() and not path.is_file():
-        return _BUNDLED / f"{name}.toml"
+        return bundled_path(name)
     if not path.exists():
         hint = "" if path.suffix else f"; the bundled maps are {', '.join(bundled_names())}"
         raise InputError(f"no such file{hint}")

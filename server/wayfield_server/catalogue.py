@@ -2,8 +2,9 @@
 
 import logging
 import os
+import threading
+from collections import OrderedDict
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,8 @@ from wayfield_server.access import Denied
 from wayfield_server.estimates import reading_seconds
 from wayfield_server.logs import log
 from wayfield_server.settings import Settings
+
+_MAPS_KEPT = 8  # the last used
 
 
 class Catalogue:
@@ -32,9 +35,10 @@ class Catalogue:
                 self._sources[printable(path.stem)] = str(path)
         self.default = printable(Path(default).stem)
         self._sources[self.default] = default
-        self.reading_seconds = {name: reading_seconds(each) for name, each in self._sources.items()}
+        self._seconds = {each: reading_seconds(each) for each in self._sources.values()}
         self._given = {default: settings.scenario} if settings.scenario else {}
-        self._load = lru_cache(maxsize=8)(self._load_with_seats)
+        self._kept: OrderedDict[tuple[str, int | None], AnyScenario] = OrderedDict()
+        self._lock = threading.Lock()
         self._rules = settings.rules
         # A fault here is told to the operator, who may know of paths.
         changed = with_rules(self._load(default, settings.players), self._rules, "--set")
@@ -48,6 +52,11 @@ class Catalogue:
         """Whether a map is of the operator's game. With a `map` of their own, no bundled one is."""
         bundled, sources = bundled_names(), self._sources
         return sources.get(name) not in bundled or sources[self.default] in bundled
+
+    def reading_seconds(self, name: str, players: int | None) -> float:
+        """The least that `load` will cost."""
+        source = self._sources.get(name, "")
+        return 0 if (source, players) in self._kept else self._seconds.get(source, 0)
 
     def load(self, name: str, players: int | None, rules: Mapping[str, object]) -> AnyScenario:
         """For a client. It reads files, so keep it off the event loop."""
@@ -63,13 +72,23 @@ class Catalogue:
             raise Denied("no_such_map", f"there is no map {name!r}; `list` gives the names")
         source = Path(self._sources[name])
         try:
-            return self._load(str(source), players)
+            return self._load(self._sources[name], players)
         except (InputError, OSError) as error:
             log("bad_map", level=logging.WARNING, map=name, cause=error)
             cause = str(error)
             for folder in (source.parent.absolute(), source.parent):
                 cause = cause.replace(f"{folder}{os.sep}", "")
             raise Denied("bad_map", cause) from None
+
+    def _load(self, source: str, players: int | None) -> AnyScenario:
+        key = source, players
+        scenario = self._kept.get(key) or self._load_with_seats(source, players)
+        with self._lock:
+            self._kept[key] = scenario
+            self._kept.move_to_end(key)
+            if len(self._kept) > _MAPS_KEPT:
+                self._kept.popitem(last=False)
+        return scenario
 
     def _load_with_seats(self, source: str, players: int | None) -> AnyScenario:
         scenario = self._given.get(source) or load_scenario(source, players)

@@ -7,6 +7,7 @@ would all run at once, and the event loop would queue behind each of them for th
 from contextlib import suppress
 from pathlib import Path
 
+from wayfield_maps.loading import bundled_names, bundled_path
 from wayfield_protocol.rulesets import AnyScenario
 
 _SECONDS_PER_BYTE = 3e-7
@@ -15,9 +16,10 @@ _SECONDS_PER_ENTITY = 1e-5
 
 
 def reading_seconds(source: str) -> float:
-    """For a map's file. A bundled name, or a file that has gone, counts as nothing."""
+    """For a map's file or bundled name. A file that has gone counts as nothing."""
     with suppress(OSError):
-        return Path(source).stat().st_size * _SECONDS_PER_BYTE
+        path = bundled_path(source) if source in bundled_names() else Path(source)
+        return path.stat().st_size * _SECONDS_PER_BYTE
     return 0
 
 

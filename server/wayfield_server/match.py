@@ -268,7 +268,7 @@ class Match:
         if self.config.script and self._services.scripts:
             self._watch_script(self._services.scripts.new_watch())
         share = Share(self.config.starting_seconds)
-        self._use(await self._services.scheduler.run(share, self._create_game, holders))
+        self._use(await self._services.scheduler.set_up(share, self._create_game, holders))
         self._lock = await self._services.on_disk_thread(
             self._services.replays.lock, self.config.id
         )

@@ -144,8 +144,9 @@ class MatchRegistry:
             return PublicScenario(chosen)
 
         share = share or Share()
-        share.job_seconds = max(share.job_seconds, self.catalogue.reading_seconds.get(name, 0))
-        public = await self.services.scheduler.run(share, load)
+        reading_seconds = self.catalogue.reading_seconds(name, request.players)
+        share.job_seconds = max(share.job_seconds, reading_seconds)
+        public = await self.services.scheduler.set_up(share, load)
         players = request.players or public.scenario.seats
         match_id, admin_token = self._new_id(), new_token()
         config = MatchConfig(

@@ -87,7 +87,7 @@ class Recovery:
 
     def _read(self, work: Callable[..., T], *args: Any) -> asyncio.Future[T]:
         """Its cost says nothing of what the match's ticks cost, so it is charged apart."""
-        return self._services.scheduler.run(self._loading_share(), work, *args)
+        return self._services.scheduler.set_up(self._loading_share(), work, *args)
 
     def _loading_share(self) -> Share:
         """Charged for nothing yet, but behind a new connection's, since someone waits for that."""
@@ -97,11 +97,12 @@ class Recovery:
         return share
 
     async def _in_slices(self, ticks: Ticks[T]) -> T:
-        share, at = Share(), LOADING
+        scheduler, share, at = self._services.scheduler, Share(), LOADING
         while True:
             payer = self._loading_share() if at == LOADING else share
             payer.solo = self._guard.suspects(at)
-            reached = await self._services.scheduler.run(payer, self._slice, ticks, at)
+            run = scheduler.set_up if at == LOADING else scheduler.run
+            reached = await run(payer, self._slice, ticks, at)
             if isinstance(reached, StopIteration):
                 result: T = reached.value
                 return result

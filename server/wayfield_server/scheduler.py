@@ -3,6 +3,9 @@
 A job joins a lane by what its owner's recent jobs cost. Each lane has its own threads, so no job
 waits for a far heavier one, and within a lane the owner who has lately used least goes first. A
 job that outruns its lane is counted in the next, which frees its place for another.
+
+Reading a map or setting up a match is mostly Python. Two such threads finish no sooner than one,
+and keep the GIL from the event loop far longer, so all that are not light share a lane of one.
 """
 
 import asyncio
@@ -28,6 +31,7 @@ Args = TypeVarTuple("Args")
 LIGHT_SECONDS_MAX = 0.02
 _LANE_SECONDS_MAX = (LIGHT_SECONDS_MAX, 0.2)  # for a job in each lane but the heaviest
 _SOLO = len(_LANE_SECONDS_MAX) + 1  # a further lane, of one thread
+_SETTING_UP = _SOLO + 1  # and another
 _MEMORY_SECONDS = 5  # use that is this old counts for about a third
 _NEWEST_WEIGHT = 0.25  # of a job, in its owner's usual cost
 _OVERDUE_WEIGHT = 16
@@ -92,7 +96,7 @@ class Scheduler:
         self.meter: Callable[[], float] = time.thread_time
         self._loop = asyncio.get_running_loop()
         spare = max(1, (cores or _cores()) - 1)  # one is the event loop's
-        self._places = (spare + 1, spare, spare, 1)  # by lane
+        self._places = (spare + 1, spare, spare, 1, 1)  # by lane
         self._light_threads = ThreadPoolExecutor(_THREADS_MAX, "light")
         self._heavy_threads = ThreadPoolExecutor(_THREADS_MAX, "heavy", _lower_priority)
         self._arrivals = count()
@@ -106,8 +110,19 @@ class Scheduler:
     def run(self, share: Share, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
         """Call `work` on a thread when the share's turn comes, and charge it for that."""
         lane = _SOLO if share.solo else _lane_for(share.job_seconds)
-        job = _Job(share, partial(work, *args), self._loop.create_future(), lane)
-        heappush(self._waiting[lane], (share.rank, next(self._arrivals), job))
+        return self._queue(share, partial(work, *args), lane, share.rank)
+
+    def set_up(self, share: Share, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
+        """`run`, for work that is mostly Python. Unless it is light, the shortest goes first."""
+        if share.solo or share.job_seconds <= LIGHT_SECONDS_MAX:
+            return self.run(share, work, *args)
+        return self._queue(share, partial(work, *args), _SETTING_UP, share.job_seconds)
+
+    def _queue(
+        self, share: Share, work: Callable[[], T], lane: int, rank: float
+    ) -> asyncio.Future[T]:
+        job = _Job(share, work, self._loop.create_future(), lane)
+        heappush(self._waiting[lane], (rank, next(self._arrivals), job))
         self._dispatch()
         return job.result
 

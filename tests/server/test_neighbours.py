@@ -13,6 +13,7 @@ from wayfield_protocol.limits import MAP_CELLS_MAX
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.scenario import Scenario
 from wayfield_server import match_registry, recording, scheduler
+from wayfield_server.catalogue import Catalogue
 from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.scheduler import Scheduler, Share
 from wayfield_server.server import serving
@@ -91,6 +92,28 @@ async def test_large_matches_are_started_one_at_a_time_and_beside_light_ones(
         assert await seconds_for(seated(stack, server)) < 0.1
         await large
     assert most == [1, 2, 1, 1, 1]
+
+
+async def test_setting_up_runs_one_job_at_a_time_and_the_shortest_first(bounded, clock):
+    scheduler, order = Scheduler(cores=8), []
+    scheduler.meter = clock.meter
+
+    def work(seconds):
+        clock.spend(seconds)
+        order.append(seconds)
+
+    jobs = (scheduler.set_up(Share(each), work, each) for each in (1, 3, 2, 0.1, 0.01))
+    assert await seconds_for(asyncio.gather(*jobs)) == pytest.approx(6.1, abs=0.05)
+    scheduler.close()
+    assert order == [0.01, 1, 0.1, 2, 3]
+
+
+def test_a_map_is_expected_to_be_slow_only_until_it_has_been_read(tmp_path):
+    catalogue = Catalogue(Settings(replays=tmp_path, map="skirmish-5v6"))
+    assert catalogue.reading_seconds("two-fords", None) > scheduler.LIGHT_SECONDS_MAX
+    catalogue.load("two-fords", None, {})
+    assert catalogue.reading_seconds("two-fords", None) == 0
+    assert catalogue.reading_seconds("two-fords", 1) > 0
 
 
 async def test_a_light_match_resumes_ahead_of_heavy_ones(host, clock, monkeypatch, tmp_path):

@@ -192,6 +192,8 @@ async def _serve(settings: "Settings") -> "Server":
     on_stop_signal(stop.set)
     # A thread that is running Python keeps the event loop waiting for this long at a time.
     sys.setswitchinterval(0.00002)
+    # A full collection holds every match up for 20 ms or more, and finds little here.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
     _give_back_large_buffers()
     async with serving(settings, extensions()) as server:
         print(f"listening on {server.address}\nhttp on {server.http_address}")
