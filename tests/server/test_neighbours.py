@@ -136,10 +136,11 @@ async def test_matches_at_full_speed_take_turns_on_the_loop(host, clock, monkeyp
     slow_down(monkeypatch, clock, 0.0025)
     async with AsyncExitStack() as stack:
         light = await seated(stack, server)
+        await view_at(light, 2)  # a first tick is on a thread, which simulated time may outrun
         hasty = [await seated(stack, server, seed=HEAVY_SEED, paused=True) for _ in range(16)]
         for game in hasty:
             server.registry.matches[game.match.id].tick_loop.set_clock(False, 100)
-        await view_at(hasty[-1], 2)
+        await asyncio.gather(*(view_at(game, 2) for game in hasty))
         await view_at(light, server.registry.matches[light.match.id].tick_loop.tick + 1)
         waits = [await seconds_for(anext(light)) for _ in range(5)]
         assert 0.08 < min(waits) <= max(waits) < 0.12
