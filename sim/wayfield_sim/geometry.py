@@ -48,10 +48,7 @@ def _tables() -> tuple[np.typing.NDArray[np.int32], np.typing.NDArray[np.int16]]
         (exact[a] + exact[a + 1]) * _TANGENT_STEPS // (exact[-1 - a] + exact[-2 - a])
         for a in range(TURN // 8)
     ]
-    half = np.concatenate([sines[:-1], sines[:0:-1]])
-    return np.concatenate([half, -half]), np.searchsorted(
-        edges, np.arange(_TANGENT_STEPS + 1)
-    ).astype(np.int16)
+    return sines, np.searchsorted(edges, np.arange(_TANGENT_STEPS + 1)).astype(np.int16)
 
 
 _SINES, _ARCTANGENTS = _tables()
@@ -63,8 +60,9 @@ _INVERSE_ROOTS = ((1 << 32) // _ROOTS.astype(np.int64)).astype(np.int32)
 @kernel
 def sine(angle: int) -> int:
     """The sine of any angle, times UNIT."""
-    size: int = _SINES[angle & (TURN - 1)]
-    return size
+    within = angle & (HALF_TURN - 1)
+    size: int = _SINES[min(within, HALF_TURN - within)] + 0
+    return -size if angle & HALF_TURN else size
 
 
 @kernel

@@ -20,6 +20,7 @@ from wayfield_sim.movement.service import (
     begin_turn,
     end_tick,
     end_turn,
+    fetch_for_turns,
     moves_in_turn,
     set_activity,
     update_paces,
@@ -72,6 +73,7 @@ def _take_turns(world: World) -> None:
     while index:
         entity = world.entities[index]
         prefetch(world.routes.units[fetch_ahead(world, index)])
+        fetch_for_turns(world, index)
         if by_teams and (entity.order == OrderType.ATTACK or picks_its_foes(entity)):
             waiting[count] = index
             count += 1

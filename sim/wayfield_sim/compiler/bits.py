@@ -95,14 +95,30 @@ def prefetch(record: Any) -> None:
     """Have the processor begin to fetch a record that will soon be read. It changes nothing."""
 
 
-def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    start, size = builder.bitcast(args[0], _BYTE.as_pointer()), signature.args[0].size
+def prefetch_item(vector: Any, index: int) -> None:
+    """The same for an element of a vector. Any index will do."""
+
+
+def _hint(builder: Any, pointer: Any, size: int) -> None:
+    start = builder.bitcast(pointer, _BYTE.as_pointer())
     shape = ir.FunctionType(ir.VoidType(), [start.type, *[_FLAG] * 3])
     hint = builder.module.declare_intrinsic("llvm.prefetch", [start.type], shape)
     for offset in range(0, size, _CACHE_LINE):
         builder.call(hint, [builder.gep(start, [WORD(offset)]), *_TO_READ_DATA_SOON])
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    _hint(builder, args[0], signature.args[0].size)
+    return context.get_dummy_value()
+
+
+def _prefetch_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    _hint(builder, builder.gep(data, [args[1]]), 1)
     return context.get_dummy_value()
 
 
 type_callable(prefetch)(lambda _: lambda record: types.none)
 lower_builtin(prefetch, types.Record)(_prefetch)
+type_callable(prefetch_item)(lambda _: lambda vector, index: types.none(vector, types.int64))
+lower_builtin(prefetch_item, types.Array, types.int64)(_prefetch_item)

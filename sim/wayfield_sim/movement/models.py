@@ -1,6 +1,7 @@
 """What a crowd model must do, and the one place where the match's model is chosen."""
 
 from wayfield_sim.compiler.jit import kernel
+from wayfield_sim.movement.flow import fetching
 from wayfield_sim.movement.flow import model as flow
 from wayfield_sim.movement.flow import moves as flow_moves
 from wayfield_sim.movement.flow import solids as flow_solids
@@ -22,6 +23,13 @@ def _flows(world: World) -> bool:
 def moves_in_turn(world: World) -> bool:
     """Whether a unit steps in its own turn, and not together with all the others."""
     return not _flows(world)
+
+
+@kernel
+def fetch_for_turns(world: World, index: int) -> None:
+    """Begin to fetch what the turns after this entity's will read. It changes nothing."""
+    if _flows(world):
+        fetching.fetch_for_turns(world, index)
 
 
 @kernel

@@ -14,7 +14,13 @@ from wayfield_sim.movement.bodies import (
     update_solidity,
 )
 from wayfield_sim.movement.legs import Status, drag_anchor, is_barred, is_walking, short_by
-from wayfield_sim.movement.models import begin_turn, end_tick, is_jostled, moves_in_turn
+from wayfield_sim.movement.models import (
+    begin_turn,
+    end_tick,
+    fetch_for_turns,
+    is_jostled,
+    moves_in_turn,
+)
 from wayfield_sim.movement.occupancy import is_way_clear
 from wayfield_sim.movement.pace import note_group, update_paces
 from wayfield_sim.movement.ranks import WAIT_TICKS_MAX
@@ -50,6 +56,7 @@ __all__ = [
     "end_turn",
     "face",
     "falls_short",
+    "fetch_for_turns",
     "go_after",
     "go_into_square",
     "go_to_fixture",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wayfield_protocol.limits import FINE
-from wayfield_sim.compiler.bits import wrapping_multiply, wrapping_subtract
+from wayfield_sim.compiler.bits import prefetch_item, wrapping_multiply, wrapping_subtract
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid
 from wayfield_sim.geometry import (
@@ -41,6 +41,13 @@ def leeway(terrain: Terrain, body: int, x: int, y: int) -> int:
     own = terrain.bodies[body]
     clearance = terrain.clearance[own.move_class, cell_of(y) + 1, cell_of(x) + 1]
     return ((clearance - 1) << CELL_SHIFT) - own.radius
+
+
+@kernel
+def fetch_ground(terrain: Terrain, body: int, x: int, y: int) -> None:
+    """Begin to fetch what `leeway` reads. The point is on the map."""
+    row = terrain.clearance[terrain.bodies[body].move_class][cell_of(y) + 1]
+    prefetch_item(row, cell_of(x) + 1)
 
 
 @kernel

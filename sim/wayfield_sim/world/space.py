@@ -6,9 +6,10 @@ that stops early in a pile stops at the same disc in every copy of the match.
 
 import numpy as np
 
+from wayfield_sim.compiler.bits import prefetch, prefetch_item
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.compiler.store import Grid, PerEntity, Record, Stack, Store, Table, Vector
-from wayfield_sim.geometry import CELL_SHIFT, squared
+from wayfield_sim.geometry import CELL_SHIFT, clamp, squared
 from wayfield_sim.world.records import CAPACITY, Count
 
 BUCKET_SHIFT = CELL_SHIFT + 1  # units are bucketed by 64 world units
@@ -207,6 +208,17 @@ def remove_disc(space: Space, entity: int, mobile: bool) -> None:
         _unlink(space, space.units, BUCKET_SHIFT, entity)
     else:
         _unlink(space, space.fixtures, BLOCK_SHIFT, entity)
+
+
+@kernel
+def fetch_bucket(space: Space, x: int, y: int, with_disc: bool) -> None:
+    """Begin to fetch the bucket at a point or, once that has had time to come, its first disc."""
+    rows, columns = space.units.shape
+    row, column = clamp(y >> BUCKET_SHIFT, 0, rows - 1), clamp(x >> BUCKET_SHIFT, 0, columns - 1)
+    if with_disc:
+        prefetch(space.discs[space.units[row, column]])
+    else:
+        prefetch_item(space.units[row], column)
 
 
 @kernel

@@ -53,6 +53,12 @@ def _give_way(agent: Agent) -> None:
 
 
 @kernel
+def _fetch_pair(crowd: Crowd, place: int) -> None:
+    prefetch(crowd.agents[crowd.pairs[place].one])
+    prefetch(crowd.agents[crowd.pairs[place].other])
+
+
+@kernel
 def _part_batch(crowd: Crowd, first: int, count: int) -> int:
     """Part those of a batch of pairs that touch, while their agents are still in the cache.
 
@@ -60,6 +66,7 @@ def _part_batch(crowd: Crowd, first: int, count: int) -> int:
     """
     pairs, touching, start = crowd.pairs, crowd.touching, count
     for place in range(first, min(first + _BATCH_PAIRS, crowd.totals.pairs)):
+        _fetch_pair(crowd, min(place + 2 * _PAIRS_AHEAD, crowd.totals.pairs - 1))
         east, north = _offset(crowd, pairs[place])
         touching[count] = place  # with no branch to mispredict
         count += squared(east, north) < pairs[place].contact * pairs[place].contact
@@ -76,8 +83,6 @@ def separate(crowd: Crowd) -> None:
         for first in range(0, crowd.totals.pairs, _BATCH_PAIRS):
             count = _part_batch(crowd, first, count)
         for place in range(count):
-            later = pairs[touching[min(place + _PAIRS_AHEAD, count - 1)]]
-            prefetch(crowd.agents[later.one])
-            prefetch(crowd.agents[later.other])
+            _fetch_pair(crowd, touching[min(place + _PAIRS_AHEAD, count - 1)])
             _give_way(crowd.agents[pairs[touching[place]].one])
             _give_way(crowd.agents[pairs[touching[place]].other])

@@ -1,7 +1,6 @@
 """Taking the tick's moves, in id order, so that each is legal against those before it."""
 
 from wayfield_protocol.codes import Wait
-from wayfield_sim.compiler.bits import prefetch
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import (
     UNIT_SHIFT,
@@ -17,7 +16,8 @@ from wayfield_sim.geometry import (
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import alignment
 from wayfield_sim.movement.flow.contacts import add_to_move, separate
-from wayfield_sim.movement.flow.ordering import list_movers, row_ahead
+from wayfield_sim.movement.flow.fetching import fetch_for_moves, fetch_for_wishes
+from wayfield_sim.movement.flow.ordering import list_movers
 from wayfield_sim.movement.flow.pairs import recall_solids
 from wayfield_sim.movement.flow.resting import note_overlap, note_rest
 from wayfield_sim.movement.flow.solids import along_walls, sidestep
@@ -28,10 +28,8 @@ from wayfield_sim.world.idsets import following
 from wayfield_sim.world.lifecycle import move_to
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import (
-    FETCH_AHEAD,
     World,
     edit,
-    fetch_ahead,
     flow_of,
     traits_of,
     walk_of,
@@ -132,31 +130,19 @@ def _note_step(world: World, unit: Entity, agent: Agent, dx: int, dy: int) -> No
 
 
 @kernel
-def _wish_all(world: World, count: int) -> None:
-    order = world.crowd.order
-    for place in range(count):
-        later = order[min(place + FETCH_AHEAD, count - 1)]
-        prefetch(world.entities[later])
-        prefetch(world.walks[later])
-        met_soon = order[min(place + row_ahead(world.crowd, place, count), count - 1)]
-        prefetch(world.crowd.agents[met_soon])
-        prefetch(world.space.discs[met_soon])
-        prefetch(world.crowd.agents[later])
-        wish(world, world.entities[order[place]])
-
-
-@kernel
 def end_tick(world: World) -> None:
     crowd, rows = world.crowd, world.clock.rows
     movers = list_movers(crowd, rows)
     if not movers:
         return
-    _wish_all(world, movers)
+    for place in range(movers):
+        fetch_for_wishes(world, place, movers)
+        wish(world, world.entities[crowd.order[place]])
     separate(crowd)
     index = following(crowd.listed, 0, rows)
     while index:
         agent, unit = crowd.agents[index], world.entities[index]
-        prefetch(crowd.agents[fetch_ahead(world, index)])
+        fetch_for_moves(world, index)
         if agent.moves or agent.pushed or agent.overlaps:
             dx, dy = _move(world, edit(world, index), agent)
             if agent.distance:
