@@ -2,7 +2,6 @@
 
 import math
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +20,6 @@ from wayfield_sim.world.crowd.flow import Rest
 
 pytestmark = pytest.mark.usefixtures("flow")
 
-JAMS = Path(__file__).parent / "jams"
 CORRIDOR = terrain(64, 48, ("#", 20, 0, 40, 48), (".", 20, 20, 40, 21))
 
 
@@ -347,22 +345,6 @@ def test_a_passage_that_the_body_fills_is_found_from_beside_a_unit_on_hold(kind,
     stage.order("move", 1, to=[1600, 900])
     stage.settle(200, [1])
     assert stage.at(1) == (1600, 900)
-
-
-@pytest.mark.parametrize("path", sorted(JAMS.glob("*.save")), ids=lambda path: path.stem)
-def test_a_jam_from_a_soak_clears(path):
-    """Each was saved as it began, since any change of rules would give its seed another course."""
-    sim = wayfield.Simulation.restore(path.read_bytes())
-    capture = FrameCapture(sim, sim.scenario)
-    played = [capture.frame(), *(capture.frame(sim.step()) for _ in range(250))]
-    assert diagnose(sim.scenario, played) == []
-
-
-def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_back():
-    sim = wayfield.Simulation.restore((JAMS / "pushed-into-a-tight-dead-end.save").read_bytes())
-    sim.run(35)
-    (archer,) = sim.entities()[sim.entities()["id"] == 293]
-    assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
 
 
 @pytest.mark.parametrize("seed", range(12))

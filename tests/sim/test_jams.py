@@ -6,6 +6,7 @@ from benchmarks.jams import SWITCHED_OFF, Jam, judge, tuned
 from tests.sim.stage import Stage, block, peasant, terrain, thing
 from wayfield_lab.doctor.diagnosis import diagnose
 from wayfield_lab.replays.frames import FrameCapture
+from wayfield_protocol.limits import FINE
 
 
 def test_a_walker_takes_a_far_gap_when_a_unit_on_hold_plugs_the_near_one():
@@ -15,6 +16,20 @@ def test_a_walker_takes_a_far_gap_when_a_unit_on_hold_plugs_the_near_one():
     stage.order("move", 1, to=[1200, 336])
     stage.until(lambda: stage[1]["idle"], 400)
     assert (stage.at(1), stage.at(2)) == ((1200, 336), (768, 336))
+
+
+@pytest.mark.parametrize("policy", ["flow", "queue_pass_right"])
+def test_a_barred_walker_takes_a_new_destination_when_its_own_is_built_over(policy):
+    ground = terrain(64, 32, ("#", 22, 0, 26, 32), (".", 22, 10, 26, 11))
+    stage = Stage([peasant(300, 336), peasant(768, 336)], ground, crowd_policy=policy)
+    stage.order("hold", 2)
+    stage.order("move", 1, to=[1472, 640])
+    stage.until(lambda: stage.of("blocked", 1), 200)
+    stage.script("spawn", kind="town_hall", owner=0, at=[1472, 640])
+    stage.step(2)
+    row = stage.sim.observe()[0]
+    assert not stage[1]["idle"]
+    assert stage.sim.fits("peasant", row["goal_x"] / FINE, row["goal_y"] / FINE)
 
 
 def test_a_walker_backs_out_of_a_dead_end_to_let_a_friend_out():

@@ -6,6 +6,7 @@ from wayfield_sim.movement.legs import Status, await_route, drop_anchor, end_rou
 from wayfield_sim.routing.service import (
     RouteStatus,
     forget,
+    is_current,
     pass_waypoint,
     plan,
     waypoint,
@@ -98,7 +99,9 @@ def travel(world: World, unit: Entity, reach: int) -> Status:
     If the terrain has closed on the destination, the next request chooses another.
     """
     walk = walk_of(world, unit)
-    if not (walk.clear_steps or walk.state == WalkState.BARRED or dest_holds(world, unit)):
+    waited = walk.state == WalkState.AWAITING_ROUTE  # so its path may be newer than its last look
+    unchanged = not waited and is_current(world.routes, unit.id, walk.dest_x, walk.dest_y)
+    if not (unchanged or dest_holds(world, unit)):
         walk.has_dest = False
         return Status.UNDER_WAY
     if is_at_dest(world, unit):

@@ -51,6 +51,7 @@ __all__ = [
     "forget",
     "headings",
     "insert_waypoint",
+    "is_current",
     "join_group",
     "leave_dear_ground",
     "leave_group",
@@ -130,6 +131,14 @@ def _revise(
 
 
 @kernel
+def is_current(routes: Routes, unit: int, goal_x: int, goal_y: int) -> bool:
+    """Whether the unit has a path to this goal, and no ground has closed since it was checked."""
+    route = routes.units[unit]
+    same_goal = route.goal_x == goal_x and route.goal_y == goal_y
+    return route.left > 0 and same_goal and route.checked == routes.ledger.closings
+
+
+@kernel
 def plan(
     routes: Routes,
     terrain: Terrain,
@@ -142,13 +151,7 @@ def plan(
     goal_y: int,
 ) -> RouteStatus:
     """See that a unit has a path to its goal. READY means that a waypoint is left."""
-    route = routes.units[unit]
-    if (
-        route.left
-        and route.goal_x == goal_x
-        and route.goal_y == goal_y
-        and route.checked == routes.ledger.closings
-    ):
+    if is_current(routes, unit, goal_x, goal_y):
         return RouteStatus.READY
     return _revise(routes, terrain, unit, team, body, (x, y, goal_x, goal_y))
 

@@ -21,11 +21,9 @@ def _id_after(world: World, index: int, steps: int) -> int:
 @kernel
 def fetch_for_turns(world: World, index: int) -> None:
     later, soon = _id_after(world, index, FETCH_AHEAD), _id_after(world, index, _SOON)
-    walk, body = world.walks[soon], traits_of(world, world.entities[soon]).body
     prefetch(world.crowd.agents[later])
     prefetch(world.space.discs[later])
     fetch_rows(world, world.flows[soon].blocker)
-    fetch_ground(world.terrain, body, walk.dest_x, walk.dest_y)
 
 
 @kernel
