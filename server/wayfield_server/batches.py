@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
+from itertools import count
 
 _ALARMS_PER_SECOND = 10_000
 _GATHERING_SECONDS = 0.1
@@ -40,17 +41,18 @@ class Repeats:
     def __init__(self, loop: asyncio.AbstractEventLoop, seconds: float) -> None:
         self._loop = loop
         self._phase_seconds = seconds / _PHASES
-        self._chores: dict[int, dict[_Chore, None]] = {}  # by phase
+        self._chores: dict[int, dict[int, _Chore]] = {}  # by phase and number
+        self._numbers = count()
 
-    def start(self, chore: _Chore) -> Callable[[], None]:
+    def start(self, chore: _Chore) -> Callable[[], object]:
         """It is first done about a period from now. Returns the function that stops it."""
         phase = math.floor(self._loop.time() / self._phase_seconds) % _PHASES
         if phase not in self._chores:
             self._chores[phase] = {}
             self._set_timer(phase)
-        chores = self._chores[phase]
-        chores[chore] = None
-        return partial(chores.pop, chore, None)
+        chores, number = self._chores[phase], next(self._numbers)
+        chores[number] = chore
+        return partial(chores.pop, number, None)  # which does not keep the chore's owner alive
 
     def _set_timer(self, phase: int) -> None:
         """At least half a period ahead, so that a stall is not followed by a burst."""
@@ -62,8 +64,8 @@ class Repeats:
             del self._chores[phase]
             return
         self._set_timer(phase)
-        for chore in [*chores]:
-            if chore in chores and (error := _error_of(chore)):
+        for number, chore in [*chores.items()]:
+            if number in chores and (error := _error_of(chore)):
                 self._loop.call_exception_handler({"message": "a chore failed", "exception": error})
 
 

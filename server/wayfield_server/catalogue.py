@@ -15,7 +15,7 @@ from wayfield_protocol.rule_changes import with_rules
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.text import printable
 from wayfield_server.access import Denied
-from wayfield_server.estimates import reading_seconds
+from wayfield_server.estimates import KEPT_MAP_SHARE, reading_seconds
 from wayfield_server.logs import log
 from wayfield_server.settings import Settings
 
@@ -54,9 +54,10 @@ class Catalogue:
         return sources.get(name) not in bundled or sources[self.default] in bundled
 
     def reading_seconds(self, name: str, players: int | None) -> float:
-        """The least that `load` will cost."""
+        """The least that it will cost to `load` a map and encode it."""
         source = self._sources.get(name, "")
-        return 0 if (source, players) in self._kept else self._seconds.get(source, 0)
+        share = KEPT_MAP_SHARE if (source, players) in self._kept else 1
+        return share * self._seconds.get(source, 0)
 
     def load(self, name: str, players: int | None, rules: Mapping[str, object]) -> AnyScenario:
         """For a client. It reads files, so keep it off the event loop."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from wayfield_maps.loading import bundled_names, bundled_path
 from wayfield_protocol.rulesets import AnyScenario
 
+KEPT_MAP_SHARE = 1 / 30  # of its reading, to encode a map that is in memory for a new match
 _SECONDS_PER_BYTE = 3e-7
 _SECONDS_PER_CELL = 5e-8
 _SECONDS_PER_ENTITY = 1e-5

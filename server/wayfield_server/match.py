@@ -344,7 +344,7 @@ class Match:
         log(
             "match_over", match=self.config.id, tick=self.tick_loop.tick, reason=summary.over.reason
         )
-        self.roster.clear()
+        self.roster.close()
         self._services.on_disk_thread(self._free_game)
         return summary
 

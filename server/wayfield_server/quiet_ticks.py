@@ -1,6 +1,6 @@
 """The cheap way to record and encode a tick in which no entity comes or goes, and no shot flies.
 
-Most ticks of most matches are such. The replay and the views say the same as they would otherwise.
+Most ticks of most matches are such. The replay and the views get the same bytes either way.
 """
 
 from typing import Any
@@ -20,7 +20,7 @@ _update: Any = Update  # given parts that are already encoded
 
 
 class QuietTicks:
-    """For a real-time match with no script, whose clients are all players who read msgpack."""
+    """For a real-time match with no script or inspector, and only players who read msgpack."""
 
     def __init__(self) -> None:
         self._steps: QuietSteps | None = None
@@ -37,6 +37,8 @@ class QuietTicks:
             self._adopt(recorded, plan)
         steps, game, tick = self._steps, recorded.game, recorded.tick + 1
         if steps is None or not self._watches or recorded.inspected:
+            if steps:
+                steps.follow(())
             recorded.step(())
             return None
         if first := self._tick != recorded.tick:

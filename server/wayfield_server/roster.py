@@ -138,7 +138,9 @@ class Roster:
             self._may_have_orders = bool(orders)
         return orders
 
-    def clear(self) -> None:
+    def close(self) -> None:
+        """Let go of the peers, and of `changed`, so that no cycle keeps the match in memory."""
+        self._changed = lambda: None
         self.subscribers.clear()
         self._held.clear()
         for seat in self.seats:

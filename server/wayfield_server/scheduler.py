@@ -4,8 +4,9 @@ A job joins a lane by what its owner's recent jobs cost. Each lane has its own t
 waits for a far heavier one, and within a lane the owner who has lately used least goes first. A
 job that outruns its lane is counted in the next, which frees its place for another.
 
-Reading a map or setting up a match is mostly Python. Two such threads finish no sooner than one,
-and keep the GIL from the event loop far longer, so all that are not light share a lane of one.
+Reading a map or setting up a match is different, being mostly Python. Two such threads finish no
+sooner than one, and keep the GIL from the event loop far longer. So those that are not light take
+turns, the shorter first, and only a far shorter one is let in beside one that is slow.
 """
 
 import asyncio
@@ -32,6 +33,8 @@ LIGHT_SECONDS_MAX = 0.02
 _LANE_SECONDS_MAX = (LIGHT_SECONDS_MAX, 0.2)  # for a job in each lane but the heaviest
 _SOLO = len(_LANE_SECONDS_MAX) + 1  # a further lane, of one thread
 _SETTING_UP = _SOLO + 1  # and another
+_SET_UP_PATIENCE = 10  # times its own length, for which such a job lets shorter ones go first
+_SLOW_SET_UP_SECONDS = 0.5
 _MEMORY_SECONDS = 5  # use that is this old counts for about a third
 _NEWEST_WEIGHT = 0.25  # of a job, in its owner's usual cost
 _OVERDUE_WEIGHT = 16
@@ -74,6 +77,7 @@ class _Job(Generic[T]):
     lane: int
     seconds: float = 0  # estimated while it runs, and measured once it has
     holds_place: bool = True
+    started_at: float = 0
 
 
 def _lane_for(seconds: float) -> int:
@@ -113,10 +117,11 @@ class Scheduler:
         return self._queue(share, partial(work, *args), lane, share.rank)
 
     def set_up(self, share: Share, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:
-        """`run`, for work that is mostly Python. Unless it is light, the shortest goes first."""
+        """`run`, for work that is mostly Python. The share's `job_seconds` is its length."""
         if share.solo or share.job_seconds <= LIGHT_SECONDS_MAX:
             return self.run(share, work, *args)
-        return self._queue(share, partial(work, *args), _SETTING_UP, share.job_seconds)
+        rank = self._loop.time() + _SET_UP_PATIENCE * share.job_seconds
+        return self._queue(share, partial(work, *args), _SETTING_UP, rank)
 
     def _queue(
         self, share: Share, work: Callable[[], T], lane: int, rank: float
@@ -165,13 +170,21 @@ class Scheduler:
 
     def _dispatch(self) -> None:
         self._estimate()
-        placed = (job for job in self._running if job.holds_place)
+        placed = (job for job in self._running if job.holds_place and not self._lets_in(job))
         busy = Counter(max(job.lane, _lane_for(job.seconds)) for job in placed)
         for lane, waiting in enumerate(self._waiting):
             while waiting and busy[lane] < self._places[lane]:
                 busy[lane] += self._start(heappop(waiting)[-1])
         if self._review is None and any(self._waiting):
             self._review = self._loop.call_later(LIGHT_SECONDS_MAX / 2, self._review_lanes)
+
+    def _lets_in(self, job: _Job[Any]) -> bool:
+        """Whether it is a slow set-up, and the next that waits is far shorter."""
+        if job.lane != _SETTING_UP or not self._waiting[_SETTING_UP]:
+            return False
+        seconds, other = self._loop.time() - job.started_at, self._waiting[_SETTING_UP][0][-1]
+        shorter = _SET_UP_PATIENCE * other.share.job_seconds < max(seconds, job.share.job_seconds)
+        return shorter and seconds > _SLOW_SET_UP_SECONDS
 
     def _review_lanes(self) -> None:
         self._review = None
@@ -188,6 +201,7 @@ class Scheduler:
         if job.result.cancelled():
             return False
         self._running.add(job)
+        job.started_at = self._loop.time()
         threads = self._light_threads if job.share.light else self._heavy_threads
         running = self._loop.run_in_executor(threads, self._measure, job)
         running.add_done_callback(partial(self._finish, job))

@@ -59,7 +59,7 @@ class Session(Peer):
         self._ping: tuple[int, float] | None = None  # the one being timed
         self._nonce = 0
         timer = self._loop.call_later(registry.settings.timeout_seconds, self._hello_is_late)
-        self._stop_timer: Callable[[], None] = timer.cancel
+        self._stop_timer: Callable[[], object] = timer.cancel
         registry.peers.add(self)
         self._address.connections += 1
         if len(registry.peers) > registry.settings.max_connections:

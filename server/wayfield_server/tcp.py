@@ -69,6 +69,7 @@ class TcpLink(asyncio.BufferedProtocol):
         if self._closing:
             self._closing.cancel()
         self._unsent.clear()
+        self._reader = FrameReader(0)  # only a full collection frees the link itself
         self.backlog = 0
         self._session.closed()
 

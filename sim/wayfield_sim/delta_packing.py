@@ -1,4 +1,7 @@
-"""Pairs of old and new rows to the `moved` and `changed` of a `snapshots.Delta`, as msgpack."""
+"""Pairs of old and new rows to the `moved` and `changed` of a `snapshots.Delta`, as msgpack.
+
+The bytes are those that msgspec would write, so they can go into a message as they are.
+"""
 
 import msgspec
 import numpy as np
@@ -23,7 +26,9 @@ _MOVED, _CHANGED = _COUNT, _COUNT + 1
 _PACKED_KEYS = [msgspec.msgpack.encode(name) for name in (*_NAMES, "moved", "changed")]
 _KEY_BYTES = np.frombuffer(b"".join(_PACKED_KEYS), np.uint8).copy()
 _KEY_STARTS = np.cumsum([0, *map(len, _PACKED_KEYS)])
-_MAP, _BINARY, _HEAD_BYTES = 0xDF, 0xC6, 5  # msgpack's forms that have a 4-byte length
+_SMALL_MAP, _SMALL_MAP_MAX, _MAP_16 = 0x80, 15, 0xDE  # msgpack's forms
+_BINARY_8, _BINARY_16, _BINARY_32 = 0xC4, 0xC5, 0xC6
+_HEAD_BYTES = 5  # the most that a form and its length take
 _FRAME_BYTES_MAX = len(_KEY_BYTES) + (len(_PACKED_KEYS) + 1) * _HEAD_BYTES
 
 assert (_OFFSETS[:-1] % _SIZES == 0).all()  # so no column straddles two words
@@ -54,10 +59,32 @@ def _write(out: Bytes, at: int, value: int, size: int) -> int:
 
 
 @kernel
-def _write_head(out: Bytes, at: int, form: int, length: int) -> None:
+def _close(out: Bytes, start: int, end: int, form: int, length: int, size: int) -> int:
+    """Put a head in the room before a body, and close the gap. Returns the body's new end."""
+    at = start - _HEAD_BYTES
     out[at] = form
-    for byte in range(1, _HEAD_BYTES):
-        out[at + _HEAD_BYTES - byte] = _low(length >> 8 * (byte - 1), 1)
+    for byte in range(size):
+        out[at + size - byte] = _low(length >> 8 * byte, 1)
+    gap = _HEAD_BYTES - 1 - size
+    for byte in range(start, end if gap else start):
+        out[byte - gap] = out[byte]
+    return end - gap
+
+
+@kernel
+def _close_binary(out: Bytes, start: int, end: int) -> int:
+    if end - start < 1 << 8:
+        return _close(out, start, end, _BINARY_8, end - start, 1)
+    if end - start < 1 << 16:
+        return _close(out, start, end, _BINARY_16, end - start, 2)
+    return _close(out, start, end, _BINARY_32, end - start, 4)
+
+
+@kernel
+def _close_map(out: Bytes, start: int, end: int, keys: int) -> int:
+    if keys <= _SMALL_MAP_MAX:
+        return _close(out, start, end, _SMALL_MAP + keys, 0, 0)
+    return _close(out, start, end, _MAP_16, keys, 2)
 
 
 @kernel
@@ -128,24 +155,25 @@ def _write_changed(pairs: _Pairs, out: Bytes, at: int) -> tuple[int, int]:
             start = _write_key(out, at, column)
             end = _write_column(pairs, column, out, start)
             if end > start:
-                _write_head(out, start - _HEAD_BYTES, _BINARY, end - start)
-                at, columns = end, columns + 1
+                at, columns = _close_binary(out, start, end), columns + 1
     return at, columns
 
 
 @kernel
 def pack(old: Words, new: Words, numbers: Numbers, count: int, wide: bool, out: Bytes) -> int:
-    """Write a map of `moved` and `changed`, and return its length."""
+    """Write a map of `moved` and `changed`, less any that is empty, and return its length."""
     pairs = old, new, numbers, count, _WIDE_BYTES if wide else _NARROW_BYTES
-    _write_head(out, 0, _MAP, 2)
-    start = at = _write_key(out, _HEAD_BYTES, _MOVED)
+    at, out[0] = 1, _SMALL_MAP
+    start = end = _write_key(out, at, _MOVED)
     for row in range(count):
-        at = _write_move(pairs, row, out, at)
-    _write_head(out, start - _HEAD_BYTES, _BINARY, at - start)
+        end = _write_move(pairs, row, out, end)
+    if end > start:
+        at, out[0] = _close_binary(out, start, end), out[0] + 1
     start = _write_key(out, at, _CHANGED)
     end, columns = _write_changed(pairs, out, start)
-    _write_head(out, start - _HEAD_BYTES, _MAP, columns)
-    return end
+    if columns:
+        at, out[0] = _close_map(out, start, end, columns), out[0] + 1
+    return at
 
 
 def packed_bytes_max(pairs: int) -> int:

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import struct
+from unittest.mock import Mock
 
 import msgpack
 import pytest
@@ -11,7 +12,6 @@ import pytest
 import wayfield
 from tests.server.helpers import (
     DEFEND,
-    field,
     metric,
     only_match,
     pair,
@@ -176,15 +176,17 @@ async def test_a_message_queued_just_before_each_heartbeat_is_no_sign_of_life(
     assert metric(server, "drops_total", reason="timeout") == 1
 
 
-async def test_reading_a_long_message_is_a_sign_of_life(host, raw):
-    large = field(("peasant", 0, 200, 200), size=(1024, 1024))
-    server = await host(large, observers=True, buffer_bytes=2048, **BRISK)
-    client = await raw(server.address)
-    await client.send("spectate")
-    for _ in range(40):
-        await client.read(16 * 1024)
-        await asyncio.sleep(BRISK["heartbeat_seconds"] / 2)
-    assert metric(server, "connections") == 1
+async def test_reading_a_long_message_is_a_sign_of_life(host):
+    server = await host(**BRISK)
+    link = Mock(address="paper", backlog=20_000, taken=0)
+    session = Session(server.registry, link, JSON)
+    session.receive(b'{"type": "hello", "protocol": 1}')
+    while link.backlog:
+        await asyncio.sleep(BRISK["heartbeat_seconds"])
+        link.backlog, link.taken = link.backlog - 1000, link.taken + 1000
+    assert session.open
+    await asyncio.sleep(2 * BRISK["timeout_seconds"])
+    assert not session.open
 
 
 async def test_a_client_gives_up_on_a_server_that_stays_away(host):

@@ -8,9 +8,11 @@ import wayfield
 from tests.sim.armoury import battle_scenario
 from tests.sim.busy import TICKS, busy_scenario
 from wayfield_protocol import snapshots
+from wayfield_protocol.encodings import MSGPACK
 from wayfield_protocol.entities import ROW
 from wayfield_protocol.rule_changes import with_rules
 from wayfield_sim import deltas
+from wayfield_sim.delta_packing import packed_bytes_max
 
 EDGES = [1, 127, 128, 129, 255, 256, 32_767, 32_768, 32_769, 65_536, 2**31]
 CHANGES = st.tuples(
@@ -24,9 +26,17 @@ def random_table(rows, seed):
     return table
 
 
+def packed(old, new, wide):
+    out = np.empty(packed_bytes_max(len(new)), np.uint8)
+    before, after = (snapshots.as_words(each).view(np.int64) for each in (old, new))
+    return out[: deltas._pack_pairs(before, after, np.arange(len(new)), wide, out)].tobytes()
+
+
 def assert_round_trip(old, new):
     delta = deltas.encode(old, new)
     assert snapshots.apply(old, delta, kinds=256).tobytes() == new.tobytes()
+    if old["id"].tolist() == new["id"].tolist():
+        assert packed(old, new, delta.wide) == MSGPACK.encode(replace(delta, wide=False))
     assert delta.wide == (len(new) > snapshots.NARROW_ROWS_MAX)
     for name in delta.changed:  # nothing is sent that the reader would have had anyway
         without = replace(delta, changed=delta.changed | {name: b""})
@@ -46,7 +56,7 @@ def test_changes_at_the_edges_of_each_width_come_back_with_nothing_spare(seed, c
 
 
 def test_everything_may_change_in_the_smallest_and_largest_tables():
-    for rows in (0, 1, snapshots.NARROW_ROWS_MAX, snapshots.NARROW_ROWS_MAX + 1):
+    for rows in (0, 1, 100, snapshots.NARROW_ROWS_MAX, snapshots.NARROW_ROWS_MAX + 1):
         assert_round_trip(random_table(rows, 1), random_table(rows, 2))
 
 

@@ -97,7 +97,9 @@ async def test_one_player_leaving_does_not_stop_the_other(host):
             await back.__aenter__()
 
 
-async def test_a_victory_ends_the_match_and_frees_it(host):
+async def test_a_victory_ends_the_match_and_frees_it_with_no_collection(host, request):
+    request.addfinalizer(gc.enable)
+    gc.disable()
     server = await host()
     async with pair(server.address) as (a, b):
         await anext(a)
@@ -109,7 +111,7 @@ async def test_a_victory_ends_the_match_and_frees_it(host):
         assert (a.result.reason, a.result.winners) == ("decided", (0,))
         assert (await (await a.send(DEFEND))).reason == "match_over"
         async with asyncio.timeout(5):  # its task is still closing the replay
-            await until(lambda: gc.collect() >= 0 and match() is None)
+            await until(lambda: match() is None)
         assert (match(), game(), server.registry.matches) == (None, None, {})
     assert verdict(replay).ok and not verdict(replay).truncated
     assert list((replay.parent / ".live").iterdir()) == []

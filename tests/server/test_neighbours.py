@@ -94,26 +94,41 @@ async def test_large_matches_are_started_one_at_a_time_and_beside_light_ones(
     assert most == [1, 2, 1, 1, 1]
 
 
-async def test_setting_up_runs_one_job_at_a_time_and_the_shortest_first(bounded, clock):
-    scheduler, order = Scheduler(cores=8), []
+async def set_up(clock, *jobs):
+    """When each job, given as its arrival and its length, is done."""
+    scheduler = Scheduler(cores=8)
     scheduler.meter = clock.meter
 
-    def work(seconds):
-        clock.spend(seconds)
-        order.append(seconds)
+    async def run(arrival, seconds):
+        await asyncio.sleep(arrival)
+        await scheduler.set_up(Share(seconds), clock.spend, seconds)
 
-    jobs = (scheduler.set_up(Share(each), work, each) for each in (1, 3, 2, 0.1, 0.01))
-    assert await seconds_for(asyncio.gather(*jobs)) == pytest.approx(6.1, abs=0.05)
+    ends = await asyncio.gather(*(seconds_for(run(*job)) for job in jobs))
     scheduler.close()
-    assert order == [0.01, 1, 0.1, 2, 3]
+    return ends
+
+
+async def test_set_ups_take_turns_with_the_shorter_first_and_light_ones_go_at_once(bounded, clock):
+    ends = await set_up(clock, (0, 1), (0.1, 3), (0.1, 2), (0.1, 0.01))
+    assert ends == pytest.approx([1, 6, 3, 0.11], abs=0.05)
+
+
+async def test_a_short_set_up_waits_only_half_a_second_for_a_far_longer_one(bounded, clock):
+    ends = await set_up(clock, (0, 5), (0.1, 0.1), (0.1, 0.2))
+    assert ends == pytest.approx([5, 0.6, 0.8], abs=0.05)
+
+
+async def test_a_stream_of_short_set_ups_does_not_starve_a_long_one(bounded, clock):
+    ends = await set_up(clock, (0.05, 0.5), *((0.09 * n, 0.1) for n in range(100)))
+    assert 5 < ends[0] < 6 < ends[-1]
 
 
 def test_a_map_is_expected_to_be_slow_only_until_it_has_been_read(tmp_path):
     catalogue = Catalogue(Settings(replays=tmp_path, map="skirmish-5v6"))
     assert catalogue.reading_seconds("two-fords", None) > scheduler.LIGHT_SECONDS_MAX
     catalogue.load("two-fords", None, {})
-    assert catalogue.reading_seconds("two-fords", None) == 0
-    assert catalogue.reading_seconds("two-fords", 1) > 0
+    assert catalogue.reading_seconds("two-fords", None) < scheduler.LIGHT_SECONDS_MAX / 10
+    assert catalogue.reading_seconds("two-fords", 1) > scheduler.LIGHT_SECONDS_MAX
 
 
 async def test_a_light_match_resumes_ahead_of_heavy_ones(host, clock, monkeypatch, tmp_path):

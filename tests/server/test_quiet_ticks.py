@@ -1,4 +1,4 @@
-"""The cheap way of taking a tick must say and record just what the general way does."""
+"""The cheap way of taking a tick must send and record the very bytes that the general way does."""
 
 import pytest
 
@@ -7,7 +7,6 @@ from tests.sim.armoury import battle_scenario
 from tests.sim.busy import busy_scenario
 from wayfield_protocol.encodings import JSON, MSGPACK
 from wayfield_protocol.orders import parse_order
-from wayfield_protocol.replay_file import ReplayFile
 from wayfield_server.quiet_ticks import QuietTicks
 from wayfield_server.recorded_game import RecordedGame, ViewKey
 from wayfield_server.seats import QueuedOrder
@@ -33,6 +32,9 @@ PLANS = {  # from each tick on
     450: FIRST,
     470: plan_of((0, False, MSGPACK), (1, True, JSON), (None, True, MSGPACK)),
     471: plan_of((0, False, MSGPACK), (1, False, JSON)),
+    475: Plan([(ViewKey(None, False, lockstep=True), MSGPACK)], []),
+    476: plan_of((0, True, MSGPACK), (1, True, MSGPACK)),
+    477: BOTH,
     480: plan_of((0, False, MSGPACK), (1, False, MSGPACK), (None, True, MSGPACK)),
     481: BOTH,
 }
@@ -50,19 +52,9 @@ def play(path, scenario, track, quiet_ticks):
         else:
             recorded.step(orders)
         count += payloads is not None
-        pairs = zip(plan.forms, payloads or plan.encode(recorded.view), strict=True)
-        views += (encoding.from_server(payload) for (_, encoding), payload in pairs)
+        views += payloads or plan.encode(recorded.view)
     recorded.recorder.close()
     return views, count
-
-
-def contents(path):
-    replay = ReplayFile(path)
-    frames = replay.frames() if replay.header.track else ()
-    return [step.stamp.hash for step in replay.steps(0)], [
-        (each.rows.tobytes(), each.events, each.resources, each.vars, each.projectiles().tobytes())
-        for each in frames
-    ]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +72,7 @@ def test_views_and_replay_are_the_same_either_way(tmp_path, scenario, track):
     quiet, count = play(paths[1], scenario, track, QuietTicks())
     assert TICKS // 8 < count < TICKS - 20
     assert quiet == general
-    assert contents(paths[1]) == contents(paths[0])
+    assert paths[1].read_bytes() == paths[0].read_bytes()
 
 
 def test_a_clone_leaves_its_originals_watches_alone():
