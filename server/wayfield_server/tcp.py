@@ -66,12 +66,13 @@ class TcpLink(asyncio.BufferedProtocol):
         self._session = Session(self._links.registry, self, MSGPACK)
 
     def connection_lost(self, error: Exception | None) -> None:
-        if self._closing:
-            self._closing.cancel()
+        for pending in (self._closing, self._next_turn):
+            if pending:
+                pending.cancel()
         self._unsent.clear()
-        self._reader = FrameReader(0)  # only a full collection frees the link itself
         self.backlog = 0
         self._session.closed()
+        del self._session  # or their cycle would keep both until a full collection
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._links.read_buffer
