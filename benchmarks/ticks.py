@@ -38,18 +38,22 @@ def _lattice_run(policy: str) -> tuple[float, float, float]:
     return seconds, lattice.progress(starts, goals, ends), _deep_pairs(ends)
 
 
-def _war_run(policy: str) -> tuple[list[float], str]:
-    """Each tick's time, and what got done."""
-    sim, seconds, events = make_battle(COUNT, policy), [], []
-    for _ in range(WAR_TICKS):
+def _war_ticks(sim: wayfield.Simulation, ticks: int) -> list[tuple[float, list]]:
+    """Each tick's time and events."""
+    played = []
+    for _ in range(ticks):
         start = time.perf_counter()
-        events += sim.step()
+        events = sim.step()
         sim.state_hash()
-        seconds.append(time.perf_counter() - start)
+        played.append((time.perf_counter() - start, events))
+    return played
+
+
+def _work_done(events: list) -> str:
     done = Counter((event.type, event.reason) for event in events)
     loads = sum(event.type == "deposited" for event in events)
     killed, felled = done["died", "killed"], done["died", "depleted"]
-    return seconds, f"{killed:,} killed, {felled:,} trees felled, {loads:,} loads"
+    return f"{killed:,} killed, {felled:,} trees felled, {loads:,} loads"
 
 
 def _lattice_row(policy: str, runs: list[tuple[float, ...]], peer: tuple[float, float]) -> Row:
@@ -63,8 +67,9 @@ def _lattice_row(policy: str, runs: list[tuple[float, ...]], peer: tuple[float, 
     )
 
 
-def _war_row(policy: str, peer_seconds: float) -> Row:
-    seconds, done = _war_run(policy)
+def _war_row(policy: str, played: list[tuple[float, list]], peer_seconds: float) -> Row:
+    seconds = [each for each, _ in played]
+    done = _work_done([event for _, events in played for event in events])
     middle, worst = median(seconds), float(np.percentile(seconds, 99))
     ratio, flows = peer_seconds / middle, policy == "flow"
     return Row(
@@ -81,9 +86,12 @@ def against_pyrvo() -> list[Row]:
     wayfield.Simulation.warm_up()
     starts, goals = lattice.places(COUNT)
     ours, theirs = {policy: [] for policy in LATTICE_TARGETS}, []
+    wars = {policy: (make_battle(COUNT, policy), []) for policy in ours}
     for _ in range(REPEATS):
         for policy, runs in ours.items():
             runs.append(_lattice_run(policy))
+        for sim, played in wars.values():
+            played += _war_ticks(sim, WAR_TICKS // REPEATS)
         peer_seconds, peer_ends = lattice.run_pyrvo(starts, goals)
         theirs.append(mean(peer_seconds))
     peer = median(theirs), lattice.progress(starts, goals, peer_ends)
@@ -93,7 +101,7 @@ def against_pyrvo() -> list[Row]:
             f"{spread(theirs, 'ms', 1e3)}; {peer[1]:.1%}; {_deep_pairs(peer_ends):.3f}",
         ),
         *(_lattice_row(policy, runs, peer) for policy, runs in ours.items()),
-        *(_war_row(policy, peer[0]) for policy in ours),
+        *(_war_row(policy, played, peer[0]) for policy, (_, played) in wars.items()),
     ]
 
 

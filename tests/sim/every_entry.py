@@ -73,6 +73,15 @@ def matches():
     yield from play(wayfield.HexBattle(wayfield.load_scenario("replays/hex-battle.toml"), 1), 200)
 
 
+def large_crowd():
+    """Large enough to be prefetched. Its walkers are the last rows, and at the map's corner."""
+    entities = [*block("peasant", 700, 700, 23, 520, 40), *block("peasant", 17, 17, 2, 4, 33)]
+    scenario = {"size": [56, 56], "rules": {"crowd_policy": "flow"}, "entity": entities}
+    sim = wayfield.Simulation(wayfield.load_scenario(scenario))
+    sim.submit(0, {"type": "move", "units": [521, 522, 523, 524], "to": [1, 1]})
+    yield sim.run(6), sim.state_hash()
+
+
 def routes():
     random = np.random.default_rng(1)
     passable = random.random((40, 70)) > 0.2
@@ -94,7 +103,7 @@ def diagnoses():
 
 
 def lines():
-    return [repr(each) for part in (matches, routes, diagnoses) for each in part()]
+    return [repr(each) for part in (matches, large_crowd, routes, diagnoses) for each in part()]
 
 
 if __name__ == "__main__":

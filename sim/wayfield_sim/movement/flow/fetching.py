@@ -11,6 +11,7 @@ from wayfield_sim.world.space import fetch_bucket
 from wayfield_sim.world.store import FETCH_AHEAD, World, fetch_ahead, fetch_rows, traits_of
 
 _SOON = FETCH_AHEAD // 2
+_ROWS_MIN = 512  # fewer stay in the cache
 
 
 @kernel
@@ -20,6 +21,8 @@ def _id_after(world: World, index: int, steps: int) -> int:
 
 @kernel
 def fetch_for_turns(world: World, index: int) -> None:
+    if world.clock.rows < _ROWS_MIN:
+        return
     later, soon = _id_after(world, index, FETCH_AHEAD), _id_after(world, index, _SOON)
     prefetch(world.crowd.agents[later])
     prefetch(world.space.discs[later])
@@ -28,6 +31,8 @@ def fetch_for_turns(world: World, index: int) -> None:
 
 @kernel
 def fetch_for_wishes(world: World, place: int, count: int) -> None:
+    if world.clock.rows < _ROWS_MIN:
+        return
     crowd, last = world.crowd, count - 1
     later = crowd.order[min(place + FETCH_AHEAD, last)]
     prefetch(world.entities[later])
@@ -43,6 +48,8 @@ def fetch_for_wishes(world: World, place: int, count: int) -> None:
 
 @kernel
 def fetch_for_moves(world: World, index: int) -> None:
+    if world.clock.rows < _ROWS_MIN:
+        return
     agents = world.crowd.agents
     later, soon = agents[fetch_ahead(world, index)], agents[_id_after(world, index, _SOON)]
     prefetch(agents[_id_after(world, index, 2 * FETCH_AHEAD)])
