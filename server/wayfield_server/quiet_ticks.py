@@ -12,24 +12,22 @@ from wayfield_protocol.messages import Update
 from wayfield_protocol.replay_format import Stamp
 from wayfield_server.recorded_game import RecordedGame
 from wayfield_server.subscribers import Plan
-from wayfield_sim.quiet_steps import QuietSteps
-from wayfield_sim.simulation import Simulation
+from wayfield_sim.deltas import ShortCut, Watch
 
 _encode: Any = MSGPACK.encode
 _update: Any = Update  # given parts that are already encoded
 
 
 class QuietTicks:
-    """For a real-time match with no script or inspector, and only players who read msgpack."""
+    """For a game that has the short cut, with no inspector, and only players who read msgpack."""
 
     def __init__(self) -> None:
-        self._steps: QuietSteps | None = None
+        self._steps: ShortCut | None = None
         self._plan: Plan | None = None
-        self._watches: list[Any] = []  # none if the plan does not suit
+        self._watches: list[Watch] = []  # none if the plan does not suit
         self._places: list[tuple[int, int]] = []  # each form's player, and the place of its watch
         self._tick = -1  # the last that was quiet. The rest holds for as long as they all are
         self._forms: list[tuple[int, int, Raw]] = []  # the same, with the player's resources
-        self._vars_digest = b""
 
     def step(self, recorded: RecordedGame, plan: Plan) -> list[bytes] | None:
         """Take and record a step with no orders. If it is quiet, return the plan's payloads."""
@@ -50,8 +48,8 @@ class QuietTicks:
             return None
         same_stocks = not steps.changed_a_stock(tick)
         if first or not same_stocks:
-            self._read_extras(game)
-        self._tick, stamp = tick, Stamp(tick, steps.digest(self._vars_digest))
+            self._forms = [(*each, Raw(_encode(game.resources(each[0])))) for each in self._places]
+        self._tick, stamp = tick, Stamp(tick, steps.digest())
         recorded.count_quiet_step(events)
         recorded.recorder.quiet_tick(stamp, deltas, events, same_stocks)
         payloads = []
@@ -62,8 +60,6 @@ class QuietTicks:
 
     def _adopt(self, recorded: RecordedGame, plan: Plan) -> None:
         game, self._plan, self._tick, self._watches = recorded.game, plan, -1, []
-        if not isinstance(game, Simulation) or game.has_script:
-            return
         watches, self._places = [*recorded.recorder.watches], []
         for (player, keyframe, lockstep), encoding in plan.forms:
             if player is None or keyframe or lockstep or encoding is not MSGPACK:
@@ -72,7 +68,3 @@ class QuietTicks:
                 watches.append(watch)
             self._places.append((player, watches.index(watch)))
         self._steps, self._watches = self._steps or game.quiet_steps(), watches
-
-    def _read_extras(self, game: Any) -> None:
-        self._forms = [(*each, Raw(_encode(game.resources(each[0])))) for each in self._places]
-        self._vars_digest = game.variables.digest

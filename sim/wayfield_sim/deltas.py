@@ -4,7 +4,7 @@ A kernel packs the rows that changed as msgpack, so that one call makes the whol
 Entities come and go far more rarely, and numpy deals with that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -28,6 +28,15 @@ class Watch(Protocol):
 
     def restart(self) -> None:
         """Make the next a keyframe."""
+
+
+class ShortCut(Protocol):
+    """Packs watches' deltas along with each step that has no orders. See `quiet_steps`."""
+
+    def follow(self, watches: Sequence[Any]) -> None: ...
+    def deltas(self, tick: int) -> list[msgspec.Raw] | None: ...
+    def changed_a_stock(self, tick: int) -> bool: ...
+    def digest(self) -> bytes: ...
 
 
 class ComparingWatch:

@@ -9,7 +9,7 @@ from wayfield_protocol.fields import Point
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.orders import Order
 from wayfield_protocol.views import View
-from wayfield_sim.deltas import Watch
+from wayfield_sim.deltas import ShortCut, Watch
 
 
 class Difference(NamedTuple):
@@ -83,6 +83,9 @@ class GameEngine(Protocol):
 
     def watch(self, player: int | None = None) -> Watch:
         """Gives that table's deltas, for less than it costs to observe it each time."""
+
+    def quiet_steps(self) -> ShortCut | None:
+        """A cheaper way to those deltas and the hash, if this match has one."""
 
     def extras_key(self) -> object:
         """It equals an earlier one only if no stock, queue, shot or public var differs."""

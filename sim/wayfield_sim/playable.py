@@ -14,7 +14,7 @@ from wayfield_protocol.orders import Order, parse_order
 from wayfield_protocol.projectiles import NO_PROJECTILES
 from wayfield_protocol.rulesets import AnyScenario
 from wayfield_protocol.views import View
-from wayfield_sim.deltas import ComparingWatch, Watch
+from wayfield_sim.deltas import ComparingWatch, ShortCut, Watch
 from wayfield_sim.game import GameEngine
 from wayfield_sim.saves import Save, check_word, unpack_save
 
@@ -122,6 +122,9 @@ class Playable(ABC):
     def watch(self, player: int | None = None) -> Watch:
         """By comparing whole tables, unless the engine knows what has changed."""
         return ComparingWatch(partial(cast(GameEngine, self).observe, player))
+
+    def quiet_steps(self) -> ShortCut | None:
+        return None
 
     def extras_key(self) -> object:
         """Always a new one, unless the engine knows what has changed."""

@@ -21,6 +21,7 @@ from wayfield_sim.compiler.addresses import (
 from wayfield_sim.compiler.jit import entry, kernel, unchecked
 from wayfield_sim.compiler.store import Record, Store, Table, Vector, as_array, dtype_of
 from wayfield_sim.delta_packing import Bytes
+from wayfield_sim.scripting.variables import Variables
 from wayfield_sim.tick import advance
 from wayfield_sim.watch import Packing, TableWatch, look_and_pack
 from wayfield_sim.world.capacity import NO_ROOM
@@ -128,7 +129,9 @@ class QuietSteps:
         no_orders: tuple[np.ndarray, np.ndarray],
         hashed: Sequence[memoryview],
         stocks: Sequence[memoryview],
+        variables: Variables,
     ) -> None:
+        self._variables = variables
         self._views = hashed, stocks  # keeps their memory
         self._hash_input = bytearray(_size(hashed))
         self.run = unchecked(step_and_pack)
@@ -171,6 +174,6 @@ class QuietSteps:
         """Whether the quiet step to this tick did."""
         return self._stock_tick[0] == tick
 
-    def digest(self, more: bytes) -> bytes:
-        """The state's hash after a quiet step. `more` is as for `Hasher.hexdigest`."""
-        return xxhash.xxh3_64_digest(self._hash_input + more)
+    def digest(self) -> bytes:
+        """The state's hash after a quiet step."""
+        return xxhash.xxh3_64_digest(self._hash_input + self._variables.digest)

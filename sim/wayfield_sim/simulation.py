@@ -369,11 +369,13 @@ class Simulation(Scriptable):
         """For a server: follows that table, at a cost that follows what changes in it."""
         return TableWatch(self.world, self._team(player), partial(self.observe, player))
 
-    def quiet_steps(self) -> QuietSteps:
-        """For a server: from now on, it takes every step that has no orders."""
+    def quiet_steps(self) -> QuietSteps | None:
+        """For a server: it takes every later step that has no orders. A script rules it out."""
+        if self._runner:
+            return None
         hashed = declared.Hasher(self.world, self._fixed.salt).parts
         stocks = StockReader(self.scenario, self.world).sources
-        self._quiet = QuietSteps(self.world, self._no_orders, hashed, stocks)
+        self._quiet = QuietSteps(self.world, self._no_orders, hashed, stocks, self.variables)
         return self._quiet
 
     def entities(self, kind: str | None = None) -> Rows:

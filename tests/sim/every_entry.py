@@ -59,7 +59,7 @@ def quiet_steps(sim, ticks):
     for _ in range(ticks):
         sim.step()
         deltas = steps.deltas(sim.tick)
-        yield (bytes(deltas[0]), steps.digest(b"")) if deltas else stream.next()
+        yield (bytes(deltas[0]), steps.digest()) if deltas else stream.next()
 
 
 def matches():

@@ -35,10 +35,6 @@ class Scriptable(Playable):
         """Those that clients are shown. It is the same object until one of them changes."""
         return self.variables.public
 
-    @property
-    def has_script(self) -> bool:
-        return self._runner is not None
-
     def start_script(self, script: object) -> None:
         """Run `on_start`, and from now on the other hooks after each step."""
         self._runner = self._runner_for(script)
