@@ -80,7 +80,7 @@ def test_a_hex_is_given_by_number_or_by_point():
 
 def run(folder, *words):
     command = [sys.executable, "-m", "wayfield", *map(str, words)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
 
 
 def test_the_manuals_commands_run(tmp_path):

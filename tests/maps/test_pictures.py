@@ -20,8 +20,9 @@ MANUAL = (DOCS / "maps.md").read_text() + (DOCS / "scenarios.md").read_text()
 
 
 def wayfield(*arguments, folder):
+    """The time allowed covers a cold compile."""
     command = [sys.executable, "-m", "wayfield", *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
 
 
 def colour_at(picture, *at):
