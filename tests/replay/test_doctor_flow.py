@@ -238,6 +238,36 @@ def test_an_enemy_that_is_getting_somewhere_bars_nothing():
     assert found(script, 200, flow(unit(100, 48), unit(300, 48, 1), terrain=CORRIDOR)) == STALL
 
 
+@pytest.mark.parametrize(
+    ("owner", "until", "cause"),
+    [(1, 200, "contested"), (1, 80, "contested"), (1, 30, "alone"), (0, 200, "alone")],
+)
+def test_a_stall_says_if_enemies_on_the_move_closed_the_way_at_either_examination(
+    owner, until, cause
+):
+    def script(stage, tick):
+        stage.set(1, **walking_to(1200, 48))
+        stage.set(2, x=300 + 2 * min(tick, until), **walking_to(1200, 48))
+        if tick > until:
+            stage.set(2, flags=NO_PATHING)
+
+    scenario = flow(unit(100, 48), unit(300, 48, owner), terrain=CORRIDOR)
+    stall = next(each for each in findings(script, 120, scenario) if each.entity == 1)
+    assert (stall.kind, stall.cause) == ("stall", cause)
+
+
+@pytest.mark.parametrize(("owner", "cause"), [(1, "contested"), (0, "")])
+def test_an_overlap_at_rest_says_if_the_only_room_is_past_an_enemy_on_the_move(owner, cause):
+    def script(stage, tick):
+        if tick == 1:
+            stage.put(1, 16, 48, "set_xy")
+        stage.set(3, x=max(48, 1000 - 19 * tick), **walking_to(20, 48))
+
+    scenario = flow(unit(1200, 48), unit(16, 48), unit(1000, 48, owner), terrain=CORRIDOR)
+    (overlap,) = findings(script, 60, scenario)
+    assert (overlap.kind, overlap.cause) == ("overlap", cause)
+
+
 @pytest.mark.parametrize(("beyond", "expected"), [(0, []), (1, STALL)])
 def test_a_friend_at_work_bars_the_way_only_at_the_walkers_goal(beyond, expected):
     reach = 16 + 19 + 32  # a radius, a step and a cell

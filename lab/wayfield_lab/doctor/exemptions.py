@@ -78,13 +78,27 @@ class Exemptions:
                 return self._is_barred(unit, each)
         return False  # the order should have ended
 
+    def is_way_contested(self, unit: TrackedEntity) -> bool:
+        """Whether it would be barred if no enemy moved again. This excuses nothing."""
+        goal = self._goal(unit, SIDE)
+        if not self._has_route(unit, goal):
+            return False
+        self._crowd.add_barriers(self._state, unit.id, *goal)
+        self._add_enemies(unit)
+        return not can_reach(self._state, unit.id, *goal, False)
+
     def has_no_way_to_deliver(self, unit: TrackedEntity) -> bool:
         still = self._state.match.tick - unit.still_tick >= EXAMINATION_TICKS
         return self._is_in_a_fair_mine_queue(unit) or (still and self.has_nowhere_to_go(unit))
 
-    def has_room_to_part(self, unit: TrackedEntity) -> bool:
-        """Whether it could walk to a place nearby where it would overlap nobody."""
+    def has_room_to_part(self, unit: TrackedEntity, past_enemies: bool = True) -> bool:
+        """Whether it could walk to a place nearby where it would overlap nobody.
+
+        With `past_enemies`, one that is not at rest is no barrier.
+        """
         add_neighbours(self._state, unit.id)
+        if not past_enemies:
+            self._add_enemies(unit)
         return can_reach(self._state, unit.id, (unit.x, unit.y) * 2, _ROOM_REACH, True)
 
     def is_in_its_tree(self, unit: TrackedEntity) -> bool:
@@ -123,6 +137,11 @@ class Exemptions:
         if not working and not shut_in.any():
             return False
         return not (others["earlier_entry_tick"] > unit.phase_tick).any()
+
+    def _add_enemies(self, unit: TrackedEntity) -> None:
+        others = self._units()
+        for enemy in others["id"][others["team"] != unit.team].tolist():
+            add_barrier(self._state, unit.id, enemy)
 
     def _units(self) -> Rows:
         return self._rows(self._state.units, self._state.match.units)

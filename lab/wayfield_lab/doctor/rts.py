@@ -39,6 +39,7 @@ from wayfield_protocol.scenario import Scenario
 from wayfield_sim.compiler.store import as_array
 
 _STALL_EXAMINATIONS = 2  # examinations in a row with no exemption make a stall
+_CONTESTED = ", while enemies that were not at rest closed every way"
 _TASK_ENDS = {"deposited", "order_done", "order_failed"}
 
 
@@ -171,19 +172,22 @@ class RtsChecks:
             case AlertType.OVERLAP:
                 kind, what = "overlap", f"moved into unit {other}"
             case AlertType.OVERLAP_AT_REST:
-                if not self._must_part(unit, self._state.entities[other]):
-                    return None
-                kind, what = "overlap", f"has rested inside unit {other} for {REST_TICKS} ticks"
+                return self._judge_rest(tick, unit, self._state.entities[other])
             case _:
                 if self._exemptions.is_in_its_tree(unit):
                     return None
                 kind, what = "in_wall", "overlaps a cell that blocks it"
         return Finding(kind, tick, int(unit.id), f"{self._named(unit)} {what}")
 
-    def _must_part(self, unit: TrackedEntity, other: TrackedEntity) -> bool:
+    def _judge_rest(self, tick: int, unit: TrackedEntity, other: TrackedEntity) -> Finding | None:
         """Of two that rest overlapped, the first by id that has somewhere to go is to blame."""
         has_room = self._exemptions.has_room_to_part
-        return has_room(unit) and not (other.id < unit.id and has_room(other))
+        if not has_room(unit) or (other.id < unit.id and has_room(other)):
+            return None
+        detail = f"{self._named(unit)} has rested inside unit {other.id} for {REST_TICKS} ticks"
+        if has_room(unit, past_enemies=False) or has_room(other, past_enemies=False):
+            return Finding("overlap", tick, int(unit.id), detail)
+        return Finding("overlap", tick, int(unit.id), detail + _CONTESTED, cause="contested")
 
     def _judge_starvation(self, tick: int, unit: TrackedEntity) -> Finding | Excuse | None:
         if not self._exemptions.has_no_way_to_deliver(unit):
@@ -217,6 +221,8 @@ class RtsChecks:
             cause = why_it_must_stand(self._state, unit, barrier, self._name)
             return self._excused_wait(frame.tick, unit, *cause)
         unit.failed_examinations += 1
+        earlier = unit.contested and unit.failed_examinations > 1
+        unit.contested = earlier or exemptions.is_way_contested(unit)
         if unit.failed_examinations < _STALL_EXAMINATIONS:
             return None
         unit.due_tick, unit.starvation_reported = NEVER, True
@@ -250,6 +256,8 @@ class RtsChecks:
             detail += f", {place} a circular wait of units {listed(sorted(cycle))}"
         elif chain:
             detail += f", behind unit {chain[0]}"
+        if unit.contested:
+            detail += _CONTESTED
         cause = stall_cause(self._state, unit, chain, cycle)
         return Finding("stall", tick, int(unit.id), detail, tuple(map(int, cycle)), cause)
 

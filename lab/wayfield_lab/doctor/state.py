@@ -126,6 +126,7 @@ class TrackedEntity(Record):
     still_tick: int
     due_tick: int  # of its next examination, if it stays where it is
     failed_examinations: int  # in a row, that found it still with no exemption
+    contested: bool  # at one of those, enemies that were not at rest closed every way
 
     rest_x: int  # like `still_x`, but whatever its orders
     rest_y: int

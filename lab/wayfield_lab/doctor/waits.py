@@ -8,6 +8,8 @@ from wayfield_protocol.codes import OrderType, Wait
 
 
 def stall_cause(state: DoctorState, unit: TrackedEntity, chain: list[int], cycle: list[int]) -> str:
+    if unit.contested:
+        return "contested"
     if cycle:
         return "circular_wait"
     if chain:
