@@ -134,6 +134,16 @@ def test_autocast_heals_the_worst_hurt_in_range_until_it_is_switched_off():
     assert stage.at(PRIEST) == (400, 400)
 
 
+@pytest.mark.usefixtures("each_model")
+def test_a_fighter_turns_from_a_harmless_foe_on_a_caster_that_hurts_it():
+    bolt = {"effects": [{"damage": 5}], "cooldown": 80}
+    stage = scene(thing("footman", 900, 400, 1), peasant(990, 400), slow=bolt)
+    stage.order("attack_move", 2, player=1, to=[1400, 400])
+    stage.until(lambda: stage.of("damaged", 3), 60)
+    stage.order("cast", PRIEST, name="slow", target=2)
+    stage.until(lambda: stage.of("damaged", PRIEST), 45)
+
+
 def test_autocast_picks_enemies_that_lack_the_buff_and_leaves_neutrals():
     others = peasant(600, 400, 1), peasant(800, 400, 1), peasant(450, 400, None)
     stage = scene(*others, slow={"autocast": True}, rage={"autocast": True})

@@ -62,20 +62,22 @@ def _is_attacking(world: World, unit: Entity) -> bool:
 
 
 @kernel
+def recent_attacker(world: World, unit: Entity) -> int:
+    """Who has lately struck the unit, or a neighbour that called for help; or 0."""
+    return unit.attacker * (world.clock.tick - unit.alarm_tick <= ALARM_TICKS)
+
+
+@kernel
 def threatens(world: World, other: Entity, unit: Entity) -> bool:
-    """Whether it could hurt the unit, and is a fighter or has just struck someone."""
+    """Whether it has lately hurt the unit by any means, or fights with a weapon that could."""
+    if other.id == recent_attacker(world, unit) and unit.wounds:
+        return True
     theirs = traits_of(world, other)
     armed = theirs.damage > 0 and (theirs.mobile or not world.fixtures[other.id].work_left)
     fights = (theirs.acquire > 0 and not world.players[other.owner].out) or _is_attacking(
         world, other
     )
     return armed and fights and can_hit(world, other, unit)
-
-
-@kernel
-def recent_attacker(world: World, unit: Entity) -> int:
-    """Who has lately struck the unit, or a neighbour that called for help; or 0."""
-    return unit.attacker * (world.clock.tick - unit.alarm_tick <= ALARM_TICKS)
 
 
 @kernel
