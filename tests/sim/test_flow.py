@@ -387,6 +387,22 @@ def test_a_crowd_of_followers_in_a_corner_comes_to_rest_and_is_no_mere_line(kind
         assert (stage.track(unit)[250:] == stage.at(unit)).all()
 
 
+@pytest.mark.parametrize(("width", "height", "count"), [(6, 2, 5), (6, 2, 9), (4, 4, 8)])
+def test_a_pile_with_no_room_stands_still_and_spreads_once_there_is_some(width, height, count):
+    east = 10 + width
+    room, door = (".", 10, 10, east, 10 + height), (".", 10, 10, 30, 12)
+    units = [*block("footman", 100, 900, 9, count, 80), thing("footman", 32 * east + 32, 352)]
+    stage = Stage(units, terrain(64, 48, ("#", 0, 0, 30, 20), room, door))
+    pile, guard = list(range(1, count + 1)), count + 1
+    stage.script("set_xy", units=pile, to=[380, 352])
+    stage.step(200)
+    assert stage.overlaps
+    for unit in pile:
+        assert (stage.track(unit)[60:] == stage.at(unit)).all()
+    stage.script("move", units=[guard], to=[1800, 352])
+    stage.until(lambda: not stage.overlaps, 300)
+
+
 @pytest.mark.parametrize("gap", [1, 2, 6])
 @pytest.mark.parametrize("hold_tick", [10, 16, 22])
 def test_frequent_orders_do_not_keep_a_unit_leaving_for_a_place_that_a_hold_shuts(gap, hold_tick):

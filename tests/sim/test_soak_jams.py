@@ -1,7 +1,9 @@
 """Jams that soaks have found under flow, each saved as it began."""
 
+import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import wayfield
@@ -25,3 +27,17 @@ def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_bac
     sim.run(35)
     (archer,) = sim.entities()[sim.entities()["id"] == 293]
     assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "pair", "ticks"),
+    [
+        ("in-an-enemy-at-a-tight-passage", (164, 165), 20),
+        ("two-pushed-into-each-other", (122, 133), 44),
+    ],
+)
+def test_two_that_pushing_cannot_part_get_clear_in_time(name, pair, ticks):
+    sim = wayfield.Simulation.restore((JAMS / f"{name}.save").read_bytes())
+    sim.run(ticks)
+    one, other = sim.entities()[np.isin(sim.entities()["id"], pair)]
+    assert math.hypot(one["x"] - other["x"], one["y"] - other["y"]) >= 2 * one["radius"]

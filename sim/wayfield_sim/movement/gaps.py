@@ -26,8 +26,8 @@ _MOUTH = 8 * FINE  # how far before and behind such a gap its two spots lie
 
 
 @kernel
-def _rim_radius(wall: Neighbour) -> int:
-    return wall.clearance + wall.clearance // _RIM_SHARE + _RIM_MARGIN
+def _rim_radius(clearance: int) -> int:
+    return clearance + clearance // _RIM_SHARE + _RIM_MARGIN
 
 
 @kernel
@@ -43,7 +43,7 @@ def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
         bit = 1 << corner % RIM_POINTS
         if survey.rims[wall.id] & bit:
             continue
-        east, north = along(corner % RIM_POINTS * TURN // RIM_POINTS, _rim_radius(wall))
+        east, north = along(corner % RIM_POINTS * TURN // RIM_POINTS, _rim_radius(wall.clearance))
         x, y = spot.x + wall.dx + east, spot.y + wall.dy + north
         if is_move_open(world, spot, x, y):
             survey.rims[wall.id] |= bit
@@ -52,24 +52,45 @@ def _try_rim(world: World, parent: int, wall: Neighbour) -> None:
 
 @kernel
 def _off_rims(world: World, shift: int, eastward: bool) -> int:
-    """How far across a shift along one axis must veer, to end outside the walls' rims."""
+    """How far across a shift along one axis must veer, to end outside the walls' rims.
+
+    The rim of a wall that the spot is already in runs through the spot.
+    """
     veer = 0
     for place in range(world.space.extents.found):
         wall = world.space.near[place]
         ahead, aside = (wall.dx, wall.dy) if eastward else (wall.dy, wall.dx)
-        if squared(ahead - shift, aside - veer) < wall.clearance * wall.clearance:
-            half_chord = isqrt(_rim_radius(wall) ** 2 - (ahead - shift) ** 2)
+        clearance = min(wall.clearance, length(ahead, aside))
+        if squared(ahead - shift, aside - veer) < clearance * clearance:
+            half_chord = isqrt(_rim_radius(clearance) ** 2 - (ahead - shift) ** 2)
             veer = aside - half_chord if aside > 0 else aside + half_chord
     return veer
 
 
 @kernel
+def _try_up_to_rim(world: World, parent: int, wall: Neighbour, eastward: bool) -> None:
+    """Move along one axis until the wall's rim is met, if that is before the next node."""
+    spot, rim = world.survey.spots[parent], _rim_radius(wall.clearance)
+    ahead, aside = (wall.dx, wall.dy) if eastward else (wall.dy, wall.dx)
+    shift = abs(ahead) - isqrt(rim * rim - aside * aside) if abs(aside) < wall.clearance else 0
+    if 0 < shift < FINE_CELL:
+        shift = shift if ahead > 0 else -shift
+        x, y = spot.x + shift * eastward, spot.y + shift * (not eastward)
+        if is_move_open(world, spot, x, y):
+            add_spot(world, x, y, parent)
+
+
+@kernel
 def try_lines(world: World, parent: int, column: int, row: int) -> None:
-    """Move on to a node's column and row: the only way into a passage that the body fills.
+    """Move on to or along a node's column and row, for a passage that the body fills.
 
     Needs `walls_near` of the spot first.
     """
     spot, (x, y) = world.survey.spots[parent], node_place(world, column, row)
+    seeks_rims = spot.x == x and spot.y == y and world.survey.search.walls >= Walls.FIRM
+    for place in range(world.space.extents.found * seeks_rims):
+        _try_up_to_rim(world, parent, world.space.near[place], True)
+        _try_up_to_rim(world, parent, world.space.near[place], False)
     if spot.x == x or spot.y == y:
         return
     on_column, on_row = _off_rims(world, x - spot.x, True), _off_rims(world, y - spot.y, False)

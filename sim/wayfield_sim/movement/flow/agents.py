@@ -21,7 +21,7 @@ from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
 @kernel
 def _firmness(world: World, unit: Entity) -> Firmness:
     walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
-    if unit.lodged or unit.moved_tick == world.clock.tick:
+    if unit.lodged or unit.moved_tick == world.clock.tick or flow.rest == Rest.BOXED_IN:
         return Firmness.PINNED
     if walk.state != WalkState.STANDING:
         return Firmness.BUSY if walk.state == WalkState.BARRED else Firmness.FREE
@@ -48,7 +48,7 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.waited = min(flow.inside if agent.holds else flow.waited, WAITED_MAX)
     agent.works = walk.activity == Activity.BUSY and walk.state == WalkState.STANDING
     agent.barred = walk.state == WalkState.BARRED
-    agent.displaced = flow.rest >= Rest.DISPLACED
+    agent.displaced = flow.rest == Rest.DISPLACED or flow.rest == Rest.LEAVING
     agent.solids, agent.near_wall, agent.moves = SOLIDS_MAX + 1, True, False  # until it has looked
     agent.steps = agent.turning = agent.pushed = agent.heedless = False
     agent.pressed = agent.overlaps = agent.inside = False

@@ -79,8 +79,8 @@ def _add_pair(crowd: Crowd, unit: int, seen: Neighbour, contact: int) -> None:
     apart, deep = squared(seen.dx, seen.dy), seen.clearance * crowd.tuning.deep >> WHOLE_SHIFT
     if apart < deep * deep:
         one.inside = other.inside = True
-        one.overlaps |= one.displaced and _is_in_place(other)
-        other.overlaps |= other.displaced and _is_in_place(one)
+        one.overlaps |= one.displaced and not other.steps
+        other.overlaps |= other.displaced and not one.steps
     if _is_in_place(one) and _is_in_place(other) and apart < contact * contact:
         one.overlaps = other.overlaps = True
 

@@ -76,7 +76,7 @@ def _leave(world: World, unit: Entity) -> None:
 @kernel
 def _leave_by_flood(world: World, unit: Entity) -> None:
     survey, flow, place = world.survey, flow_of(world, unit), 1
-    before, flow.rest = flow.rest, Rest.LEAVING
+    flow.rest = Rest.LEAVING
     start_flood(world, unit, 0, Walls.SOLID)
     while place < min(survey.search.spots, _FREE_PLACE_SPOTS_MAX):
         spot = survey.spots[place]
@@ -89,7 +89,7 @@ def _leave_by_flood(world: World, unit: Entity) -> None:
             return
         spread(world, place)
         place += 1
-    flow.rest = before
+    flow.rest = Rest.BOXED_IN if place == survey.search.spots else Rest.CROWDED
 
 
 @kernel
@@ -157,7 +157,7 @@ def rest(world: World, unit: Entity) -> None:
             return
         flow.inside *= flow.rest != Rest.LEAVING
         stay_here(world, unit)
-    if flow.rest != Rest.CROWDED or (flow.rest_tick <= tick and _pushes_now(world, unit)):
+    if flow.rest == Rest.DISPLACED or (flow.rest_tick <= tick and _pushes_now(world, unit)):
         join(world, unit, 0, 0, 0)
 
 
@@ -198,5 +198,5 @@ def note_rest(world: World, unit: Entity, agent: Agent) -> None:
     elif at_ease and moved and not agent.overlaps:
         flow.rest, flow.place_x, flow.place_y, walk.stuck = Rest.DISPLACED, agent.x, agent.y, 0
         flow.rest_tick = world.clock.tick + world.crowd.tuning.return_ticks
-    else:
+    elif not (flow.rest == Rest.BOXED_IN and agent.inside):
         flow.rest = Rest.CROWDED if moved or flow.inside else Rest.SETTLED

@@ -44,6 +44,7 @@ class Rest(IntEnum):
     CROWDED = auto()  # it may overlap another
     DISPLACED = auto()  # walkers have pushed it from its place
     LEAVING = auto()  # no push has got it clear of another, so it is going to a free place
+    BOXED_IN = auto()  # it can reach no free place, so pushing would only shake it
 
 
 class Flow(Record):
@@ -100,7 +101,7 @@ class Firmness(IntEnum):
     FREE = auto()
     BUSY = auto()
     HOLDING = auto()
-    PINNED = auto()  # in a wall, or already moved in this tick
+    PINNED = auto()  # in a wall, boxed in, or already moved in this tick
 
 
 class Agent(Record):
@@ -142,7 +143,7 @@ class Agent(Record):
     displaced: bool
     inside: bool  # it is deep in another
     pressed: bool  # it touches a walker
-    overlaps: bool  # one that is in its own place; deeply, if this one is displaced
+    overlaps: bool  # both are in their places; or it is displaced, and deep in one that stands
 
 
 class Pair(Record):
