@@ -371,10 +371,10 @@ class Match:
         message = ""
         if isinstance(self._failure, ScriptError):
             message = self._failure.brief
+        elif isinstance(self._failure, MemoryError):  # which may be an OSError too
+            message = "the server ran out of memory"
         elif isinstance(self._failure, OSError):
             message = f"the server could not write the replay: {self._failure.strerror}"
-        elif isinstance(self._failure, MemoryError):
-            message = "the server ran out of memory"
         elif self._failure:
             message = "the server met an internal error"
         return Over(self.config.id, self.tick_loop.tick, reason, winners, message)

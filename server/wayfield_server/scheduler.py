@@ -18,13 +18,14 @@ import time
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any, Generic, TypeVar, TypeVarTuple
+
+from wayfield_server.threads import Threads
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -101,8 +102,8 @@ class Scheduler:
         self._loop = asyncio.get_running_loop()
         spare = max(1, (cores or _cores()) - 1)  # one is the event loop's
         self._places = (spare + 1, spare, spare, 1, 1)  # by lane
-        self._light_threads = ThreadPoolExecutor(_THREADS_MAX, "light")
-        self._heavy_threads = ThreadPoolExecutor(_THREADS_MAX, "heavy", _lower_priority)
+        self._light_threads = Threads(_THREADS_MAX, "light")
+        self._heavy_threads = Threads(_THREADS_MAX, "heavy", _lower_priority)
         self._arrivals = count()
         self._waiting: list[list[tuple[float, int, _Job[Any]]]] = [[] for _ in self._places]
         self._running: set[_Job[Any]] = set()

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from typing import TypeVar, TypeVarTuple
 
@@ -16,6 +15,7 @@ from wayfield_server.replay_folder import ReplayFolder
 from wayfield_server.scheduler import Scheduler
 from wayfield_server.scripts import Scripts
 from wayfield_server.settings import Settings
+from wayfield_server.threads import Threads
 
 T = TypeVar("T")
 Args = TypeVarTuple("Args")
@@ -34,12 +34,12 @@ class Services:
         self.scheduler = Scheduler()
         self.scripts = None if settings.script is None else Scripts(settings, self.scheduler)
         self.recaller = Recaller(self.scheduler)
-        self._disk = ThreadPoolExecutor(4, "disk")
+        self._disk = Threads(4, "disk")
         self.alarms = Alarms(self.loop)
         self.heartbeats = Repeats(self.loop, settings.heartbeat_seconds)
         self.each_second = Repeats(self.loop, 1)
         self.syncs = ThreadBatches(self.loop, self._disk)
-        self._compiler = ThreadPoolExecutor(2, "compile")
+        self._compiler = Threads(2, "compile")
         self._warming: dict[str, asyncio.Future[None]] = {}
 
     def on_disk_thread(self, work: Callable[[*Args], T], *args: *Args) -> asyncio.Future[T]:

@@ -7,6 +7,7 @@ import logging
 import os
 import threading
 from contextlib import AsyncExitStack
+from unittest.mock import Mock
 
 import pytest
 
@@ -26,8 +27,10 @@ from tests.server.helpers import (
 )
 from wayfield_server.logs import Writer
 from wayfield_server.recording import Recorder
+from wayfield_server.scheduler import Share
 from wayfield_server.server import serving
 from wayfield_server.settings import Settings
+from wayfield_sim.compiler.store import OutOfMemoryError
 
 
 async def test_kills_lose_no_acknowledged_order(bounded, tmp_path):
@@ -131,6 +134,18 @@ async def test_the_file_is_synced_while_ticks_go_on(host, clock, monkeypatch):
         clock.stop_spending()
 
 
+async def test_work_waits_its_turn_when_the_system_gives_no_more_threads(host, monkeypatch):
+    services, gate = (await host()).registry.services, threading.Event()
+    refusal = Mock(side_effect=RuntimeError("can't start new thread"))
+    monkeypatch.setattr(threading.Thread, "start", refusal)
+    jobs = [services.scheduler.run(Share(seconds), gate.wait, 60) for seconds in (0, 0, 0.1, 1, 1)]
+    jobs += [services.on_disk_thread(gate.wait, 60) for _ in range(6)]
+    jobs.append(services.syncs.run(gate.set))
+    gate.set()
+    assert await asyncio.gather(*jobs) == [True] * 11 + [None]
+    assert refusal.called
+
+
 class FullDisk:
     closed = False
 
@@ -141,7 +156,7 @@ class FullDisk:
         self.closed = True
 
 
-@pytest.mark.parametrize("fault", ["full disk", "failed sync", "bug"])
+@pytest.mark.parametrize("fault", ["full disk", "failed sync", "no memory", "bug"])
 async def test_a_failure_stops_that_match_alone(host, fault):
     server = await host()
     async with pair(server.address) as (a, b), pair(server.address) as (bystander, _):
@@ -153,10 +168,14 @@ async def test_a_failure_stops_that_match_alone(host, fault):
             recorded.recorder._file = FullDisk()
         elif fault == "failed sync":
             recorded.recorder.sync = lambda: FullDisk().write(b"")
+        elif fault == "no memory":
+            recorded.game.step = Mock(side_effect=OutOfMemoryError(errno.ENOMEM, "refused"))
         else:
             recorded.game.step = lambda: 1 / 0
         answer = await b.send(DEFEND)
-        told = "internal error" if fault == "bug" else "No space left"
+        told = {"bug": "internal error", "no memory": "ran out of memory"}.get(
+            fault, "No space left"
+        )
         for game in (a, b):
             with pytest.raises(wayfield.ServerError, match=told):
                 await view_at(game, 1000)
