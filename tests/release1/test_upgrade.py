@@ -112,6 +112,15 @@ def test_a_cut_replay_is_upgraded_as_far_as_it_goes(cli, old, tmp_path):
     assert record_facts(tmp_path / "new.wfr") == record_facts(tmp_path / "cut.wfr")
 
 
+def test_an_upgrade_does_not_replace_a_replay_that_is_being_recorded(cli, old, tmp_path):
+    sim = wayfield.Simulation(wayfield.load_scenario({"size": [8, 8]}))
+    with wayfield.record(sim, tmp_path / "new.wfr") as recording:
+        result = upgrade(cli, HEX_LEAN, old)
+        recording.run(3)
+    assert result.status == 2 and "another recorder is writing it" in result.err
+    assert wayfield.verify(tmp_path / "new.wfr").ticks == 3
+
+
 def test_a_wrong_hash_writes_nothing(cli, old, tmp_path):
     found = records(HEX_LEAN.read_bytes())
     [each for each in found if each[0] == "T"][99][1] = msgspec.msgpack.encode([100, bytes(8)])

@@ -24,6 +24,7 @@ from wayfield_protocol.events import Event, Resources
 from wayfield_protocol.game_data import VarValue
 from wayfield_protocol.replay_file import ReplayFile
 from wayfield_protocol.replay_format import MAGIC, RecordKind, pack_record
+from wayfield_server.exclusive_file import ExclusiveFile
 from wayfield_server.tracks import TrackWriter
 from wayfield_sim import deltas
 
@@ -70,6 +71,7 @@ def upgrade(
             out.flush()
             os.fsync(out)
         if verdict.ok:
+            ExclusiveFile(output, "a").close()  # refused if a recorder is writing it
             draft.replace(output)
     return verdict
 
