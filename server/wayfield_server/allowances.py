@@ -25,9 +25,9 @@ _IPV6_PREFIX = 64  # one subscriber has at least this network
 class MatchQuota:
     """Unfinished matches that are held against someone. A limit of 0 is none."""
 
-    def __init__(self, limit: int, whom: str, living: Container[str]) -> None:
+    def __init__(self, limit: int, what: str, living: Container[str]) -> None:
         self._limit = limit
-        self._whom = whom
+        self._what = what
         self._living = living
         self._ids: set[str] = set()
         self._promised = 0
@@ -36,10 +36,10 @@ class MatchQuota:
         self._ids = {each for each in self._ids if each in self._living}
         return len(self._ids) + self._promised
 
-    def require_room(self) -> None:
-        if 0 < self._limit <= len(self):
-            limit = f"the limit is {self._limit} matches for each {self._whom}"
-            raise Denied("too_many_matches", limit)
+    def require_room(self, match_id: str = "") -> None:
+        """One that is counted already needs none."""
+        if 0 < self._limit <= len(self) and match_id not in self._ids:
+            raise Denied("too_many_matches", f"the limit is {self._limit} {self._what}")
 
     def add(self, match_id: str) -> None:
         if self._limit:
@@ -66,9 +66,10 @@ class Address:
         self.connections = 0
         self.connections_max = limit(settings.max_connections_per_address, CONNECTIONS_PER_ADDRESS)
         matches_max = limit(settings.max_matches_per_address, MATCHES_PER_ADDRESS)
-        self.created = MatchQuota(matches_max, "address", living)
+        self.created = MatchQuota(matches_max, "matches for each address", living)
         # Another open match is made whenever one fills, and it outlives its players for a while.
-        self.entered = MatchQuota(self.connections_max, "address", living)
+        what = "open matches for each address, one for each connection that it may have"
+        self.entered = MatchQuota(self.connections_max, what, living)
         self._bytes = TokenBucket(_CONNECTIONS_WORTH * settings.bytes_per_second)
 
     def charge(self, size: float, now: float) -> None:

@@ -46,7 +46,9 @@ class Session(Peer):
         self._loop = registry.services.loop
         self._greeted = False
         self._match_id = ""  # not the match itself, which an idle client would keep in memory
-        self._created = MatchQuota(self._settings.max_matches_each, "connection", registry.matches)
+        self._created = MatchQuota(
+            self._settings.max_matches_each, "matches for each connection", registry.matches
+        )
         self._share = Share()
         self._recallable: Path | None = None  # the replay of the last match entered in lockstep
         self._recalling: asyncio.Future[bytes] | None = None
@@ -264,7 +266,7 @@ class Session(Peer):
         else:
             _require_password(match, request.password)
             if match.config.open:
-                self._address.entered.require_room()
+                self._address.entered.require_room(match.config.id)
             seat, token = match.roster.take(self, request.seat)
             if match.config.open:
                 self._address.entered.add(match.config.id)

@@ -104,6 +104,23 @@ async def test_loopback_has_no_limits_and_an_operator_can_lift_them(host, addres
     assert all(each.session.open and not each.session.rest_seconds() for each in clients)
 
 
+async def test_a_second_seat_in_an_open_match_is_no_further_match(host):
+    server = await host(max_connections_per_address=2, players=2)
+
+    async def fill_a_match():
+        clients = [Paper(server, "192.0.2.1") for _ in range(2)]
+        for client in clients:
+            client.say("join")
+            client.say("ready")
+        await until(lambda: all(each.heard[-1]["type"] in ("view", "error") for each in clients))
+        for client in clients:
+            client.session.closed()
+        return [each.get("message") for each in clients[1].heard if each["type"] == "error"]
+
+    assert await fill_a_match() == await fill_a_match() == []
+    assert "2 open matches for each address" in (await fill_a_match())[0]
+
+
 async def test_reconnecting_gains_an_address_nothing(host):
     server = await host(max_matches_per_address=2, max_connections_per_address=3, players=1)
     for _ in range(2):
