@@ -2,7 +2,7 @@
 
 from wayfield_protocol.codes import RouterKind
 from wayfield_sim.compiler.jit import kernel
-from wayfield_sim.geometry import FINE_CELL, cell_of, length
+from wayfield_sim.geometry import FINE_CELL, cell_of, length, squared
 from wayfield_sim.movement.bypass import FOLLOWER_GAIN_MIN, Way, bypass, first_in_the_way
 from wayfield_sim.movement.detours import detour, may_detour
 from wayfield_sim.movement.flooding import has_flooded
@@ -121,6 +121,19 @@ def _is_way_round_open(world: World, unit: Entity) -> bool:
             return False
         x, y = next_x, next_y
     return True
+
+
+@kernel
+def may_cut_corner(world: World, unit: Entity, reach: int) -> bool:
+    """Whether one that is hindered next to a corner of its way round can aim past that."""
+    if not _is_going_round(world, unit) or walk_of(world, unit).clear_steps:
+        return False
+    x, y = waypoint(world.routes, unit.id, 0)
+    if world.routes.units[unit.id].detours < 2 or squared(x - unit.x, y - unit.y) > reach * reach:
+        return True
+    x, y = waypoint(world.routes, unit.id, 1)
+    choose_walls(world, unit, 0, Walls.SOLID)
+    return not first_met(world, unit.x, unit.y, x, y)
 
 
 @kernel

@@ -1,11 +1,11 @@
 """A walker's turn: where it aims, and when it settles."""
 
-from wayfield_protocol.codes import RouterKind, Wait
+from wayfield_protocol.codes import Wait
 from wayfield_sim.compiler.jit import kernel
 from wayfield_sim.geometry import along, angle_of, length, squared
 from wayfield_sim.movement.collision import is_free
 from wayfield_sim.movement.flow.agents import join_as_walker
-from wayfield_sim.movement.flow.barriers import heed_barriers
+from wayfield_sim.movement.flow.barriers import heed_barriers, may_cut_corner
 from wayfield_sim.movement.flow.resting import is_leaving
 from wayfield_sim.movement.flow.solids import look_for_solids, walk_at_aim
 from wayfield_sim.movement.formation import spread_of
@@ -109,8 +109,7 @@ def follow_route(world: World, unit: Entity, reach: int) -> Status:
     heed_barriers(world, unit)
     if walk.state == WalkState.BARRED:
         return _stand_barred(world, unit)
-    detouring = world.routes.units[unit.id].router == RouterKind.HULL
-    take_aim(world, unit, reach, detouring and not walk.clear_steps)
+    take_aim(world, unit, reach, may_cut_corner(world, unit, reach))
     east, north = walk.aim_x - unit.x, walk.aim_y - unit.y
     walk.heading, flow.rest = angle_of(east, north), Rest.CROWDED
     if unit.moved_tick != world.clock.tick and not _arrives(world, unit, east, north, reach):
