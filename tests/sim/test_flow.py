@@ -398,7 +398,7 @@ def test_a_pile_with_no_room_stands_still_and_spreads_once_there_is_some(width, 
     stage.step(200)
     assert stage.overlaps
     for unit in pile:
-        assert (stage.track(unit)[60:] == stage.at(unit)).all()
+        assert (stage.track(unit)[120:] == stage.at(unit)).all()
     stage.script("move", units=[guard], to=[1800, 352])
     stage.until(lambda: not stage.overlaps, 300)
 

@@ -17,11 +17,13 @@ from wayfield_sim.world.idsets import exclude, include
 from wayfield_sim.world.records import Entity
 from wayfield_sim.world.store import World, flow_of, traits_of, walk_of
 
+_HALVINGS_MAX = 15  # leave nothing of any step
+
 
 @kernel
 def _firmness(world: World, unit: Entity) -> Firmness:
     walk, flow, tuning = walk_of(world, unit), flow_of(world, unit), world.crowd.tuning
-    if unit.lodged or unit.moved_tick == world.clock.tick or flow.rest == Rest.BOXED_IN:
+    if unit.lodged or unit.moved_tick == world.clock.tick:
         return Firmness.PINNED
     if walk.state != WalkState.STANDING:
         return Firmness.BUSY if walk.state == WalkState.BARRED else Firmness.FREE
@@ -43,6 +45,8 @@ def enlist(world: World, unit: Entity) -> Agent:
     agent.x, agent.y, agent.radius, agent.team = unit.x, unit.y, traits.radius, unit.team
     agent.dx = agent.dy = agent.push_x = agent.push_y = agent.own_x = agent.own_y = 0
     agent.reach, agent.firmness = traits.step, _firmness(world, unit)
+    if flow.rest == Rest.BOXED_IN:
+        agent.reach >>= min(flow.inside // world.crowd.tuning.calming_ticks, _HALVINGS_MAX)
     agent.way_x = agent.way_y = agent.speed = agent.distance = agent.squeeze = agent.blocker = 0
     agent.holds = walk.activity == Activity.HOLDING
     agent.waited = min(flow.inside if agent.holds else flow.waited, WAITED_MAX)

@@ -44,7 +44,7 @@ class Rest(IntEnum):
     CROWDED = auto()  # it may overlap another
     DISPLACED = auto()  # walkers have pushed it from its place
     LEAVING = auto()  # no push has got it clear of another, so it is going to a free place
-    BOXED_IN = auto()  # it can reach no free place, so pushing would only shake it
+    BOXED_IN = auto()  # it can reach no free place, so pushes move it less and less
 
 
 class Flow(Record):
@@ -91,6 +91,7 @@ class FlowTuning(Record):
     return_ticks_max: int = 32  # without progress, before it stays where it is
     leash_radii: int = 4  # how far walkers may push a unit from its place
     wedged_ticks: int = 16  # of `inside`, before it leaves for a free place
+    calming_ticks: int = 24  # of `inside`, that halve how far a boxed-in unit is pushed
     room_for_holds: int = 5 * WHOLE // 4  # the contact distance round one that is wedged
 
 
@@ -101,7 +102,7 @@ class Firmness(IntEnum):
     FREE = auto()
     BUSY = auto()
     HOLDING = auto()
-    PINNED = auto()  # in a wall, boxed in, or already moved in this tick
+    PINNED = auto()  # in a wall, or already moved in this tick
 
 
 class Agent(Record):
