@@ -29,6 +29,15 @@ def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_bac
     assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
 
 
+def test_a_walker_does_not_cut_a_corner_into_the_unit_that_it_is_going_round():
+    sim = wayfield.Simulation.restore(
+        (JAMS / "corner-of-a-way-round-by-an-enemy.save").read_bytes()
+    )
+    sim.run(30)
+    (walker,) = sim.entities()[sim.entities()["id"] == 124]
+    assert math.hypot(walker["x"] - 1023, walker["y"] - 521) > 100
+
+
 @pytest.mark.parametrize(
     ("name", "pair", "ticks"),
     [

@@ -19,8 +19,11 @@ _NOBODY = 1 << 62
 
 
 @kernel
-def _look_ahead(world: World, agent: Agent, stride: int) -> tuple[int, int]:
-    """Which way to turn, and how far to go, for the gathered units in the walker's path."""
+def _look_ahead(world: World, agent: Agent, stride: int, goes_round: bool) -> tuple[int, int]:
+    """Which way to turn, and how far to go, for the gathered units in the walker's path.
+
+    A way round may have no room to spare, so on one it turns only from walkers.
+    """
     crowd, near, tuning = world.crowd, world.space.near, world.crowd.tuning
     nearest, nearest_avoided, side, room = _NOBODY, _NOBODY, 0, stride
     for place in range(world.space.extents.found):
@@ -38,7 +41,9 @@ def _look_ahead(world: World, agent: Agent, stride: int) -> tuple[int, int]:
         nearest = min(nearest, key)
         if cosine > 0:
             room = min(room, gap + other.speed)
-        elif (cosine < tuning.oncoming or not other.steps) and key < nearest_avoided:
+        elif (
+            cosine < tuning.oncoming or not (other.steps or goes_round)
+        ) and key < nearest_avoided:
             on_the_right = left < (-seen.clearance // 3 if other.steps else 0)
             if gap < tuning.avoid_steps * stride and ahead < agent.distance:
                 nearest_avoided, side = key, 1 if on_the_right else -1
@@ -97,8 +102,8 @@ def wish(world: World, unit: Entity) -> None:
     dx, dy, heading = agent.own_x + 0, agent.own_y + 0, walk_of(world, unit).heading
     angle = heading + 0
     if agent.steps:
-        stride = agent.stride
-        side, room = _look_ahead(world, agent, stride)
+        stride, goes_round = agent.stride, world.routes.units[unit.id].detours > 0
+        side, room = _look_ahead(world, agent, stride, goes_round)
         if side or room < stride:
             angle += side * tuning.avoid_turn
             dx, dy = along(angle, room)
