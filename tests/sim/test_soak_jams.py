@@ -29,13 +29,19 @@ def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_bac
     assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
 
 
-def test_a_walker_does_not_cut_a_corner_into_the_unit_that_it_is_going_round():
-    sim = wayfield.Simulation.restore(
-        (JAMS / "corner-of-a-way-round-by-an-enemy.save").read_bytes()
-    )
+@pytest.mark.parametrize(
+    ("name", "unit", "place"),
+    [
+        ("corner-of-a-way-round-by-an-enemy", 124, (1023, 521)),
+        ("way-round-that-grazes-an-enemy", 145, (1760, 1725)),
+    ],
+)
+def test_a_walker_keeps_to_a_way_round_that_has_no_room_to_spare(name, unit, place):
+    """One that strayed from it would stay by `place`, and find the same way again and again."""
+    sim = wayfield.Simulation.restore((JAMS / f"{name}.save").read_bytes())
     sim.run(30)
-    (walker,) = sim.entities()[sim.entities()["id"] == 124]
-    assert math.hypot(walker["x"] - 1023, walker["y"] - 521) > 100
+    (walker,) = sim.entities()[sim.entities()["id"] == unit]
+    assert math.dist((walker["x"], walker["y"]), place) > 150
 
 
 @pytest.mark.parametrize(
