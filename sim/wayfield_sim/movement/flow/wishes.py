@@ -19,12 +19,13 @@ _NOBODY = 1 << 62
 
 
 @kernel
-def _look_ahead(world: World, agent: Agent, stride: int, goes_round: bool) -> tuple[int, int]:
+def _look_ahead(world: World, unit: Entity, agent: Agent) -> tuple[int, int]:
     """Which way to turn, and how far to go, for the gathered units in the walker's path.
 
     A way round may have no room to spare, so on one it turns only from walkers.
     """
     crowd, near, tuning = world.crowd, world.space.near, world.crowd.tuning
+    route, stride = world.routes.units[unit.id], agent.stride + 0
     nearest, nearest_avoided, side, room = _NOBODY, _NOBODY, 0, stride
     for place in range(world.space.extents.found):
         seen, other = near[place], crowd.agents[near[place].id]
@@ -42,7 +43,7 @@ def _look_ahead(world: World, agent: Agent, stride: int, goes_round: bool) -> tu
         if cosine > 0:
             room = min(room, gap + other.speed)
         elif (
-            cosine < tuning.oncoming or not (other.steps or goes_round)
+            cosine < tuning.oncoming or not (other.steps or route.detours)
         ) and key < nearest_avoided:
             on_the_right = left < (-seen.clearance // 3 if other.steps else 0)
             if gap < tuning.avoid_steps * stride and ahead < agent.distance:
@@ -102,9 +103,8 @@ def wish(world: World, unit: Entity) -> None:
     dx, dy, heading = agent.own_x + 0, agent.own_y + 0, walk_of(world, unit).heading
     angle = heading + 0
     if agent.steps:
-        stride, goes_round = agent.stride, world.routes.units[unit.id].detours > 0
-        side, room = _look_ahead(world, agent, stride, goes_round)
-        if side or room < stride:
+        side, room = _look_ahead(world, unit, agent)
+        if side or room < agent.stride:
             angle += side * tuning.avoid_turn
             dx, dy = along(angle, room)
     if agent.solids or agent.near_wall:
