@@ -56,3 +56,13 @@ def test_two_that_pushing_cannot_part_get_clear_in_time(name, pair, ticks):
     sim.run(ticks)
     one, other = sim.entities()[np.isin(sim.entities()["id"], pair)]
     assert math.hypot(one["x"] - other["x"], one["y"] - other["y"]) >= 2 * one["radius"]
+
+
+def test_ships_in_a_pond_too_small_for_them_stop_shaking():
+    sim = wayfield.Simulation.restore((JAMS / "pile-in-a-pond.save").read_bytes())
+    sim.run(20)
+    places = set()
+    for _ in range(50):
+        sim.step()
+        places |= set(sim.entities()[sim.entities()["id"] == 172][["x", "y"]].tolist())
+    assert len(places) == 1
