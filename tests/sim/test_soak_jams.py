@@ -13,6 +13,16 @@ from wayfield_lab.replays.frames import FrameCapture
 JAMS = Path(__file__).parent / "jams"
 
 
+def jam(name):
+    return wayfield.Simulation.restore((JAMS / f"{name}.save").read_bytes())
+
+
+def place_of(sim, unit):
+    rows = sim.entities()
+    (place,) = rows[rows["id"] == unit][["x", "y"]].tolist()
+    return place
+
+
 @pytest.mark.parametrize("path", sorted(JAMS.glob("*.save")), ids=lambda path: path.stem)
 def test_a_jam_from_a_soak_clears(path):
     """Any change of rules would give its seed another course, so a save stands for it."""
@@ -23,10 +33,9 @@ def test_a_jam_from_a_soak_clears(path):
 
 
 def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_back():
-    sim = wayfield.Simulation.restore((JAMS / "pushed-into-a-tight-dead-end.save").read_bytes())
+    sim = jam("pushed-into-a-tight-dead-end")
     sim.run(35)
-    (archer,) = sim.entities()[sim.entities()["id"] == 293]
-    assert (archer["x"], archer["y"]) == pytest.approx((2265, -416), abs=1)
+    assert place_of(sim, 293) == pytest.approx((2265, -416), abs=1)
 
 
 @pytest.mark.parametrize(
@@ -38,10 +47,9 @@ def test_a_friend_that_was_pushed_into_a_passage_that_it_fills_finds_its_way_bac
 )
 def test_a_walker_keeps_to_a_way_round_that_has_no_room_to_spare(name, unit, place):
     """One that strayed from it would stay by `place`, and find the same way again and again."""
-    sim = wayfield.Simulation.restore((JAMS / f"{name}.save").read_bytes())
+    sim = jam(name)
     sim.run(30)
-    (walker,) = sim.entities()[sim.entities()["id"] == unit]
-    assert math.dist((walker["x"], walker["y"]), place) > 150
+    assert math.dist(place_of(sim, unit), place) > 150
 
 
 @pytest.mark.parametrize(
@@ -52,17 +60,17 @@ def test_a_walker_keeps_to_a_way_round_that_has_no_room_to_spare(name, unit, pla
     ],
 )
 def test_two_that_pushing_cannot_part_get_clear_in_time(name, pair, ticks):
-    sim = wayfield.Simulation.restore((JAMS / f"{name}.save").read_bytes())
+    sim = jam(name)
     sim.run(ticks)
     one, other = sim.entities()[np.isin(sim.entities()["id"], pair)]
     assert math.hypot(one["x"] - other["x"], one["y"] - other["y"]) >= 2 * one["radius"]
 
 
 def test_ships_in_a_pond_too_small_for_them_stop_shaking():
-    sim = wayfield.Simulation.restore((JAMS / "pile-in-a-pond.save").read_bytes())
+    sim = jam("pile-in-a-pond")
     sim.run(20)
     places = set()
     for _ in range(50):
         sim.step()
-        places |= set(sim.entities()[sim.entities()["id"] == 172][["x", "y"]].tolist())
+        places.add(place_of(sim, 172))
     assert len(places) == 1
